@@ -1,0 +1,27 @@
+//! What a checked skill is made of. Everything here can be built in a `static`.
+
+#[cfg(feature = "unpack")]
+mod block;
+mod code;
+mod diagnostic;
+pub mod path;
+mod printable;
+mod resource;
+mod skill;
+
+#[cfg(feature = "unpack")]
+pub use block::Block;
+pub use code::{Class, Code};
+pub use diagnostic::{Diagnostic, DiagnosticData, Excerpt, Level};
+pub use printable::printable;
+pub use resource::{Contents, Resource};
+pub use skill::{Instructions, SkillData};
+
+/// Text that is baked into the binary or was read at run time.
+pub type Text = std::borrow::Cow<'static, str>;
+
+/// The file that makes a folder a skill.
+pub const SKILL_MD: &str = "SKILL.md";
+
+/// How the names of install receipts, locks and half-written copies begin. They are never resources.
+pub const RESERVED_PREFIX: &str = ".embed-skill";

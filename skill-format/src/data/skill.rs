@@ -1,0 +1,69 @@
+//! A whole skill.
+
+use std::borrow::Cow;
+
+use super::{Contents, Diagnostic, Resource, Text};
+
+/// Everything that is known about a skill once it has passed the reader.
+#[derive(Debug)]
+pub struct SkillData {
+    /// The `name` field.
+    pub name: Text,
+    /// The `description` field.
+    pub description: Text,
+    /// The `license` field.
+    pub license: Option<Text>,
+    /// The `compatibility` field.
+    pub compatibility: Option<Text>,
+    /// The `allowed-tools` field, split.
+    pub allowed_tools: Cow<'static, [Text]>,
+    /// The entries of `meta()` before `skill_source`, each key once.
+    pub meta: Cow<'static, [(Text, Text)]>,
+    /// The value of `skill_source`.
+    pub source: Text,
+    /// The Cargo package that embedded the skill. It tells one program's installs from another's.
+    pub package: Option<&'static str>,
+    /// The Markdown after the frontmatter.
+    pub instructions: Instructions,
+    /// The files, sorted by path.
+    pub resources: Cow<'static, [Resource]>,
+    /// What was let pass, and what was left out.
+    pub warnings: Cow<'static, [Diagnostic]>,
+}
+
+/// Where the instructions are.
+#[derive(Debug)]
+pub enum Instructions {
+    /// In SKILL.md, so that they are not stored twice.
+    Within {
+        /// The position of SKILL.md among the resources.
+        resource: usize,
+        /// The offset of the first byte.
+        start: usize,
+        /// The offset after the last byte.
+        end: usize,
+    },
+    /// On their own, because SKILL.md has CRLF line ends and they do not.
+    Apart(Contents),
+}
+
+impl SkillData {
+    /// The text of the instructions.
+    pub fn instructions(&self) -> &str {
+        let text = match &self.instructions {
+            Instructions::Within { resource, start, end } => {
+                self.resources[*resource].text().map(|text| &text[*start..*end])
+            }
+            Instructions::Apart(contents) => contents.text(),
+        };
+        text.expect("the reader accepts only text as SKILL.md")
+    }
+
+    /// The files. Unlike `Deref`, this works at compile time.
+    pub const fn resources(&self) -> &[Resource] {
+        match &self.resources {
+            Cow::Borrowed(resources) => resources,
+            Cow::Owned(resources) => resources.as_slice(),
+        }
+    }
+}

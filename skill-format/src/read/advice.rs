@@ -1,0 +1,131 @@
+//! Advice for the author: links that lead nowhere, and folders that Cargo will not package.
+
+use std::ops::Range;
+
+use percent_encoding::percent_decode_str;
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
+
+use super::faults::Fault;
+use super::source::Source;
+use crate::data::{Code, Resource, path};
+use crate::suggest::nearest;
+
+/// Each broken link costs a search of all files for a near one, and more than this help nobody.
+const MAX_REPORTED_LINKS: usize = 100;
+
+/// Checks the links in the `body` of SKILL.md against `resources`, which are sorted.
+pub(super) fn links(source: &Source<'_>, body: Range<usize>, resources: &[Resource]) -> Vec<Fault> {
+    let markdown = &source.text[body.clone()];
+    if !may_have_faulty_link(markdown, resources) {
+        return Vec::new();
+    }
+    let extensions = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_TASKLISTS;
+    let check = |(event, span): (Event<'_>, Range<usize>)| {
+        let Event::Start(
+            Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. },
+        ) = event
+        else {
+            return None;
+        };
+        let fault = match resolve(&dest_url, resources) {
+            _ if link_type == LinkType::Email => return None,
+            Target::Fine => return None,
+            Target::Outside => {
+                let help = "copy the file into the skill: nothing outside it is shipped";
+                Fault::new(Code::OutsideLink, format!("`{dest_url}` is outside the skill"), help)
+            }
+            Target::Missing(path) => {
+                let help = match nearest(&path, resources.iter().map(Resource::path)).first() {
+                    Some(near) => format!("did you mean `{near}`?"),
+                    None => "add the file, or remove the link".to_owned(),
+                };
+                Fault::new(Code::BrokenLink, format!("the skill has no `{path}`"), help)
+            }
+        };
+        Some(fault.at(source.excerpt(body.start + span.start..body.start + span.end)))
+    };
+    Parser::new_ext(markdown, extensions)
+        .into_offset_iter()
+        .filter_map(check)
+        .take(MAX_REPORTED_LINKS)
+        .collect()
+}
+
+/// Whether the Markdown is worth parsing, which is most of the cost of a check.
+///
+/// A link's target always follows `](` or `]:`. If all that follows those is plain and fine, it
+/// does not matter which of them are links. In any doubt, the parser decides.
+fn may_have_faulty_link(markdown: &str, resources: &[Resource]) -> bool {
+    const LONGEST_PLAIN_TARGET: usize = 512;
+    markdown.match_indices(']').any(|(offset, _)| {
+        let rest = &markdown[offset + 1..];
+        if let Some(rest) = rest.strip_prefix('(') {
+            let window = &rest[..rest.floor_char_boundary(LONGEST_PLAIN_TARGET)];
+            let is_plain =
+                |target: &&str| !target.contains([' ', '\t', '\r', '\n', '<', '(', '\\', '&']);
+            let target = window.split_once(')').map(|(target, _)| target).filter(is_plain);
+            return target.is_none_or(|target| !matches!(resolve(target, resources), Target::Fine));
+        }
+        // A definition starts its line, unlike `items[0]:` in code.
+        rest.starts_with(':') && {
+            let before = &markdown
+                [markdown.ceil_char_boundary(offset.saturating_sub(LONGEST_PLAIN_TARGET))..offset];
+            let line = before.rsplit_once('\n').map(|(_, line)| line);
+            let lead = line.and_then(|line| line.split_once('[')).map(|(lead, _)| lead);
+            lead.is_none_or(|lead| !lead.contains(char::is_alphabetic))
+        }
+    })
+}
+
+enum Target {
+    Fine,
+    Outside,
+    Missing(String),
+}
+
+fn resolve(url: &str, resources: &[Resource]) -> Target {
+    let url = url.split(['#', '?']).next().unwrap_or(url);
+    let has_scheme = url.split_once(':').is_some_and(|(scheme, _)| !scheme.contains('/'));
+    // `{baseDir}/a.md` and `$DIR/a.md` are filled in by some agents.
+    if has_scheme || url.starts_with("//") || url.starts_with(['{', '$']) {
+        return Target::Fine;
+    }
+    if url.starts_with(['/', '~']) {
+        return Target::Outside;
+    }
+    let decoded = percent_decode_str(url).decode_utf8_lossy();
+    let mut segments = Vec::new();
+    for segment in decoded.split('/') {
+        match segment {
+            "" | "." => {}
+            ".." if segments.pop().is_none() => return Target::Outside,
+            ".." => {}
+            name => segments.push(name),
+        }
+    }
+    let target = segments.join("/");
+    let folder = format!("{target}/");
+    let next = resources.partition_point(|resource| resource.path() < folder.as_str());
+    let is_folder =
+        resources.get(next).is_some_and(|resource| resource.path().starts_with(&folder));
+    if target.is_empty() || is_folder || path::find(resources, &target).is_ok() {
+        Target::Fine
+    } else {
+        Target::Missing(target)
+    }
+}
+
+/// Cargo takes a folder with a Cargo.toml for another package. `is_crate_root` spares the top one.
+pub(super) fn packaging(
+    resources: &[Resource],
+    is_crate_root: bool,
+) -> impl Iterator<Item = Fault> {
+    let is_manifest = move |path: &&str| {
+        path.ends_with("/Cargo.toml") || (*path == "Cargo.toml" && !is_crate_root)
+    };
+    resources.iter().map(Resource::path).filter(is_manifest).map(|path| {
+        let message = "`cargo package` will drop the folder that holds this Cargo.toml";
+        Fault::new(Code::NotPackaged, message, "rename it, for example to `Cargo.toml.in`")
+            .in_file(path)
+    })
+}

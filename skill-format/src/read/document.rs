@@ -1,0 +1,168 @@
+//! SKILL.md, from its bytes to its fields and body.
+
+use std::ops::Range;
+
+use super::Limits;
+use super::faults::Fault;
+use super::fences::{self, Sections};
+use super::fields::{self, Fields};
+use super::json::to_json;
+use super::repair::{self, Repair};
+use super::source::{Source, span_of};
+use super::yaml::{self, Node};
+use crate::data::{Code, Excerpt};
+
+/// What SKILL.md says.
+pub(super) struct Document {
+    /// `None` if the frontmatter is not readable.
+    pub(super) fields: Option<Fields>,
+    pub(super) body: Range<usize>,
+}
+
+/// Explains why `bytes` are not text.
+pub(super) fn not_text(bytes: &[u8]) -> Fault {
+    let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    let offset = valid.find('\0').unwrap_or(valid.len());
+    let message = match (bytes, bytes.get(offset)) {
+        ([0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, _, ..] | [_, 0, ..], _) => {
+            "SKILL.md is not UTF-8: it looks like UTF-16".to_owned()
+        }
+        (_, Some(byte)) => format!("SKILL.md is not UTF-8 text: it has the byte 0x{byte:02X} here"),
+        (_, None) => "SKILL.md is not text".to_owned(),
+    };
+    let at = Source::new(&String::from_utf8_lossy(bytes)).excerpt(offset..offset);
+    Fault::new(Code::NotUtf8, message, "save it as UTF-8").at(at)
+}
+
+/// Reads SKILL.md, adding what is wrong with it to `faults`. `None` if the fences are.
+pub(super) fn read(
+    source: &Source<'_>,
+    folder: super::name::FolderName<'_>,
+    limits: &Limits,
+    faults: &mut Vec<Fault>,
+) -> Option<Document> {
+    let sections = fences::split(source).map_err(|fault| faults.push(fault)).ok()?;
+    let fields = with_frontmatter(source, &sections, limits, faults, |entries, places, faults| {
+        fields::check(entries, folder, places, faults)
+    });
+    Some(Document { fields, body: sections.body })
+}
+
+/// The frontmatter of an accepted SKILL.md as a JSON object, with every field as it was written.
+pub fn frontmatter_json(skill_md: &str) -> Option<String> {
+    let source = Source::new(skill_md);
+    let sections = fences::split(&source).ok()?;
+    let limits = Limits {
+        max_frontmatter_bytes: u64::MAX,
+        max_frontmatter_depth: u64::MAX,
+        ..Limits::default()
+    };
+    with_frontmatter(&source, &sections, &limits, &mut Vec::new(), |entries, _, _| {
+        to_json(&Node::Map(entries))
+    })
+}
+
+pub(super) type Entries<'a> = Vec<(std::borrow::Cow<'a, str>, Node<'a>)>;
+
+/// Parses the frontmatter, repaired if need be, and lends its entries to `consume`.
+fn with_frontmatter<T>(
+    source: &Source<'_>,
+    sections: &Sections,
+    limits: &Limits,
+    faults: &mut Vec<Fault>,
+    consume: impl FnOnce(Entries<'_>, &Places<'_>, &mut Vec<Fault>) -> T,
+) -> Option<T> {
+    let written = &source.text[sections.frontmatter.clone()];
+    let start = sections.frontmatter.start;
+    let mark = |span: Range<usize>| source.excerpt(start + span.start..start + span.end);
+    if written.len() as u64 > limits.max_frontmatter_bytes {
+        faults.push(too_large("the frontmatter is too large", limits).at(mark(0..0)));
+        return None;
+    }
+
+    let mut repairs = Vec::from_iter(repair::truncated_description(written));
+    let (first_try, second_try);
+    first_try = repair::apply(written, &repairs);
+    let (mut parsed, mut tree) = (&*first_try, yaml::parse(&first_try, limits));
+    if let Err(yaml::Error::Invalid { .. }) = tree {
+        repairs.extend(repair::unquoted_values(written, limits));
+        repairs.sort_by_key(|repair| repair.value.start);
+        repairs.dedup_by_key(|repair| repair.value.start);
+        second_try = repair::apply(written, &repairs);
+        (parsed, tree) = (&second_try, yaml::parse(&second_try, limits));
+    }
+    faults.extend(repairs.iter().map(|repair| explain(repair).at(mark(repair.mark.clone()))));
+
+    let places = Places { source, sections, parsed, repairs: &repairs };
+    let (fault, offset) = match tree {
+        Ok(Node::Map(entries)) => return Some(consume(entries, &places, faults)),
+        Ok(node) if node.is_null() => return Some(consume(Vec::new(), &places, faults)),
+        Ok(_) => (invalid("the frontmatter is not a map of `key: value` lines", written), 0),
+        Err(yaml::Error::Invalid { message, offset }) => {
+            (invalid(&format!("invalid YAML: {message}"), written), offset)
+        }
+        Err(yaml::Error::TooLarge) => {
+            (too_large("aliases make the frontmatter too large", limits), 0)
+        }
+        Err(yaml::Error::TooDeep) => {
+            let what = "the frontmatter is nested too deeply";
+            (Fault::limit(what, "max_frontmatter_depth", limits.max_frontmatter_depth), 0)
+        }
+    };
+    faults.push(fault.at(places.at(offset..offset)));
+    None
+}
+
+fn too_large(what: &str, limits: &Limits) -> Fault {
+    Fault::limit(what, "max_frontmatter_bytes", limits.max_frontmatter_bytes)
+}
+
+fn explain(repair: &Repair) -> Fault {
+    let message = match repair.code {
+        Code::TruncatedValue => {
+            "YAML takes this `#` for a comment, and drops the rest of the description"
+        }
+        _ => "this value is not valid YAML without quotes",
+    };
+    Fault::new(repair.code, message, "quote this value: put all of it between `\"` and `\"`")
+}
+
+/// Names the usual cause where there is a sign of it, because these ones cannot be seen.
+fn invalid(message: &str, frontmatter: &str) -> Fault {
+    let help = if message.ends_with("is repeated") {
+        "keep one of them"
+    } else if frontmatter.lines().any(|line| line.trim_start_matches(' ').starts_with('\t')) {
+        "indent with spaces, not tabs"
+    } else if frontmatter.contains(['\u{a0}', '\u{3000}', '：']) {
+        "replace no-break and full-width spaces and colons with plain ones"
+    } else {
+        "write `key: value` with a space after the colon, and quote values that hold punctuation"
+    };
+    Fault::new(Code::InvalidYaml, message.to_owned(), help)
+}
+
+/// Finds the place in SKILL.md of what the parser returned.
+pub(super) struct Places<'a> {
+    source: &'a Source<'a>,
+    sections: &'a Sections,
+    parsed: &'a str,
+    repairs: &'a [Repair],
+}
+
+impl Places<'_> {
+    /// The place of the first of `texts` that the parser borrowed, or else the frontmatter's end.
+    pub(super) fn of(&self, texts: &[&str]) -> Excerpt {
+        let parsed = self.parsed.as_bytes().as_ptr_range();
+        match texts.iter().find(|text| parsed.contains(&text.as_ptr())) {
+            Some(text) => self.at(span_of(text, self.parsed)),
+            None => self.source.excerpt(self.sections.closing_fence.clone()),
+        }
+    }
+
+    fn at(&self, span: Range<usize>) -> Excerpt {
+        let frontmatter = self.sections.frontmatter.clone();
+        let written = &self.source.text[frontmatter.clone()];
+        let start = frontmatter.start + repair::original_offset(written, self.repairs, span.start);
+        self.source.excerpt(start..start + span.len())
+    }
+}

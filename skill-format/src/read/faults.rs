@@ -1,0 +1,97 @@
+//! Collecting faults, and turning them into diagnostics under the options.
+
+use std::io;
+
+use super::Reader;
+use crate::data::{Code, Diagnostic, DiagnosticData, Excerpt, Level, SKILL_MD, Text};
+
+/// A fault before the options have had their say. It is boxed to keep `Result`s small.
+#[derive(Debug)]
+pub(super) struct Fault(Box<Parts>);
+
+#[derive(Debug)]
+struct Parts {
+    code: Code,
+    message: Text,
+    help: Text,
+    /// From the skill's folder. Empty for the folder itself.
+    path: Text,
+    excerpt: Option<Excerpt>,
+    cause: Option<io::Error>,
+}
+
+impl Fault {
+    pub(super) fn new(code: Code, message: impl Into<Text>, help: impl Into<Text>) -> Self {
+        let (message, help) = (message.into(), help.into());
+        Self(Box::new(Parts { code, message, help, path: "".into(), excerpt: None, cause: None }))
+    }
+
+    /// `what` is a sentence such as "SKILL.md is too large".
+    pub(super) fn limit(what: &str, option: &str, limit: u64) -> Self {
+        let message = format!("{what} (`{option}` is {limit})");
+        Self::new(Code::LimitExceeded, message, format!("make it smaller, or raise `{option}`"))
+    }
+
+    pub(super) fn unreadable(cause: io::Error) -> Self {
+        let help = "check its permissions, and that nothing changes it while it is read";
+        Self::new(Code::Unreadable, format!("cannot be read: {cause}"), help).caused_by(cause)
+    }
+
+    /// For a folder that could not be opened.
+    pub(super) fn unopened(cause: io::Error) -> Self {
+        let message = match cause.kind() {
+            io::ErrorKind::NotFound => "there is no such folder",
+            io::ErrorKind::NotADirectory => "this is not a folder",
+            _ => return Self::unreadable(cause),
+        };
+        let help = "give the path of the folder that holds SKILL.md";
+        Self::new(Code::NotADirectory, message, help).caused_by(cause)
+    }
+
+    fn caused_by(mut self, cause: io::Error) -> Self {
+        self.0.cause = Some(cause);
+        self
+    }
+
+    pub(super) fn in_file(mut self, path: impl Into<String>) -> Self {
+        self.0.path = path.into().into();
+        self
+    }
+
+    /// Places the fault in SKILL.md.
+    pub(super) fn at(mut self, excerpt: Excerpt) -> Self {
+        self.0.path = SKILL_MD.into();
+        self.0.excerpt = Some(excerpt);
+        self
+    }
+
+    pub(super) fn settle(self, level: Level, label: &str) -> Diagnostic {
+        let Parts { code, message, help, path, excerpt, cause: _ } = *self.0;
+        let file = join(label, &path).into();
+        Diagnostic(DiagnosticData { code, level, message, help, file, excerpt })
+    }
+}
+
+/// Joins two paths that are shown to people. Either may be empty.
+pub(super) fn join(folder: &str, name: &str) -> String {
+    let bare = folder.is_empty() || name.is_empty() || folder.ends_with('/');
+    [folder, if bare { "" } else { "/" }, name].concat()
+}
+
+/// The diagnostics of one skill in reading order, and the first I/O error behind them.
+pub(super) fn settle_all(
+    mut faults: Vec<Fault>,
+    reader: &Reader,
+    label: &str,
+) -> (Vec<Diagnostic>, Option<io::Error>) {
+    faults.sort_by_cached_key(|Fault(fault)| {
+        let position = fault.excerpt.as_ref().map(|at| (at.line, at.column));
+        (fault.path != SKILL_MD, fault.path.clone(), position)
+    });
+    let cause = faults.iter_mut().find_map(|fault| fault.0.cause.take());
+    let settle = |fault: Fault| {
+        let level = reader.level(fault.0.code);
+        fault.settle(level, label)
+    };
+    (faults.into_iter().map(settle).collect(), cause)
+}

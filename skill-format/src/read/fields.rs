@@ -1,0 +1,191 @@
+//! The rules for each frontmatter field.
+
+use std::collections::BTreeSet;
+
+use super::document::{Entries, Places};
+use super::faults::Fault;
+use super::json::to_json;
+use super::name::{self, FolderName};
+use super::tools;
+use super::yaml::Node;
+use crate::data::{Code, Text};
+use crate::suggest::nearest;
+
+const KNOWN: [&str; 6] =
+    ["name", "description", "license", "compatibility", "metadata", "allowed-tools"];
+
+/// The frontmatter as lenient mode reads it.
+#[derive(Default)]
+pub(super) struct Fields {
+    pub(super) name: String,
+    pub(super) description: String,
+    pub(super) license: Option<String>,
+    pub(super) compatibility: Option<String>,
+    pub(super) allowed_tools: Vec<Text>,
+    pub(super) meta: Vec<(Text, Text)>,
+}
+
+pub(super) fn check(
+    entries: Entries<'_>,
+    folder: FolderName<'_>,
+    places: &Places<'_>,
+    faults: &mut Vec<Fault>,
+) -> Fields {
+    let mut fields = Fields::default();
+    let mut metadata = Vec::new();
+    let mut unknown = Vec::new();
+    for (key, value) in &entries {
+        let mut field = Field { key, value, places, faults };
+        match &**key {
+            known if value.is_null() && KNOWN.contains(&known) => {}
+            "name" => fields.name = field.name(folder),
+            "description" => fields.description = field.bounded(1024),
+            "license" => fields.license = Some(field.text()).filter(|text| !text.is_empty()),
+            "compatibility" => fields.compatibility = field.compatibility(),
+            "allowed-tools" => fields.allowed_tools = field.tools(),
+            "metadata" => metadata = field.metadata(),
+            _ => unknown.push(field.unknown()),
+        }
+    }
+    for (key, value, example) in [
+        ("name", &fields.name, "the folder's name"),
+        ("description", &fields.description, "what the skill does, and when to use it"),
+    ] {
+        if value.is_empty() {
+            let blank = entries.iter().map(|(found, _)| &**found).find(|found| *found == key);
+            let state = if blank.is_some() { "blank" } else { "missing" };
+            let help = format!("write `{key}:` and then {example}");
+            let fault = Fault::new(Code::MissingField, format!("`{key}` is {state}"), help);
+            faults.push(fault.at(places.of(blank.as_slice())));
+        }
+    }
+    fields.meta = merge(&fields, metadata.into_iter().chain(unknown));
+    fields
+}
+
+/// The entries of `meta()`. Of two with one key the later wins, and `skill_source` is the last of all.
+fn merge(
+    fields: &Fields,
+    written: impl DoubleEndedIterator<Item = (String, String)>,
+) -> Vec<(Text, Text)> {
+    let tools = Some(fields.allowed_tools.join(" ")).filter(|tools| !tools.is_empty());
+    let standard = [
+        ("license", fields.license.clone()),
+        ("compatibility", fields.compatibility.clone()),
+        ("allowed-tools", tools),
+    ];
+    let standard = standard.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
+    let mut seen = BTreeSet::new();
+    let latest_first = written.chain(standard).rev();
+    let mut meta: Vec<(Text, Text)> = latest_first
+        .filter(|(key, _)| key != "skill_source" && seen.insert(key.clone()))
+        .map(|(key, value)| (key.into(), value.into()))
+        .collect();
+    meta.reverse();
+    meta
+}
+
+/// One entry being checked.
+struct Field<'a> {
+    key: &'a str,
+    value: &'a Node<'a>,
+    places: &'a Places<'a>,
+    faults: &'a mut Vec<Fault>,
+}
+
+impl Field<'_> {
+    fn report(&mut self, fault: Fault) {
+        let value = self.value.text().filter(|text| !text.is_empty()).unwrap_or(self.key);
+        self.faults.push(fault.at(self.places.of(&[value, self.key])));
+    }
+
+    fn wrong_type(&mut self, wanted: &str, help: &'static str) {
+        let found = match self.value {
+            Node::List(_) => "a list",
+            Node::Map(_) => "a map",
+            Node::Text(_) | Node::Typed { .. } => "text",
+        };
+        let message = format!("`{}` is {found}, but must be {wanted}", self.key);
+        self.report(Fault::new(Code::FieldType, message, help));
+    }
+
+    fn as_text_or_json(&self) -> String {
+        self.value.text().map_or_else(|| to_json(self.value), |text| text.trim().to_owned())
+    }
+
+    fn text(&mut self) -> String {
+        if self.value.text().is_none() {
+            self.wrong_type("text", "write it as one value, in quotes");
+        }
+        self.as_text_or_json()
+    }
+
+    fn bounded(&mut self, max: usize) -> String {
+        let text = self.text();
+        let length = text.chars().count();
+        if length > max {
+            let message = format!("`{}` has {length} characters, and may have {max}", self.key);
+            self.report(Fault::new(Code::FieldLength, message, "shorten it"));
+        }
+        text
+    }
+
+    fn name(&mut self, folder: FolderName<'_>) -> String {
+        let name = self.bounded(64);
+        let faults = match name::check_safety(&name) {
+            _ if name.is_empty() => [None, None],
+            Some(fault) => [Some(fault), None],
+            None => [name::check_format(&name), name::check_folder(&name, folder)],
+        };
+        faults.into_iter().flatten().for_each(|fault| self.report(fault));
+        name
+    }
+
+    fn compatibility(&mut self) -> Option<String> {
+        let text = self.bounded(500);
+        if text.is_empty() {
+            let help = "say what the skill needs, or remove the field";
+            self.report(Fault::new(Code::FieldLength, "`compatibility` is empty", help));
+        }
+        Some(text).filter(|text| !text.is_empty())
+    }
+
+    fn tools(&mut self) -> Vec<Text> {
+        let items = match self.value {
+            Node::List(items) => items.as_slice(),
+            single => std::slice::from_ref(single),
+        };
+        let Some(lists) = items.iter().map(Node::text).collect::<Option<Vec<_>>>() else {
+            self.wrong_type("text, or a list of texts", "quote each tool that holds `: `");
+            return vec![to_json(self.value).into()];
+        };
+        lists.into_iter().flat_map(tools::split).map(|tool| tool.to_owned().into()).collect()
+    }
+
+    fn metadata(&mut self) -> Vec<(String, String)> {
+        let Node::Map(entries) = self.value else {
+            let text = self.as_text_or_json();
+            if text.is_empty() {
+                return Vec::new();
+            }
+            self.wrong_type("a map", "write indented `key: value` lines under it");
+            return vec![(self.key.to_owned(), text)];
+        };
+        let mut pairs = Vec::new();
+        for (key, value) in entries {
+            let mut field = Field { key, value, places: self.places, faults: self.faults };
+            pairs.push((key.to_string(), field.text()));
+        }
+        pairs
+    }
+
+    fn unknown(&mut self) -> (String, String) {
+        let help = match nearest(self.key, KNOWN).first() {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => "move it under `metadata:`".to_owned(),
+        };
+        let fault = Fault::new(Code::UnknownField, format!("unknown field `{}`", self.key), help);
+        self.faults.push(fault.at(self.places.of(&[self.key])));
+        (self.key.to_owned(), self.as_text_or_json())
+    }
+}

@@ -1,0 +1,48 @@
+//! An open folder, whose entries are reached without following links unless asked to.
+//!
+//! Both kinds have the same methods. The macros use the portable one on every platform, which
+//! keeps `rustix` out of their build.
+
+use std::ffi::OsString;
+use std::io;
+
+#[cfg_attr(all(unix, feature = "openat"), path = "openat.rs")]
+#[cfg_attr(not(all(unix, feature = "openat")), path = "portable.rs")]
+mod system;
+
+pub(super) use system::{Folder, Identity};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    File,
+    Folder,
+    Link,
+    Special,
+}
+
+pub(super) struct Entry {
+    pub(super) name: OsString,
+    pub(super) kind: Kind,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Stat {
+    pub(super) kind: Kind,
+    pub(super) size: u64,
+    /// Unix permission bits. Zero where there are none.
+    pub(super) mode: u32,
+}
+
+impl Stat {
+    pub(super) fn is_executable(self) -> bool {
+        self.mode & 0o111 != 0
+    }
+
+    pub(super) fn is_readable_by_all(self) -> bool {
+        self.mode & 0o444 == 0o444
+    }
+}
+
+fn replaced() -> io::Error {
+    io::Error::other("it was replaced while the skill was being read")
+}

@@ -1,0 +1,89 @@
+//! Folders as paths, with the standard library alone.
+
+use std::ffi::OsStr;
+use std::fs::{self, File, FileType, Metadata};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::{Entry, Kind, Stat, replaced};
+
+/// The same for two handles exactly when they are the same folder.
+pub(in crate::read) type Identity = PathBuf;
+
+pub(in crate::read) struct Folder {
+    path: PathBuf,
+    pub(in crate::read) entries: Vec<Entry>,
+}
+
+impl Folder {
+    pub(in crate::read) fn open(path: &Path) -> io::Result<Self> {
+        let mut entries = Vec::new();
+        for entry in fs::read_dir(path)? {
+            let entry = entry?;
+            entries.push(Entry { kind: kind(entry.file_type()?), name: entry.file_name() });
+        }
+        Ok(Self { path: path.to_owned(), entries })
+    }
+
+    pub(in crate::read) fn child(&self, name: &OsStr, follow: bool) -> io::Result<Self> {
+        let child = Self::open(&self.path.join(name))?;
+        if self.stat(name, follow)?.kind == Kind::Folder { Ok(child) } else { Err(replaced()) }
+    }
+
+    pub(in crate::read) fn stat(&self, name: &OsStr, follow: bool) -> io::Result<Stat> {
+        metadata(&self.path.join(name), follow).map(|found| convert(&found))
+    }
+
+    pub(in crate::read) fn open_file(
+        &self,
+        name: &OsStr,
+        follow: bool,
+    ) -> io::Result<(File, Stat)> {
+        let path = self.path.join(name);
+        let expected = metadata(&path, follow)?;
+        if !expected.is_file() {
+            return Err(replaced());
+        }
+        let file = File::open(path)?;
+        let opened = file.metadata()?;
+        if is_same(&expected, &opened) { Ok((file, convert(&opened))) } else { Err(replaced()) }
+    }
+
+    pub(in crate::read) fn identity(&self) -> io::Result<Identity> {
+        self.path.canonicalize()
+    }
+}
+
+fn metadata(path: &Path, follow: bool) -> io::Result<Metadata> {
+    if follow { path.metadata() } else { path.symlink_metadata() }
+}
+
+fn convert(metadata: &Metadata) -> Stat {
+    #[cfg(unix)]
+    let mode = std::os::unix::fs::MetadataExt::mode(metadata);
+    #[cfg(not(unix))]
+    let mode = 0;
+    Stat { kind: kind(metadata.file_type()), size: metadata.len(), mode }
+}
+
+#[cfg(unix)]
+fn is_same(a: &Metadata, b: &Metadata) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    (a.dev(), a.ino()) == (b.dev(), b.ino())
+}
+
+/// The standard library has no stable file identity here, so the times stand in for it.
+#[cfg(not(unix))]
+fn is_same(a: &Metadata, b: &Metadata) -> bool {
+    let mark = |file: &Metadata| (file.len(), file.created().ok(), file.modified().ok());
+    mark(a) == mark(b)
+}
+
+fn kind(file_type: FileType) -> Kind {
+    match file_type {
+        found if found.is_symlink() => Kind::Link,
+        found if found.is_dir() => Kind::Folder,
+        found if found.is_file() => Kind::File,
+        _ => Kind::Special,
+    }
+}

@@ -1,0 +1,62 @@
+//! The patterns of `exclude` and `include`, read much as in a `.gitignore`.
+
+use fast_glob::glob_match;
+
+use super::faults::Fault;
+use crate::data::Code;
+
+/// Patterns over whole relative paths. One that matches a folder stands for all that is in it.
+#[derive(Debug)]
+pub(super) struct Globs(Vec<String>);
+
+impl Globs {
+    pub(super) fn new(patterns: &[String]) -> Result<Self, Fault> {
+        patterns.iter().map(|pattern| anchor(pattern)).collect::<Result<_, _>>().map(Self)
+    }
+
+    pub(super) fn matches(&self, path: &str) -> bool {
+        self.0.iter().any(|pattern| glob_match(pattern, path))
+    }
+
+    /// Whether a pattern matches by more than a bare wildcard, and so was meant for this path.
+    pub(super) fn names(&self, path: &str) -> bool {
+        self.0.iter().any(|pattern| {
+            let last = pattern.rsplit('/').next().unwrap_or(pattern);
+            last.contains(char::is_alphanumeric) && glob_match(pattern, path)
+        })
+    }
+
+    /// Whether a pattern spells out `folder` on its way to something inside it.
+    pub(super) fn lead_into(&self, folder: &str) -> bool {
+        self.0.iter().any(|pattern| {
+            let mut prefixes = pattern.match_indices('/').map(|(end, _)| &pattern[..end]);
+            prefixes.any(|prefix| !prefix.ends_with('*') && glob_match(prefix, folder))
+        })
+    }
+}
+
+/// A pattern that matches `path`, whatever characters it holds, and nothing else.
+pub fn literal_glob(path: &str) -> String {
+    let escaped =
+        path.chars().flat_map(|c| "\\*?[]{}!,".contains(c).then_some('\\').into_iter().chain([c]));
+    std::iter::once('/').chain(escaped).collect()
+}
+
+/// Rewrites a pattern to match from the root: one without a `/` matches at any depth.
+fn anchor(pattern: &str) -> Result<String, Fault> {
+    let invalid = |why: String| {
+        let help = "write a path from the skill's folder, such as `evals/**` or `*.log`";
+        Fault::new(Code::InvalidOption, format!("invalid glob `{pattern}`: {why}"), help)
+    };
+    fast_glob::validate(pattern).map_err(|error| invalid(error.to_string()))?;
+    if pattern.starts_with('!') {
+        return Err(invalid("`!` is not supported".into()));
+    }
+    let trimmed = pattern.trim_end_matches('/');
+    let relative = trimmed.trim_start_matches("./").trim_start_matches('/');
+    match relative.strip_suffix("/**").unwrap_or(relative) {
+        "" => Err(invalid("it is empty".into())),
+        body if trimmed.contains('/') => Ok(body.to_owned()),
+        body => Ok(format!("**/{body}")),
+    }
+}

@@ -1,0 +1,106 @@
+//! Gathering a skill's files from memory, under the rules for a folder.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Reader;
+use super::faults::Fault;
+use super::filter::{CACHE_TAG, Reason, Verdict};
+use super::gathered::{Gathered, Tally, main_file};
+use crate::data::{Code, SKILL_MD, path};
+
+/// A file that is already in memory.
+#[derive(Clone, Debug)]
+pub struct File<'a> {
+    /// The path from the skill's folder, with `/`.
+    pub path: String,
+    /// The contents.
+    pub bytes: Cow<'a, [u8]>,
+    /// Whether its executable bit is set.
+    pub is_executable: bool,
+}
+
+/// Where files in memory came from.
+#[derive(Clone, Copy, Debug)]
+pub struct Origin<'a> {
+    /// The value of `skill_source`, and the start of each diagnostic's path.
+    pub label: &'a str,
+    /// The name of the folder that held them, if any.
+    pub folder: Option<&'a str>,
+}
+
+pub(super) fn gather(reader: &Reader, files: Vec<File<'_>>) -> Gathered {
+    try_gather(reader, files).unwrap_or_else(Gathered::refused)
+}
+
+fn try_gather(reader: &Reader, files: Vec<File<'_>>) -> Result<Gathered, Fault> {
+    let mut tree = BTreeMap::new();
+    for file in files {
+        let given = file.path.clone();
+        let is_nameable = |path: &String| !path.contains('\0');
+        // A leading `~` is the filter's to judge, as it is on disk.
+        let path = match given.strip_prefix('~') {
+            Some(rest) => {
+                path::normalize(&format!("-{rest}")).map(|path| format!("~{}", &path[1..]))
+            }
+            None => path::normalize(&given),
+        };
+        let path = path
+            .filter(is_nameable)
+            .ok_or_else(|| invalid(&given, "is not a path inside the skill"))?;
+        if tree.insert(path, file).is_some() {
+            return Err(invalid(&given, "is given twice"));
+        }
+    }
+    let paths: BTreeSet<String> = tree.keys().cloned().collect();
+    let main = main_file(paths.iter().map(String::as_str).filter(|path| !path.contains('/')))?;
+
+    let mut gathered = Gathered::new(main);
+    let mut tally = Tally::new(&reader.limits);
+    let mut folders = BTreeMap::new();
+    'files: for (path, file) in tree {
+        let mut outer = None;
+        for folder in path.match_indices('/').map(|(end, _)| &path[..end]) {
+            if !folders.contains_key(folder) {
+                if paths.contains(folder) {
+                    return Err(invalid(folder, "is both a file and a folder"));
+                }
+                let is_cache = paths.contains(&format!("{folder}/{CACHE_TAG}"));
+                let verdict = match reader.judge(folder, outer) {
+                    Verdict::Keep if is_cache => reader.reconsider(folder, Reason::Litter),
+                    verdict => verdict,
+                };
+                match verdict {
+                    Verdict::Skip(reason) => {
+                        gathered.leave_out(folder.to_owned(), reason, &mut tally)?
+                    }
+                    Verdict::Keep | Verdict::Search(_) => tally.folder(folder)?,
+                }
+                folders.insert(folder.to_owned(), verdict);
+            }
+            outer = match folders[folder] {
+                Verdict::Keep => None,
+                Verdict::Search(reason) => Some(reason),
+                Verdict::Skip(_) => continue 'files,
+            };
+        }
+        let (verdict, path) = if path == main {
+            (Verdict::Keep, SKILL_MD.to_owned())
+        } else {
+            (reader.judge(&path, outer), path)
+        };
+        if let Verdict::Skip(reason) | Verdict::Search(reason) = verdict {
+            gathered.leave_out(path, reason, &mut tally)?;
+        } else {
+            tally.file(&path, file.bytes.len() as u64)?;
+            gathered.add(reader, path, file.bytes.into_owned(), file.is_executable);
+        }
+    }
+    gathered.is_complete = true;
+    Ok(gathered)
+}
+
+fn invalid(path: &str, why: &str) -> Fault {
+    let help = "give each file its own relative path, such as `references/api.md`";
+    Fault::new(Code::InvalidPath, format!("`{path}` {why}"), help)
+}

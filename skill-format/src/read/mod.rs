@@ -1,0 +1,40 @@
+//! The one reader: walk a folder, parse SKILL.md, check both, and report every fault.
+//!
+//! `walk` and `memory` gather the files, past `filter`. `document` takes SKILL.md through
+//! `fences`, `repair`, `yaml` and `fields`. `skill` joins the two, and `search` does that for
+//! every skill under a folder.
+
+mod advice;
+mod compose;
+mod document;
+mod faults;
+mod fences;
+mod fields;
+mod filter;
+mod folder;
+mod gathered;
+mod globs;
+mod json;
+mod media;
+mod memory;
+mod name;
+mod options;
+mod parallel;
+mod repair;
+mod search;
+mod secrets;
+mod skill;
+mod source;
+mod tools;
+mod walk;
+mod yaml;
+
+pub use compose::Draft;
+pub use document::frontmatter_json;
+pub use filter::{LeftOut, Reason, taken_back};
+pub use globs::literal_glob;
+pub use memory::{File, Origin};
+pub use name::folder_name;
+pub use options::{Limits, Options, Purpose, Reader};
+pub use parallel::parallel_map;
+pub use skill::Reading;

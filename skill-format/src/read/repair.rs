@@ -1,0 +1,152 @@
+//! Quoting the values that their author meant as text, but YAML would refuse or cut short.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::source::span_of;
+use super::{Limits, yaml};
+use crate::data::Code;
+
+/// A value to put in quotes.
+pub(super) struct Repair {
+    /// `unquoted-value` or `truncated-value`.
+    pub(super) code: Code,
+    pub(super) value: Range<usize>,
+    /// The part to point at.
+    pub(super) mark: Range<usize>,
+}
+
+/// A plain `description` with a ` #word`, from which on YAML sees a comment.
+pub(super) fn truncated_description(frontmatter: &str) -> Option<Repair> {
+    if !frontmatter.contains('#') {
+        return None;
+    }
+    let entry =
+        entries(frontmatter).find(|entry| entry.is_top_level && entry.key == "description")?;
+    let value = without_comment(entry.value);
+    if value.starts_with(['"', '\'', '|', '>', '[', '{', '&', '*']) {
+        return None;
+    }
+    let hash = hashes(value).next()?;
+    let word = value[hash..].split_whitespace().next()?;
+    let (value, mark) = (span_of(value, frontmatter), span_of(word, frontmatter));
+    Some(Repair { code: Code::TruncatedValue, value, mark })
+}
+
+/// The one-line values that are not YAML even on their own, in order.
+pub(super) fn unquoted_values(frontmatter: &str, limits: &Limits) -> Vec<Repair> {
+    let broken = |entry: Entry<'_>| {
+        let value = without_comment(entry.value);
+        if value.contains('\n') || entry.starts_below || !reads_as_prose(value) {
+            return None;
+        }
+        let line = format!("key: {value}");
+        let is_broken = matches!(yaml::parse(&line, limits), Err(yaml::Error::Invalid { .. }));
+        let value = span_of(value, frontmatter);
+        is_broken.then(|| Repair { code: Code::UnquotedValue, mark: value.clone(), value })
+    };
+    entries(frontmatter).filter_map(broken).collect()
+}
+
+/// `frontmatter` with each repair, in order, in single quotes. No line moves.
+pub(super) fn apply<'a>(frontmatter: &'a str, repairs: &[Repair]) -> Cow<'a, str> {
+    if repairs.is_empty() {
+        return Cow::Borrowed(frontmatter);
+    }
+    let mut repaired = String::new();
+    let mut copied = 0;
+    for Repair { value, .. } in repairs {
+        let escaped = frontmatter[value.clone()].replace('\'', "''");
+        repaired.extend([&frontmatter[copied..value.start], "'", &escaped, "'"]);
+        copied = value.end;
+    }
+    Cow::Owned(repaired + &frontmatter[copied..])
+}
+
+/// The offset in `frontmatter` of what is at `offset` after [`apply`].
+pub(super) fn original_offset(frontmatter: &str, repairs: &[Repair], mut offset: usize) -> usize {
+    for Repair { value, .. } in repairs {
+        let added = 2 + frontmatter[value.clone()].matches('\'').count();
+        if offset < value.end + added {
+            return offset.min(value.start);
+        }
+        offset -= added;
+    }
+    offset
+}
+
+/// A `key: value` that starts a line.
+struct Entry<'a> {
+    key: &'a str,
+    is_top_level: bool,
+    /// Trimmed, with the indented lines that continue it.
+    value: &'a str,
+    starts_below: bool,
+}
+
+/// The entries that have a scalar or flow value. The inside of a value is never taken for one.
+fn entries(frontmatter: &str) -> impl Iterator<Item = Entry<'_>> {
+    let is_filler = |line: &&str| line.trim().is_empty() || line.trim_start().starts_with('#');
+    let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
+    let mut lines = frontmatter.lines().filter(|line| !line.trim().is_empty()).peekable();
+    let mut margin = None;
+    std::iter::from_fn(move || {
+        loop {
+            let line = lines.find(|line| !is_filler(line))?;
+            let is_top_level = indent(line) <= *margin.get_or_insert(indent(line));
+            let item = line.trim_start_matches([' ', '-']);
+            let (key, first) = key_and_value(item).unwrap_or(("", item));
+            let starts_below = without_comment(first).is_empty();
+            let opens_block =
+                |next: &str| next.trim().starts_with("- ") || key_and_value(next.trim()).is_some();
+            if starts_below && lines.clone().find(|line| !is_filler(line)).is_none_or(opens_block) {
+                continue;
+            }
+            let mut span = span_of(first, frontmatter);
+            let depth = if key.is_empty() { indent(line) } else { line.len() - item.len() };
+            while let Some(next) = lines.next_if(|next| indent(next) > depth) {
+                span.end = span_of(next, frontmatter).end;
+            }
+            if !key.is_empty() {
+                return Some(Entry {
+                    key,
+                    is_top_level,
+                    value: frontmatter[span].trim(),
+                    starts_below,
+                });
+            }
+        }
+    })
+}
+
+fn key_and_value(line: &str) -> Option<(&str, &str)> {
+    let (key, value) = line.split_once(':')?;
+    let key = key.trim_end().trim_matches(['"', '\'']);
+    let is_key = !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
+    (is_key && (value.is_empty() || value.starts_with([' ', '\t']))).then(|| (key, value.trim()))
+}
+
+/// The offsets of each `#` that YAML takes for the start of a comment.
+fn hashes(value: &str) -> impl Iterator<Item = usize> {
+    let offsets = value.match_indices('#').map(|(offset, _)| offset);
+    offsets.filter(|&offset| offset == 0 || value[..offset].ends_with([' ', '\t', '\n']))
+}
+
+/// Cuts off a comment that was meant as one: `# note`, but not `#word`.
+fn without_comment(value: &str) -> &str {
+    let is_meant =
+        |&offset: &usize| value[offset + 1..].chars().next().is_none_or(char::is_whitespace);
+    value[..hashes(value).find(is_meant).unwrap_or(value.len())].trim_end()
+}
+
+/// Tells `"Deep" research` and `[file] [flags]` from a string or a list with a mistake in it.
+fn reads_as_prose(value: &str) -> bool {
+    let balanced = |open, close| value.matches(open).count() == value.matches(close).count();
+    match value.chars().next() {
+        Some(quote @ ('"' | '\'')) => value[1..].contains(quote) && !value.ends_with(quote),
+        Some('[') => balanced('[', ']'),
+        Some('{') => value.starts_with("{{") || (balanced('{', '}') && !value.ends_with('}')),
+        Some(_) => true,
+        None => false,
+    }
+}

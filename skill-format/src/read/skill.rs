@@ -1,0 +1,134 @@
+//! Reading one skill.
+
+use std::io;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::faults::{Fault, join, settle_all};
+use super::fields::Fields;
+use super::folder::Folder;
+use super::gathered::Gathered;
+use super::memory::{self, File, Origin};
+use super::name::FolderName;
+use super::source::Source;
+use super::{LeftOut, Reader, advice, document, walk};
+use crate::data::{Class, Contents, Diagnostic, Instructions, SKILL_MD, SkillData, path};
+
+/// All that came of reading one skill.
+#[derive(Debug)]
+pub struct Reading {
+    /// The folder that was read.
+    pub directory: PathBuf,
+    /// How SKILL.md is spelt in that folder.
+    pub main_file: String,
+    /// The skill, unless a diagnostic is an error.
+    pub skill: Option<SkillData>,
+    /// Errors, warnings and advice, in reading order.
+    pub diagnostics: Vec<Diagnostic>,
+    /// What is in the folder but not in the skill, sorted by path.
+    pub left_out: Vec<LeftOut>,
+    /// The first I/O error behind a diagnostic.
+    pub cause: Option<io::Error>,
+}
+
+impl Reader {
+    /// Reads the skill in `directory`, which diagnostics and `skill_source` call `label`.
+    pub fn read(&self, directory: &Path, label: &str) -> Reading {
+        match Folder::open(directory) {
+            Ok(folder) => self.read_open(&folder, directory, label),
+            Err(cause) => self.refuse(Fault::unopened(cause), directory, label),
+        }
+    }
+
+    /// Reads a skill whose files are in memory.
+    pub fn read_files(&self, files: Vec<File<'_>>, origin: Origin<'_>) -> Reading {
+        let folder = origin.folder.map_or(FolderName::Unknown, FolderName::Given);
+        let directory = Path::new(origin.folder.unwrap_or_default());
+        self.check(memory::gather(self, files), folder, directory, origin.label)
+    }
+
+    pub(super) fn read_open(&self, folder: &Folder, directory: &Path, label: &str) -> Reading {
+        self.check(
+            walk::gather(self, directory, folder),
+            FolderName::OnDisk(directory),
+            directory,
+            label,
+        )
+    }
+
+    pub(super) fn refuse(&self, fault: Fault, directory: &Path, label: &str) -> Reading {
+        self.check(Gathered::refused(fault), FolderName::Unknown, directory, label)
+    }
+
+    fn check(
+        &self,
+        gathered: Gathered,
+        folder: FolderName<'_>,
+        directory: &Path,
+        label: &str,
+    ) -> Reading {
+        let Gathered { main, mut resources, mut left_out, mut faults, is_complete } = gathered;
+        resources.sort_unstable_by(|a, b| a.path().cmp(b.path()));
+        left_out.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        if is_complete {
+            faults.extend(left_out.iter().filter_map(LeftOut::warning));
+        }
+
+        let parsed = path::find(&resources, SKILL_MD).ok().and_then(|index| {
+            let Some(text) = resources[index].text() else {
+                faults.push(document::not_text(resources[index].bytes()));
+                return None;
+            };
+            let source = Source::new(text);
+            let document = document::read(&source, folder, &self.limits, &mut faults)?;
+            if is_complete && self.gives_advice() {
+                faults.extend(advice::links(&source, document.body.clone(), &resources));
+                faults
+                    .extend(advice::packaging(&resources, Path::new(label).file_name().is_none()));
+            }
+            Some((document.fields?, instructions(text, index, document.body)))
+        });
+
+        let (mut diagnostics, cause) = settle_all(faults, self, label);
+        for located in
+            diagnostics.iter_mut().filter(|found| main != SKILL_MD && found.line().is_some())
+        {
+            located.0.file = join(label, &main).into();
+        }
+        let passes = !diagnostics.iter().any(Diagnostic::is_error);
+        let skill = parsed.filter(|_| passes).map(|(fields, instructions)| {
+            let Fields { name, description, license, compatibility, allowed_tools, meta } = fields;
+            let warnings = diagnostics.iter().filter(|found| found.0.code.class() != Class::Advice);
+            SkillData {
+                name: name.into(),
+                description: description.into(),
+                license: license.map(Into::into),
+                compatibility: compatibility.map(Into::into),
+                allowed_tools: allowed_tools.into(),
+                meta: meta.into(),
+                source: label.to_owned().into(),
+                package: None,
+                instructions,
+                resources: resources.into(),
+                warnings: warnings.cloned().collect(),
+            }
+        });
+        Reading {
+            directory: directory.to_owned(),
+            main_file: main,
+            skill,
+            diagnostics,
+            left_out,
+            cause,
+        }
+    }
+}
+
+fn instructions(skill_md: &str, resource: usize, body: Range<usize>) -> Instructions {
+    let written = &skill_md[body.clone()];
+    if written.as_bytes().contains(&b'\r') {
+        Instructions::Apart(Contents::Text(written.replace("\r\n", "\n").into()))
+    } else {
+        Instructions::Within { resource, start: body.start, end: body.end }
+    }
+}

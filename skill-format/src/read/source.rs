@@ -1,0 +1,65 @@
+//! From byte offsets in SKILL.md to lines, columns and marked excerpts.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use unicode_width::UnicodeWidthStr;
+
+use crate::data::{Excerpt, printable};
+
+/// How many characters of a long line are shown before the mark, and from the mark on.
+const SHOWN_BEFORE: usize = 60;
+const SHOWN_AFTER: usize = 80;
+
+/// A text whose lines are indexed when the first fault asks for it.
+pub(super) struct Source<'a> {
+    pub(super) text: &'a str,
+    line_starts: OnceCell<Vec<usize>>,
+}
+
+impl<'a> Source<'a> {
+    pub(super) fn new(text: &'a str) -> Self {
+        Self { text, line_starts: OnceCell::new() }
+    }
+
+    /// The line that `span` starts in, with a mark under the part of `span` that is in it.
+    pub(super) fn excerpt(&self, span: Range<usize>) -> Excerpt {
+        let starts = self.line_starts.get_or_init(|| {
+            let breaks = self.text.match_indices('\n').map(|(offset, _)| offset + 1);
+            std::iter::once(0).chain(breaks).collect()
+        });
+        let start = self.text.floor_char_boundary(span.start);
+        let line = starts.partition_point(|&offset| offset <= start);
+        let line_end = starts.get(line).map_or(self.text.len(), |next| next - 1);
+
+        let before = self.text[starts[line - 1]..start].trim_start_matches('\u{feff}');
+        let after = self.text[start..line_end].trim_end_matches('\r');
+        let column = before.chars().count() + 1;
+        let before = match before.char_indices().nth_back(SHOWN_BEFORE) {
+            Some((cut, _)) => format!("…{}", shown(&before[cut..])),
+            None => shown(before),
+        };
+        let (after, ellipsis) = match after.char_indices().nth(SHOWN_AFTER) {
+            Some((cut, _)) => (&after[..cut], "…"),
+            None => (after, ""),
+        };
+        let marked = &after[..after.floor_char_boundary(span.len())];
+        Excerpt {
+            line,
+            column,
+            text: format!("{before}{}{ellipsis}", shown(after)).into(),
+            mark_offset: before.width(),
+            mark_width: shown(marked).width().max(1),
+        }
+    }
+}
+
+fn shown(text: &str) -> String {
+    printable(text).replace('\t', "    ")
+}
+
+/// Where `part`, which must be a slice of `whole`, lies in it.
+pub(super) fn span_of(part: &str, whole: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
+}
