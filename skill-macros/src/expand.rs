@@ -1,0 +1,86 @@
+//! One macro call, from its arguments to its expansion.
+
+use embed_skill_format::data::SkillData;
+use embed_skill_format::read::{Purpose, Reader, Reading};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::args::Args;
+use crate::build::Build;
+use crate::root::Root;
+use crate::store::Store;
+use crate::{report, tokens, watch};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Target {
+    One,
+    Set,
+}
+
+pub(crate) fn expand(input: TokenStream, target: Target) -> TokenStream {
+    let call = syn::parse2(input).and_then(|args: Args| Ok((Root::resolve(&args.path)?, args)));
+    let (root, args) = match call {
+        Ok(call) => call,
+        Err(error) => return report::errors([error.to_string()], error.span()),
+    };
+    match read(&args, &root, target) {
+        Ok(readings) => embed(&args, &root, target, &readings),
+        Err(messages) => report::errors(messages, args.path.span()),
+    }
+}
+
+/// The readings, sorted by name, if every one is a skill.
+fn read(args: &Args, root: &Root, target: Target) -> Result<Vec<Reading>, Vec<String>> {
+    let reader = Reader::new(&args.options, Purpose::Embed, &root.label)
+        .map_err(|error| [report::message(&error)])?;
+    let mut readings = match target {
+        Target::One => vec![reader.read(&root.path, &root.label)],
+        Target::Set => reader.search_some(&root.path, &root.label),
+    };
+    let errors =
+        readings.iter().flat_map(|reading| &reading.diagnostics).filter(|found| found.is_error());
+    let messages: Vec<String> = errors.map(report::message).collect();
+    if !messages.is_empty() {
+        return Err(messages);
+    }
+    readings.sort_by_cached_key(|reading| reading.skill.as_ref().map(|skill| skill.name.clone()));
+    Ok(readings)
+}
+
+fn embed(args: &Args, root: &Root, target: Target, readings: &[Reading]) -> TokenStream {
+    let Args { runtime, path, .. } = args;
+    let skills: Vec<(&Reading, &SkillData)> =
+        readings.iter().filter_map(|reading| Some((reading, reading.skill.as_ref()?))).collect();
+    let build = Build::current();
+    let watching = build.as_ref().and_then(|build| watch::arm(build, runtime, &root.path));
+
+    let store = Store::new(&skills);
+    #[cfg(feature = "compress")]
+    let store = if args.compress { crate::pack::compress(store, build.as_ref()) } else { store };
+    let watching = watching.unwrap_or_else(|| store.track_each_file());
+    let data =
+        skills.iter().enumerate().map(|(index, (_, skill))| tokens::skill(index, skill, &store));
+    let names = (0..skills.len()).map(tokens::skill_name);
+    let value = match target {
+        Target::One => quote!(skill(#(&#names)*)),
+        Target::Set => {
+            let count = skills.len();
+            quote!({
+                static SKILLS: [Skill; #count] = [#(skill(&#names)),*];
+                skill_set(&SKILLS)
+            })
+        }
+    };
+    let shared = store.items();
+    let baked = quote!(#shared #(#data)* #value);
+
+    let stamp = build.and_then(|build| watch::stamp(&build, &baked));
+    let variable = root.variable.iter();
+    let diagnostics = readings.iter().flat_map(|reading| &reading.diagnostics);
+    let warnings = diagnostics.filter_map(|diagnostic| report::warning(diagnostic, path.span()));
+    quote!({
+        use #runtime::__private::*;
+        #(const _: Option<&str> = ::core::option_env!(#variable);)*
+        #watching #stamp #(#warnings)* #baked
+    })
+}

@@ -1,0 +1,40 @@
+//! The procedural macros behind [`embed-skill`]. Depend on that crate, which wraps and documents them.
+//!
+//! They have no rules of their own: arguments go to the reader, and its result comes out as tokens.
+//!
+//! [`embed-skill`]: https://docs.rs/embed-skill
+
+mod args;
+mod build;
+#[cfg(feature = "compress")]
+mod cache;
+mod expand;
+#[cfg(feature = "compress")]
+mod pack;
+mod report;
+mod root;
+mod store;
+mod tokens;
+mod watch;
+
+use proc_macro::TokenStream;
+
+use expand::Target;
+
+/// Takes `$crate`, then the arguments of `embed_skill!`.
+#[proc_macro]
+pub fn embed_skill(input: TokenStream) -> TokenStream {
+    expand::expand(input.into(), Target::One).into()
+}
+
+/// Takes `$crate`, then the arguments of `embed_skills!`.
+#[proc_macro]
+pub fn embed_skills(input: TokenStream) -> TokenStream {
+    expand::expand(input.into(), Target::Set).into()
+}
+
+/// The second half of having Cargo watch a folder. It expands to `""`.
+#[proc_macro]
+pub fn watch(input: TokenStream) -> TokenStream {
+    watch::finish(input.into()).into()
+}

@@ -1,0 +1,36 @@
+//! Diagnostics as compiler errors and warnings, pointing at the user's path literal.
+
+use embed_skill_format::data::{Class, Diagnostic, Level};
+use proc_macro2::{Span, TokenStream};
+use quote::quote_spanned;
+
+/// A block that stops the build with each of `messages`.
+///
+/// Its value is the last error, which has every type, so no error follows from these.
+pub(crate) fn errors(messages: impl IntoIterator<Item = String>, span: Span) -> TokenStream {
+    let errors =
+        messages.into_iter().map(|message| quote_spanned!(span=> compile_error!(#message)));
+    quote_spanned!(span=> { #(#errors);* })
+}
+
+/// The drawing, with the word that the compiler puts in front left out.
+pub(crate) fn message(diagnostic: &Diagnostic) -> String {
+    diagnostic.0.to_string()
+}
+
+/// An item that makes the compiler warn, unless the caller chose to let this fault pass.
+///
+/// Using something deprecated is the only way for a macro to warn on stable Rust.
+pub(crate) fn warning(diagnostic: &Diagnostic, span: Span) -> Option<TokenStream> {
+    let is_news =
+        diagnostic.0.level == Level::Warning && diagnostic.0.code.class() != Class::Strict;
+    let note = is_news.then(|| message(diagnostic))?;
+    let usage = quote_spanned!(span=> SKILL_WARNING);
+    Some(quote::quote! {
+        const _: () = {
+            #[deprecated(note = #note)]
+            const SKILL_WARNING: () = ();
+            #usage
+        };
+    })
+}

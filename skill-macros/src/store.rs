@@ -1,0 +1,125 @@
+//! Deciding how the bytes of each file get into the binary, so that equal files are there once.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use embed_skill_format::data::{Contents, Instructions, SKILL_MD, SkillData};
+use embed_skill_format::read::Reading;
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+
+/// One distinct run of bytes.
+pub(crate) struct Piece<'a> {
+    pub(crate) contents: &'a Contents,
+    /// The files that hold it. Normalised instructions are in none.
+    pub(crate) files: Vec<PathBuf>,
+    /// Whether an agent needs it first: SKILL.md, or the instructions in it.
+    #[cfg_attr(not(feature = "compress"), expect(dead_code))]
+    pub(crate) is_main: bool,
+    /// The expression for it, if that is not an `include_bytes!` of its file.
+    pub(crate) packed: Option<TokenStream>,
+    uses: usize,
+}
+
+pub(crate) struct Store<'a> {
+    /// In the order of first use.
+    pub(crate) pieces: Vec<Piece<'a>>,
+    /// The items that `packed` expressions refer to.
+    pub(crate) blocks: TokenStream,
+    /// The length comes first, so that few comparisons have to look at the bytes.
+    positions: BTreeMap<(usize, &'a [u8]), usize>,
+}
+
+impl<'a> Store<'a> {
+    pub(crate) fn new(skills: &[(&Reading, &'a SkillData)]) -> Self {
+        let mut store =
+            Self { pieces: Vec::new(), blocks: TokenStream::new(), positions: BTreeMap::new() };
+        for (reading, skill) in skills {
+            for resource in skill.resources() {
+                let (path, _, _, contents) = resource.parts();
+                let is_main = path == SKILL_MD;
+                let file = reading.directory.join(if is_main { &reading.main_file } else { path });
+                store.add(contents, Some(file), is_main);
+            }
+            if let Instructions::Apart(contents) = &skill.instructions {
+                store.add(contents, None, true);
+            }
+        }
+        store
+    }
+
+    fn add(&mut self, contents: &'a Contents, file: Option<PathBuf>, is_main: bool) {
+        let position = *self.positions.entry(key(contents)).or_insert_with(|| {
+            self.pieces.push(Piece { contents, files: Vec::new(), is_main, packed: None, uses: 0 });
+            self.pieces.len() - 1
+        });
+        self.pieces[position].files.extend(file);
+        self.pieces[position].uses += 1;
+    }
+
+    /// The expression for `contents`, which are those of a file in the store.
+    pub(crate) fn expression(&self, contents: &Contents) -> TokenStream {
+        let position = self.positions[&key(contents)];
+        match &self.pieces[position] {
+            Piece { uses: 1, .. } => self.pieces[position].expression(),
+            _ => {
+                let name = format_ident!("SHARED_{position}");
+                quote!(#name)
+            }
+        }
+    }
+
+    /// The items that the expressions refer to.
+    pub(crate) fn items(&self) -> TokenStream {
+        let shared = self.pieces.iter().enumerate().filter(|(_, piece)| piece.uses > 1);
+        let shared = shared.map(|(position, piece)| {
+            let (name, value) = (format_ident!("SHARED_{position}"), piece.expression());
+            quote!(const #name: Contents = #value;)
+        });
+        let blocks = &self.blocks;
+        quote!(#blocks #(#shared)*)
+    }
+
+    /// Items that tell the compiler of the files that no expression includes, for a build in
+    /// which the folder is not watched. They add nothing to the binary.
+    pub(crate) fn track_each_file(&self) -> TokenStream {
+        let files = self
+            .pieces
+            .iter()
+            .flat_map(|piece| piece.files.iter().skip(piece.packed.is_none().into()));
+        let paths = files.filter_map(|file| includable(file));
+        quote!(#(const _: &[u8] = ::core::include_bytes!(#paths);)*)
+    }
+}
+
+impl Piece<'_> {
+    fn expression(&self) -> TokenStream {
+        if let Some(packed) = &self.packed {
+            return packed.clone();
+        }
+        // The compiler takes a file much faster than a literal of the same size.
+        match (self.files.first().and_then(|file| includable(file)), self.contents.text()) {
+            (Some(path), Some(_)) => quote!(text(::core::include_str!(#path))),
+            (Some(path), None) => quote!(binary(::core::include_bytes!(#path))),
+            (None, Some(text)) => quote!(text(#text)),
+            (None, None) => {
+                let bytes = Literal::byte_string(self.contents.bytes());
+                quote!(binary(#bytes))
+            }
+        }
+    }
+}
+
+fn key(contents: &Contents) -> (usize, &[u8]) {
+    (contents.bytes().len(), contents.bytes())
+}
+
+/// `path` as text, unless it would garble the dependency file, which has no way to escape these.
+pub(crate) fn includable(path: &Path) -> Option<&str> {
+    let text = path.to_str()?;
+    let has = |byte| text.as_bytes().contains(&byte);
+    let is_garbling =
+        has(b'\n') || has(b'\r') || has(b'\t') || (cfg!(unix) && has(b'\\')) || text.ends_with(' ');
+    (!is_garbling && (text.is_ascii() || !text.contains(|c: char| c.is_whitespace() && c != ' ')))
+        .then_some(text)
+}

@@ -1,0 +1,58 @@
+//! Skills that a program already bundles with `include_dir`.
+
+use embed_skill_format::read::{File, Origin};
+use include_dir::Dir;
+
+use crate::{LoadError, Loader, Skill};
+
+impl Skill {
+    /// Checks a skill that `include_dir!` has bundled, and copies it.
+    ///
+    /// `include_dir` keeps neither modes nor the name of its top folder. So only files that start
+    /// with `#!` are executable, and the name is checked only if `dir` came from `get_dir`.
+    ///
+    /// ```
+    /// use embed_skill::Skill;
+    /// use include_dir::{Dir, include_dir};
+    ///
+    /// static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/doc-skills/greeter");
+    ///
+    /// assert_eq!(Skill::from_include_dir(&FILES)?.name(), "greeter");
+    /// # Ok::<(), embed_skill::LoadError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// With every fault, if it is not a valid skill.
+    pub fn from_include_dir(dir: &Dir<'_>) -> Result<Skill, LoadError> {
+        Loader::new().load_include_dir(dir)
+    }
+}
+
+impl Loader {
+    /// [`Skill::from_include_dir`] with these options.
+    ///
+    /// # Errors
+    ///
+    /// With every fault, if it is not a valid skill.
+    pub fn load_include_dir(&self, dir: &Dir<'_>) -> Result<Skill, LoadError> {
+        let depth = dir.path().iter().count();
+        let mut files = Vec::new();
+        let mut folders = vec![dir];
+        while let Some(folder) = folders.pop() {
+            folders.extend(folder.dirs());
+            files.extend(folder.files().map(|file| {
+                let segments: Vec<_> =
+                    file.path().iter().skip(depth).map(|name| name.to_string_lossy()).collect();
+                File {
+                    path: segments.join("/"),
+                    bytes: file.contents().into(),
+                    is_executable: false,
+                }
+            }));
+        }
+        let label = format!("include_dir:{}", dir.path().display());
+        let folder = dir.path().file_name().and_then(|name| name.to_str());
+        self.load_files(files, Origin { label: &label, folder })
+    }
+}

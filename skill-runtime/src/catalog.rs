@@ -1,0 +1,98 @@
+//! What a model is told about skills: the catalogue of a set, and one skill once it is activated.
+
+use std::fmt::{self, Display, Write};
+
+use embed_skill_format::data::SKILL_MD;
+
+use crate::{Resource, Skill, SkillSet, printable};
+
+/// A longer list of files costs more tokens than it saves.
+pub(crate) const MAX_LISTED_FILES: usize = 50;
+
+impl SkillSet {
+    /// The name and description of each skill that a model may choose, as XML for a system prompt.
+    ///
+    /// It is empty if there are none. A skill marked `disable-model-invocation` is not in it.
+    ///
+    /// ```xml
+    /// <available_skills>
+    /// <skill><name>pdf</name><description>Fills in PDF forms.</description></skill>
+    /// </available_skills>
+    /// ```
+    pub fn catalog(&self) -> String {
+        let entry = |skill: &Skill| {
+            let (name, description) = (Xml(skill.name()), Xml(skill.description()));
+            format!("<skill><name>{name}</name><description>{description}</description></skill>\n")
+        };
+        let entries: String = self.offered().map(entry).collect();
+        if entries.is_empty() {
+            entries
+        } else {
+            format!("<available_skills>\n{entries}</available_skills>")
+        }
+    }
+
+    /// The skills that a model may choose.
+    pub(crate) fn offered(&self) -> impl Iterator<Item = &Skill> {
+        self.iter().filter(|skill| skill.is_model_invocable())
+    }
+}
+
+impl Skill {
+    /// Whether a model may choose this skill, rather than only the program or its user.
+    ///
+    /// It may not if `disable-model-invocation` is true, as a field or under `metadata`.
+    pub fn is_model_invocable(&self) -> bool {
+        let is_true = |flag: &str| {
+            ["true", "yes", "on", "1"].iter().any(|word| flag.eq_ignore_ascii_case(word))
+        };
+        !self.meta().get("disable-model-invocation").is_some_and(is_true)
+    }
+
+    /// What a model is given when this skill is activated: its instructions, and a list of its files.
+    ///
+    /// The instructions are as written, except that they cannot close the element around them.
+    pub fn activation(&self) -> String {
+        let instructions = self.instructions().replace("</skill_content", "&lt;/skill_content");
+        let mut text = format!("<skill_content name=\"{}\">\n{instructions}\n", Xml(self.name()));
+        let (paths, unlisted) = self.listed_files();
+        if !paths.is_empty() {
+            text += "\n<skill_resources>\n";
+            text.extend(paths.iter().map(|path| format!("<file>{}</file>\n", Xml(path))));
+            if unlisted > 0 {
+                text += &format!("<unlisted count=\"{unlisted}\"/>\n");
+            }
+            text += "</skill_resources>\n";
+        }
+        text + "</skill_content>"
+    }
+
+    /// The files to tell a model of, and how many more there are. Those nearest the top come first.
+    pub(crate) fn listed_files(&self) -> (Vec<&str>, usize) {
+        let mut paths: Vec<&str> =
+            self.resources().iter().map(Resource::path).filter(|path| *path != SKILL_MD).collect();
+        let unlisted = paths.len().saturating_sub(MAX_LISTED_FILES);
+        if unlisted > 0 {
+            paths.sort_by_cached_key(|path| path.matches('/').count());
+            paths.truncate(MAX_LISTED_FILES);
+        }
+        (paths, unlisted)
+    }
+}
+
+/// Text that stays text inside an XML element or attribute.
+struct Xml<'a>(&'a str);
+
+impl Display for Xml<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // XML cannot hold control characters, even escaped.
+        printable(self.0).chars().try_for_each(|c| match c {
+            '&' => f.write_str("&amp;"),
+            '<' => f.write_str("&lt;"),
+            '>' => f.write_str("&gt;"),
+            '"' => f.write_str("&quot;"),
+            '\u{fffe}' | '\u{ffff}' => f.write_char(char::REPLACEMENT_CHARACTER),
+            _ => f.write_char(c),
+        })
+    }
+}

@@ -1,0 +1,157 @@
+//! The macros, and what their expansions refer to.
+
+/// Checks the skill in a folder at compile time, and bakes it into the binary as a [`Skill`](crate::Skill).
+///
+/// ```
+/// use embed_skill::{Skill, embed_skill};
+///
+/// static GREETER: Skill = embed_skill!("doc-skills/greeter");
+///
+/// assert_eq!(GREETER.name(), "greeter");
+/// ```
+///
+/// The path starts at the crate's root, or at an environment variable: `"$OUT_DIR/greeter"`. The
+/// result is a constant, so nothing is parsed, allocated or read at run time. A faulty skill is a
+/// compile error. Editing, adding or deleting one of its files reaches the next `cargo build`.
+///
+/// # Options
+///
+/// | Option | Effect |
+/// |---|---|
+/// | `lenient` | Lets pass the faults that most agents tolerate. They stay in [`warnings`](crate::Skill::warnings). |
+/// | `allow = ["code", …]` | Lets these faults pass, and silences these warnings. |
+/// | `deny = ["code", …]` | Makes errors of these, even when lenient. |
+/// | `exclude = ["glob", …]` | Leaves these files out. |
+/// | `include = ["glob", …]` | Takes back files that are left out by default. |
+/// | `follow_links` | Follows links inside the skill. |
+/// | `compress` | Compresses the files, which are unpacked on first use. Needs the `compress` feature. |
+/// | `max_files = 20_000`, … | Changes a limit. |
+///
+/// ```
+/// # use embed_skill::{Skill, embed_skill};
+/// static SMALL: Skill = embed_skill!("doc-skills/greeter", lenient, exclude = ["references/**"]);
+///
+/// assert_eq!(SMALL.resources().len(), 1);
+/// ```
+#[macro_export]
+macro_rules! embed_skill {
+    ($($arguments:tt)*) => {
+        $crate::__private::embed_skill!($crate $($arguments)*)
+    };
+}
+
+/// Bakes in every skill under a folder, as a [`SkillSet`](crate::SkillSet).
+///
+/// ```
+/// use embed_skill::{SkillSet, embed_skills};
+///
+/// static ALL: SkillSet = embed_skills!("doc-skills");
+///
+/// assert!(ALL.get("greeter").is_some());
+/// ```
+///
+/// It takes the options of [`embed_skill!`]. A faulty skill, two skills with one name, and a
+/// folder with no skills are compile errors.
+#[macro_export]
+macro_rules! embed_skills {
+    ($($arguments:tt)*) => {
+        $crate::__private::embed_skills!($crate $($arguments)*)
+    };
+}
+
+/// A file of an embedded skill, as a `&'static` [`Resource`](crate::Resource) found at compile time.
+///
+/// The skill must be a `static` or a `const`.
+///
+/// ```
+/// use embed_skill::{Skill, embed_skill, resource};
+///
+/// static GREETER: Skill = embed_skill!("doc-skills/greeter");
+///
+/// let words = resource!(GREETER, "references/words.md");
+/// assert!(words.text().is_some_and(|text| text.contains("Bonjour")));
+/// ```
+///
+/// A mistyped path does not compile:
+///
+/// ```compile_fail,E0080
+/// # use embed_skill::{Skill, embed_skill, resource};
+/// # static GREETER: Skill = embed_skill!("doc-skills/greeter");
+/// let words = resource!(GREETER, "references/wrods.md");
+/// ```
+#[macro_export]
+macro_rules! resource {
+    ($skill:expr, $path:literal $(,)?) => {{
+        // Items, unlike `const` blocks, are evaluated by `cargo check` too.
+        const __EMBED_SKILL_OWNER: &$crate::Skill = &$skill;
+        const __EMBED_SKILL_FILE: &$crate::Resource =
+            match $crate::__private::find(__EMBED_SKILL_OWNER, $path) {
+                ::core::option::Option::Some(resource) => resource,
+                ::core::option::Option::None => {
+                    ::core::panic!(
+                        "{}",
+                        ::core::concat!(
+                            "`",
+                            ::core::stringify!($skill),
+                            "` has no file `",
+                            $path,
+                            "`"
+                        )
+                    )
+                }
+            };
+        __EMBED_SKILL_FILE
+    }};
+}
+
+/// Not public API. An expansion imports all of it, which shadows whatever its caller has in scope.
+#[doc(hidden)]
+pub mod __private {
+    pub use std::borrow::Cow::Borrowed;
+    pub use std::option::Option::{self, None, Some};
+
+    #[cfg(feature = "compress")]
+    pub use embed_skill_format::data::Block;
+    use embed_skill_format::data::path;
+    pub use embed_skill_format::data::{
+        Code, Contents, Diagnostic, DiagnosticData, Excerpt, Instructions, Level, SkillData,
+    };
+    pub use embed_skill_macros::{embed_skill, embed_skills, watch};
+
+    pub use crate::Skill;
+    use crate::handle::Handle;
+    use crate::{Resource, SkillSet};
+
+    pub const fn skill(data: &'static SkillData) -> Skill {
+        Skill(Handle::Static(data))
+    }
+
+    pub const fn skill_set(sorted: &'static [Skill]) -> SkillSet {
+        SkillSet::from_sorted(sorted)
+    }
+
+    pub const fn resource(
+        path: &'static str,
+        media_type: &'static str,
+        is_executable: bool,
+        contents: Contents,
+    ) -> Resource {
+        Resource::from_parts(Borrowed(path), media_type, is_executable, contents)
+    }
+
+    pub const fn text(text: &'static str) -> Contents {
+        Contents::Text(Borrowed(text))
+    }
+
+    pub const fn binary(bytes: &'static [u8]) -> Contents {
+        Contents::Binary(Borrowed(bytes))
+    }
+
+    pub const fn find(skill: &Skill, path: &str) -> Option<&'static Resource> {
+        let Handle::Static(data) = skill.0 else { return None };
+        match path::find(data.resources(), path) {
+            Ok(position) => Some(&data.resources()[position]),
+            Err(_) => None,
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! Loading with options.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use embed_skill_format::read::{File, Options, Origin, Purpose, Reader};
+
+use super::error::outcome;
+use super::{LoadError, Report, Strings};
+use crate::{Skill, SkillSet};
+
+/// Loads skills from disk, with the options that the macros take.
+///
+/// ```
+/// use embed_skill::Loader;
+///
+/// let loader = Loader::new().lenient().deny(["name-mismatch"]).exclude(["evals/**"]);
+///
+/// let skill = loader.load("doc-skills/greeter")?;
+/// let found = loader.discover("doc-skills")?;
+/// assert_eq!(found.skills.get("greeter"), Some(&skill));
+/// # Ok::<(), embed_skill::LoadError>(())
+/// ```
+///
+/// An unknown code or a malformed glob is an `invalid-option` error when the loader is used.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Loader {
+    options: Options,
+}
+
+/// What [`Loader::discover`] found.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Discovery {
+    /// The skills that loaded.
+    pub skills: SkillSet,
+    /// One error for each that did not, in the order of their paths.
+    pub failures: Vec<LoadError>,
+}
+
+macro_rules! limits {
+    ($($(#[$doc:meta])* $name:ident,)*) => {$(
+        $(#[$doc])*
+        pub fn $name(mut self, limit: u64) -> Self {
+            self.options.limits.$name = limit;
+            self
+        }
+    )*};
+}
+
+impl Loader {
+    /// A loader with the default, strict rules.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Lets pass the faults that most agents tolerate. They stay in [`Skill::warnings`].
+    pub fn lenient(mut self) -> Self {
+        self.options.lenient = true;
+        self
+    }
+
+    /// Lets the faults with these codes pass. They stay in [`Skill::warnings`].
+    pub fn allow(mut self, codes: impl Into<Strings>) -> Self {
+        self.options.allow.extend(codes.into().0);
+        self
+    }
+
+    /// Makes errors of the faults with these codes, whatever else is set.
+    pub fn deny(mut self, codes: impl Into<Strings>) -> Self {
+        self.options.deny.extend(codes.into().0);
+        self
+    }
+
+    /// Leaves out what matches these globs. One without a `/` matches at any depth.
+    pub fn exclude(mut self, globs: impl Into<Strings>) -> Self {
+        self.options.exclude.extend(globs.into().0);
+        self
+    }
+
+    /// Takes back litter that matches these globs, and secrets that they name.
+    pub fn include(mut self, globs: impl Into<Strings>) -> Self {
+        self.options.include.extend(globs.into().0);
+        self
+    }
+
+    /// Follows links inside a skill, wherever they lead. Bazel and Nix trees are made of links.
+    pub fn follow_links(mut self) -> Self {
+        self.options.follow_links = true;
+        self
+    }
+
+    limits! {
+        /// Limits the size of SKILL.md. The default is 4 MiB.
+        max_skill_md_bytes,
+        /// Limits the size of the frontmatter. The default is 64 KiB.
+        max_frontmatter_bytes,
+        /// Limits the nesting of the frontmatter. The default is 32 levels.
+        max_frontmatter_depth,
+        /// Limits the files in a skill, and also its folders. The default is 10,000.
+        max_files,
+        /// Limits the size of all of a skill's files together. The default is 256 MiB.
+        max_bytes,
+        /// Limits the nesting of folders, in a skill and in a search. The default is 32 levels.
+        max_depth,
+        /// Limits the folders that one search looks at. The default is 50,000.
+        max_search_folders,
+    }
+
+    /// Loads the skill in `directory`.
+    ///
+    /// # Errors
+    ///
+    /// With every fault, if the folder is not a valid skill.
+    pub fn load(&self, directory: impl AsRef<Path>) -> Result<Skill, LoadError> {
+        let directory = directory.as_ref();
+        outcome(
+            self.reader(Purpose::Load, directory)?.read(directory, &directory.to_string_lossy()),
+        )
+    }
+
+    /// Loads the skill in `directory`, or gives `fallback` if there is nothing at that path.
+    ///
+    /// # Errors
+    ///
+    /// If something is there but is not a valid skill, be it only a link to nothing.
+    pub fn load_or(
+        &self,
+        directory: impl AsRef<Path>,
+        fallback: &Skill,
+    ) -> Result<Skill, LoadError> {
+        let directory = directory.as_ref();
+        self.reader(Purpose::Load, directory)?;
+        if is_absent(directory) { Ok(fallback.clone()) } else { self.load(directory) }
+    }
+
+    /// Loads every skill under `root`, by the same search as `embed_skills!`, on all cores.
+    ///
+    /// It looks into nested and linked folders, but not into skills or litter. Of two skills with
+    /// one name, the first by path loads. An absent `root` has no skills.
+    ///
+    /// # Errors
+    ///
+    /// Only if `root` itself cannot be searched. A bad skill is one of the
+    /// [`failures`](Discovery::failures), and hides no other.
+    pub fn discover(&self, root: impl AsRef<Path>) -> Result<Discovery, LoadError> {
+        let root = root.as_ref();
+        let reader = self.reader(Purpose::Load, root)?;
+        if is_absent(root) {
+            return Ok(Discovery::default());
+        }
+        let (mut skills, mut failures) = (Vec::new(), Vec::new());
+        for reading in reader.search(root, &root.to_string_lossy()) {
+            let is_unopened_root = reading.directory == root
+                && reading.main_file.is_empty()
+                && reading.cause.is_some();
+            match outcome(reading) {
+                Ok(skill) => skills.push(skill),
+                Err(error) if is_unopened_root => return Err(error),
+                Err(error) => failures.push(error),
+            }
+        }
+        Ok(Discovery { skills: skills.into_iter().collect(), failures })
+    }
+
+    /// The compiler's verdict and advice on the skill at `path`, or on each skill under it.
+    ///
+    /// It reads only what the verdict depends on. Finding no skill gives one failed report.
+    ///
+    /// # Errors
+    ///
+    /// Only if an option is invalid.
+    pub fn check(&self, path: impl AsRef<Path>) -> Result<Vec<Report>, LoadError> {
+        let path = path.as_ref();
+        let readings =
+            self.reader(Purpose::Check, path)?.search_some(path, &path.to_string_lossy());
+        Ok(readings.into_iter().map(Report::new).collect())
+    }
+
+    pub(crate) fn load_files(
+        &self,
+        files: Vec<File<'_>>,
+        origin: Origin<'_>,
+    ) -> Result<Skill, LoadError> {
+        outcome(self.reader(Purpose::Load, Path::new(origin.label))?.read_files(files, origin))
+    }
+
+    fn reader(&self, purpose: Purpose, path: &Path) -> Result<Reader, LoadError> {
+        Reader::new(&self.options, purpose, &path.to_string_lossy())
+            .map_err(|diagnostic| LoadError::new(path.to_owned(), vec![*diagnostic], None))
+    }
+}
+
+/// Whether there is nothing at `path`. A link to nothing, at it or on the way to it, is something.
+fn is_absent(path: &Path) -> bool {
+    // Going by components drops a final `/`, with which the system would follow a link.
+    let is_missing = |path: &Path| {
+        path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound)
+    };
+    let path = path.components().as_path();
+    is_missing(path) && path.ancestors().find(|above| !is_missing(above)).is_none_or(Path::exists)
+}

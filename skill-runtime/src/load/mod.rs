@@ -1,0 +1,50 @@
+//! Reading skills at run time, with the reader that the macros use.
+
+mod builder;
+mod error;
+mod loader;
+mod report;
+mod strings;
+
+use std::path::Path;
+
+pub use builder::SkillBuilder;
+pub use embed_skill_format::read::{LeftOut, Reason as LeftOutReason};
+pub use error::LoadError;
+pub use loader::{Discovery, Loader};
+pub use report::Report;
+pub use strings::Strings;
+
+use crate::Skill;
+
+impl Skill {
+    /// Loads the skill in `directory` under the default rules. A [`Loader`] has options.
+    ///
+    /// The result is a snapshot: later changes on disk do not alter it.
+    ///
+    /// ```
+    /// # use embed_skill::Skill;
+    /// let skill = Skill::from_directory("doc-skills/greeter")?;
+    /// assert_eq!(skill.name(), "greeter");
+    /// # Ok::<(), embed_skill::LoadError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// With every fault, if the folder is not a valid skill.
+    pub fn from_directory(directory: impl AsRef<Path>) -> Result<Skill, LoadError> {
+        Loader::new().load(directory)
+    }
+
+    /// Loads the skill in `directory`, or gives `fallback` if there is nothing at that path.
+    ///
+    /// # Errors
+    ///
+    /// If something is there but is not a valid skill. A broken override never passes unnoticed.
+    pub fn from_directory_or(
+        directory: impl AsRef<Path>,
+        fallback: &Skill,
+    ) -> Result<Skill, LoadError> {
+        Loader::new().load_or(directory, fallback)
+    }
+}

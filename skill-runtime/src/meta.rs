@@ -1,0 +1,33 @@
+//! A skill's metadata.
+
+use std::fmt;
+
+use embed_skill_format::data::SkillData;
+
+/// The metadata of a [`Skill`](crate::Skill), in this order. Of two entries with one key, the later wins.
+///
+/// 1. The entries of `metadata`.
+/// 2. Unknown fields that were let pass.
+/// 3. `license`, `compatibility` and `allowed-tools`.
+/// 4. `skill_source`: the folder of a loaded skill, or `embedded:` and the path given to the macro.
+#[derive(Clone, Copy)]
+pub struct Meta<'a>(pub(crate) &'a SkillData);
+
+impl<'a> Meta<'a> {
+    /// The value for `key`.
+    pub fn get(&self, key: &str) -> Option<&'a str> {
+        self.iter().find(|(found, _)| *found == key).map(|(_, value)| value)
+    }
+
+    /// Every key with its value.
+    pub fn iter(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+        let entries = self.0.meta.iter().map(|(key, value)| (&**key, &**value));
+        entries.chain([("skill_source", &*self.0.source)])
+    }
+}
+
+impl fmt::Debug for Meta<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.iter()).finish()
+    }
+}

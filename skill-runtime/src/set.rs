@@ -1,0 +1,112 @@
+//! Many skills, by name.
+
+use std::collections::BTreeMap;
+use std::{fmt, slice};
+
+use crate::Skill;
+use crate::handle::Handle;
+
+/// Skills with distinct names, sorted by name. A clone is a copy of a pointer.
+///
+/// It comes from `embed_skills!`, from `Loader::discover`, or from collecting skills, in which
+/// case the last of each name wins.
+#[derive(Clone)]
+pub struct SkillSet {
+    skills: Handle<[Skill]>,
+    shadowed: Handle<[Skill]>,
+}
+
+impl SkillSet {
+    /// `skills` must be sorted by name, with no name twice.
+    pub(crate) const fn from_sorted(skills: &'static [Skill]) -> Self {
+        Self { skills: Handle::Static(skills), shadowed: Handle::Static(&[]) }
+    }
+
+    /// The skill with this name.
+    pub fn get(&self, name: &str) -> Option<&Skill> {
+        self.position(name).map(|position| &self.skills[position])
+    }
+
+    /// The skills, sorted by name.
+    pub fn iter(&self) -> slice::Iter<'_, Skill> {
+        self.skills.iter()
+    }
+
+    /// The number of skills.
+    pub fn len(&self) -> usize {
+        self.skills.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.skills.is_empty()
+    }
+
+    /// The skills of both sets. Where both have a name, `other` wins.
+    #[must_use]
+    pub fn overlay(&self, other: &SkillSet) -> SkillSet {
+        let shadowed = [self.shadowed(), other.shadowed()].concat();
+        Self::merge(self.iter().chain(other).cloned(), shadowed)
+    }
+
+    /// The skills that lost their place to a later one of the same name, as this set was put together.
+    pub fn shadowed(&self) -> &[Skill] {
+        &self.shadowed
+    }
+
+    pub(crate) fn position(&self, name: &str) -> Option<usize> {
+        self.skills.binary_search_by(|skill| skill.name().cmp(name)).ok()
+    }
+
+    fn merge(skills: impl Iterator<Item = Skill>, mut shadowed: Vec<Skill>) -> Self {
+        let mut by_name = BTreeMap::new();
+        for skill in skills {
+            shadowed.extend(by_name.insert(skill.0.name.clone(), skill));
+        }
+        Self {
+            skills: Handle::Shared(by_name.into_values().collect()),
+            shadowed: Handle::Shared(shadowed.into()),
+        }
+    }
+}
+
+impl Default for SkillSet {
+    fn default() -> Self {
+        Self::from_sorted(&[])
+    }
+}
+
+impl FromIterator<Skill> for SkillSet {
+    fn from_iter<I: IntoIterator<Item = Skill>>(skills: I) -> Self {
+        Self::merge(skills.into_iter(), Vec::new())
+    }
+}
+
+impl From<Skill> for SkillSet {
+    fn from(skill: Skill) -> Self {
+        Self::from_iter([skill])
+    }
+}
+
+impl<'a> IntoIterator for &'a SkillSet {
+    type Item = &'a Skill;
+    type IntoIter = slice::Iter<'a, Skill>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl PartialEq for SkillSet {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other)
+    }
+}
+
+impl Eq for SkillSet {}
+
+impl fmt::Debug for SkillSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.iter().map(Skill::name)).finish()
+    }
+}

@@ -1,0 +1,159 @@
+//! The `Skill` type.
+
+use std::fmt;
+
+use embed_skill_format::data::path::{self, Miss};
+use embed_skill_format::data::{Diagnostic, Resource, SkillData};
+use embed_skill_format::suggest::nearest;
+
+use crate::handle::Handle;
+use crate::meta::Meta;
+
+/// An Agent Skill that has passed its checks: its fields, its instructions and all its files.
+///
+/// It is the same type whether it was embedded, loaded or built in code. It never changes and
+/// never touches the disk, and a clone is a copy of a pointer.
+///
+/// Two skills are equal when their files are, wherever they came from.
+#[derive(Clone)]
+pub struct Skill(pub(crate) Handle<SkillData>);
+
+impl Skill {
+    /// The `name` field.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The `description` field: what the skill does, and when to use it.
+    pub fn description(&self) -> &str {
+        &self.0.description
+    }
+
+    /// The Markdown after the frontmatter, trimmed, with CRLF as LF.
+    pub fn instructions(&self) -> &str {
+        self.0.instructions()
+    }
+
+    /// The `license` field.
+    pub fn license(&self) -> Option<&str> {
+        self.0.license.as_deref()
+    }
+
+    /// The `compatibility` field: what the skill needs from its surroundings.
+    pub fn compatibility(&self) -> Option<&str> {
+        self.0.compatibility.as_deref()
+    }
+
+    /// The entries of the `allowed-tools` field. This crate grants nothing on their account.
+    pub fn allowed_tools(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.allowed_tools.iter().map(AsRef::as_ref)
+    }
+
+    /// The `metadata` entries, the optional fields, and where the skill came from.
+    pub fn meta(&self) -> Meta<'_> {
+        Meta(&self.0)
+    }
+
+    /// Every file, SKILL.md included, sorted by path.
+    pub fn resources(&self) -> &[Resource] {
+        self.0.resources()
+    }
+
+    /// The file at `path`, which is case-sensitive. `./a` and `a//b` are normalised.
+    ///
+    /// It is safe to pass a path that a model or a stranger chose.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such file, or if `path` could not name one.
+    pub fn resource(&self, path: &str) -> Result<&Resource, ResourceError> {
+        self.position(path).map(|position| &self.resources()[position])
+    }
+
+    /// Whether [`resource`](Self::resource) would succeed.
+    pub fn has_resource(&self, path: &str) -> bool {
+        path::find(self.resources(), path).is_ok()
+    }
+
+    /// The faults that lenient mode or `allow` let pass, and the files that were left out.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.warnings
+    }
+
+    pub(crate) fn position(&self, path: &str) -> Result<usize, ResourceError> {
+        path::find(self.resources(), path).map_err(|miss| match miss {
+            Miss::Invalid => ResourceError::InvalidPath { path: path.to_owned() },
+            Miss::Absent => {
+                let nearest = nearest(path, self.resources().iter().map(Resource::path));
+                ResourceError::Missing {
+                    skill: self.name().to_owned(),
+                    path: path.to_owned(),
+                    nearest: nearest.into_iter().map(str::to_owned).collect(),
+                }
+            }
+        })
+    }
+}
+
+impl PartialEq for Skill {
+    fn eq(&self, other: &Self) -> bool {
+        // Every field follows from SKILL.md. The name is only the quickest way to tell two apart.
+        self.name() == other.name() && self.resources() == other.resources()
+    }
+}
+
+impl Eq for Skill {}
+
+impl fmt::Debug for Skill {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Skill")
+            .field("name", &self.name())
+            .field("source", &self.0.source)
+            .field("resources", &self.resources().len())
+            .finish_non_exhaustive()
+    }
+}
+
+/// Why [`Skill::resource`] found nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ResourceError {
+    /// The skill has no such file.
+    #[non_exhaustive]
+    Missing {
+        /// The skill's name.
+        skill: String,
+        /// The path that was asked for.
+        path: String,
+        /// Up to three paths like it, best first.
+        nearest: Vec<String>,
+    },
+    /// The path is empty or absolute, starts with `~`, or has a `..` segment.
+    #[non_exhaustive]
+    InvalidPath {
+        /// The path that was asked for.
+        path: String,
+    },
+}
+
+impl fmt::Display for ResourceError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing { skill, path, nearest } => {
+                write!(f, "skill {skill:?} has no file {path:?}")?;
+                for (index, near) in nearest.iter().enumerate() {
+                    write!(f, "{} {near:?}", if index == 0 { "; did you mean" } else { " or" })?;
+                }
+                f.write_str(if nearest.is_empty() { "" } else { "?" })
+            }
+            Self::InvalidPath { path } => {
+                write!(
+                    f,
+                    "{path:?} is not a path inside a skill: write it from the skill's folder, without `..`"
+                )
+            }
+        }
+    }
+}
+
+impl std::error::Error for ResourceError {}
