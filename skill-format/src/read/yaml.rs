@@ -8,6 +8,7 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, Visitor};
 
 use super::Limits;
+use super::source::span_of;
 
 /// A YAML value. Text that the parser could borrow points into the source, which gives its position.
 #[derive(Debug)]
@@ -100,7 +101,7 @@ impl Pass {
     fn run<'a>(&self, yaml: &'a str, shape: Option<&Node<'_>>) -> Result<Node<'a>, Error> {
         Seed { pass: self, depth: 0, shape }
             .deserialize(serde_yaml::Deserializer::from_str(yaml))
-            .map_err(|error| self.refusal.take().unwrap_or_else(|| translate(&error)))
+            .map_err(|error| self.refusal.take().unwrap_or_else(|| translate(&error, yaml)))
     }
 
     fn refuse<E: de::Error>(&self, why: Error) -> E {
@@ -115,7 +116,7 @@ impl Pass {
     }
 }
 
-fn translate(error: &serde_yaml::Error) -> Error {
+fn translate(error: &serde_yaml::Error, yaml: &str) -> Error {
     let full = error.to_string();
     if full.starts_with("repetition limit") {
         return Error::TooLarge;
@@ -126,8 +127,19 @@ fn translate(error: &serde_yaml::Error) -> Error {
     // The parser counts lines from the frontmatter's start, so its own positions would mislead.
     let (message, position) = full.split_once(" at position ").unwrap_or((&full, ""));
     let message = message.split(" at line ").next().unwrap_or(message).to_owned();
-    let offset = position.parse().ok().or(error.location().map(|at| at.index()));
+    let noticed_at = error.location().map(|at| at.index());
+    let offset = position.parse().ok().or(unfinished_at(&full, yaml)).or(noticed_at);
     Error::Invalid { message, offset: offset.unwrap_or(0) }
+}
+
+/// Where the key, string or list began that the parser gave up on, perhaps many lines later.
+fn unfinished_at(message: &str, yaml: &str) -> Option<usize> {
+    let (_, context) = message.rsplit_once(", while ")?;
+    ["simple key", "quoted scalar", "flow"].iter().find(|kind| context.contains(**kind))?;
+    let mut numbers = context.split(' ').filter_map(|word| word.parse::<usize>().ok());
+    let (line, column) = (numbers.next().unwrap_or(1), numbers.next().unwrap_or(1));
+    let line = yaml.lines().nth(line.saturating_sub(1))?;
+    Some(span_of(line, yaml).start + line.char_indices().nth(column.saturating_sub(1))?.0)
 }
 
 #[derive(Clone, Copy)]

@@ -1,0 +1,5 @@
+#![deny(warnings)]
+
+fn main() {
+    embed_skill::embed_skill!("skills/good");
+}

@@ -1,0 +1,74 @@
+//! What depending on embed-skill takes, and what it brings in.
+
+use crate::support::assert_contains;
+use crate::support::consumer::Consumer;
+
+#[test]
+fn embed_alone_links_no_parser_serde_or_runtime() {
+    let consumer = Consumer::new("lean", "embed", "fn main() {}");
+    let tree = |edges: &str| {
+        let output =
+            consumer.cargo(&format!("tree --prefix none --format {{lib}} --edges {edges}"));
+        let names = String::from_utf8(output.stdout).unwrap();
+        std::collections::BTreeSet::from_iter(names.split_whitespace().map(str::to_owned))
+    };
+    assert_eq!(
+        Vec::from_iter(tree("normal,no-proc-macro")),
+        ["embed_skill", "embed_skill_format", "strsim"]
+    );
+    let compiled = tree("normal,build");
+    assert!(
+        compiled.contains("yaml_serde")
+            && !compiled.contains("serde_derive")
+            && !compiled.contains("regex")
+    );
+}
+
+#[test]
+fn it_works_renamed_re_exported_and_among_clashing_names() {
+    let main = r#"
+        #![forbid(unsafe_code, warnings)]
+        pub struct Contents;
+        pub enum Option { Some, None }
+        pub fn text() {}
+        const RENAMED: sk::Skill = sk::embed_skill!("skills/demo",);
+        static THROUGH: facade::inner::SkillSet = facade::embed_skills!("skills");
+        fn main() {
+            let (skill, resource) = (sk::embed_skill!("./skills/demo/"), sk::resource!(RENAMED, "SKILL.md"));
+            assert_eq!(THROUGH.get("demo"), Some(&skill));
+            print!("{} {}", RENAMED.name(), resource.path());
+        }"#;
+    let consumer = Consumer::new("renamed", "embed", main);
+    let dependency = Consumer::dependency("sk", "embed");
+    consumer.manifest(&format!("{dependency}facade = {{ path = 'facade' }}"));
+    let facade =
+        format!("[package]\nname = 'facade'\nedition = '2018'\n[dependencies]\n{dependency}");
+    consumer.tree.skill("skills/demo").write("facade/Cargo.toml", facade).skill("facade/own");
+    let library = "pub use sk as inner; pub use sk::embed_skills; pub static OWN: sk::Skill = sk::embed_skill!(\"own\");";
+    consumer.tree.write("facade/src/lib.rs", library);
+    assert_eq!(consumer.run(), "demo SKILL.md");
+    consumer.assert_fresh("build");
+}
+
+#[test]
+fn advice_and_skips_are_compiler_warnings_until_allowed() {
+    let main = |options| {
+        format!(
+            r#"fn main() {{ print!("{{}}", embed_skill::embed_skill!("demo", lenient{options}).warnings().len()) }}"#
+        )
+    };
+    let consumer = Consumer::new("warned", "embed", &main(""));
+    consumer
+        .tree
+        .write("demo/SKILL.md", "---\nname: demo\ndescription: d\nextra: x\n---\n[a](gone.md)")
+        .write("demo/.env", "");
+    let log = consumer.log("build");
+    assert_contains(&log, "[broken-link]: the skill has no `gone.md`");
+    assert_contains(&log, "--> demo/SKILL.md:6:1");
+    assert_contains(&log, "[skipped-secret]");
+    assert_contains(&log, "generated 2 warnings");
+
+    consumer.tree.write("src/main.rs", main(r#", allow = ["broken-link", "skipped-secret"]"#));
+    assert!(!consumer.log("build").contains("warning"));
+    assert_eq!(consumer.run(), "2");
+}

@@ -1,0 +1,259 @@
+use embed_skill::{LeftOutReason, Loader, ResourceError, Skill};
+
+use crate::support::tree::{PNG, Tree, skill_md};
+use crate::support::{assert_contains, assert_refused, codes, paths};
+
+fn load(tree: &Tree) -> Skill {
+    Skill::from_directory(tree.path("demo")).unwrap()
+}
+
+#[test]
+fn skill_md_must_be_there_and_spelt_right() {
+    let tree = Tree::new();
+    tree.write("none/README.md", "")
+        .write("notepad/SKILL.md.txt", "")
+        .write("folder/SKILL.md/x", "");
+    tree.write("demo/skill.md", skill_md("demo"));
+    assert_refused(Skill::from_directory(tree.path("none")), "missing-skill-md");
+    assert_refused(Skill::from_directory(tree.path("folder")), "missing-skill-md");
+    let error = assert_refused(Skill::from_directory(tree.path("notepad")), "missing-skill-md");
+    assert_contains(error, "rename `SKILL.md.txt`");
+
+    assert_refused(Skill::from_directory(tree.path("demo")), "file-name-case");
+    assert_eq!(paths(&Loader::new().lenient().load(tree.path("demo")).unwrap()), ["SKILL.md"]);
+}
+
+#[test]
+fn litter_goes_without_a_word_and_other_hidden_files_stay() {
+    let tree = Tree::demo();
+    let litter = [
+        ".git/HEAD",
+        ".DS_Store",
+        "a/Thumbs.db",
+        "a/__pycache__/m.pyc",
+        "node_modules/x/y.js",
+        ".venv/bin/python",
+        ".notes.md.swp",
+        "notes.md~",
+        "#notes.md#",
+        ".#notes.md",
+        "~$plan.xlsx",
+        ".~lock.plan.ods#",
+        "._SKILL.md",
+        "build/CACHEDIR.TAG",
+        "build/out.o",
+        ".embed-skill.json",
+    ];
+    let kept = [".gitignore", "SKILL.md", "a/.bashrc", "a/~draft.md", "templates/new/SKILL.md"];
+    for path in litter.iter().chain(&kept).filter(|path| **path != "SKILL.md") {
+        tree.write(format!("demo/{path}"), "x");
+    }
+    assert_eq!(paths(&load(&tree)), kept);
+    assert_eq!(load(&tree).warnings(), []);
+}
+
+#[test]
+fn secrets_are_left_out_with_a_warning() {
+    let key =
+        "-----BEGIN OPENSSH PRIVATE KEY-----\nnot a real one\n-----END OPENSSH PRIVATE KEY-----\n";
+    let account = r#"{"private_key": "-----BEGIN PRIVATE KEY-----\nMIInot-a-real-one"}"#;
+    let named = [
+        ".env",
+        ".env.local",
+        "a/.ENV.production",
+        "prod.env",
+        ".netrc",
+        ".ssh/config",
+        ".aws/credentials",
+        "id_ed25519",
+        "tls.key",
+    ];
+    let by_contents = [
+        ("deploy", key),
+        ("tls.pem", key),
+        ("account.json", account),
+        (".npmrc", "//r/:_authToken=1"),
+    ];
+    for (path, contents) in named.map(|path| (path, "x")).into_iter().chain(by_contents) {
+        let tree = Tree::demo();
+        let skill = load(tree.write(format!("demo/{path}"), contents));
+        assert_eq!(paths(&skill), ["SKILL.md"], "{path}");
+        assert_eq!(codes(skill.warnings()), ["skipped-secret"], "{path}");
+        let reports = Loader::new().check(tree.path("demo")).unwrap();
+        assert_eq!(reports[0].left_out()[0].reason, LeftOutReason::Secret, "{path}");
+    }
+    let certificate = "-----BEGIN CERTIFICATE-----\n";
+    for (path, contents) in
+        [(".env.example", "A="), ("id_rsa.pub", "x"), ("ca.pem", certificate), ("keys.md", key)]
+    {
+        assert!(
+            load(Tree::demo().write(format!("demo/{path}"), contents)).has_resource(path),
+            "{path}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_not_followed_unless_asked() {
+    let tree = Tree::demo();
+    tree.write("outside/a.md", "outside").write("outside/.env", "KEY=1");
+    tree.link("demo/file.md", "../outside/a.md")
+        .link("demo/folder", "../outside")
+        .link("demo/gone", "nowhere");
+    tree.link("demo/innocent.txt", "../outside/.env");
+    assert_eq!(paths(&load(&tree)), ["SKILL.md"]);
+    assert_eq!(codes(load(&tree).warnings()), ["skipped-link"; 4]);
+
+    let followed = Loader::new().follow_links().load(tree.path("demo")).unwrap();
+    assert_eq!(paths(&followed), ["SKILL.md", "file.md", "folder/a.md"]);
+    assert_eq!(codes(followed.warnings()), ["skipped-secret", "skipped-link", "skipped-secret"]);
+
+    tree.link("nix/demo/SKILL.md", tree.path("demo/SKILL.md"));
+    assert_contains(
+        assert_refused(Skill::from_directory(tree.path("nix/demo")), "linked-skill-md"),
+        "follow_links",
+    );
+    assert!(Loader::new().follow_links().load(tree.path("nix/demo")).is_ok());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn what_no_lookup_could_name_is_skipped() {
+    use std::os::unix::ffi::OsStrExt;
+    let tree = Tree::demo();
+    tree.write("demo/~home.md", "").write(std::ffi::OsStr::from_bytes(b"demo/caf\xe9.md"), "");
+    assert!(
+        std::process::Command::new("mkfifo")
+            .arg(tree.path("demo/pipe"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert_eq!(paths(&load(&tree)), ["SKILL.md"]);
+    assert_eq!(codes(load(&tree).warnings()), ["unportable-path"; 3]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_or_folder_swapped_for_a_link_is_never_read_through() {
+    use std::fs::rename;
+    use std::sync::atomic::{AtomicBool, Ordering};
+    let tree = Tree::demo();
+    tree.write("private/a.md", "private")
+        .write("demo/a.md", "public")
+        .write("demo/sub/a.md", "public");
+    tree.link("spare-a.md", tree.path("private/a.md")).link("spare-sub", tree.path("private"));
+    let done = AtomicBool::new(false);
+    let leaks = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            for name in ["a.md", "sub"].iter().cycle().take_while(|_| !done.load(Ordering::Relaxed))
+            {
+                let [live, spare, aside] =
+                    [format!("demo/{name}"), format!("spare-{name}"), "aside".into()]
+                        .map(|p| tree.path(p));
+                rename(&live, &aside)
+                    .and(rename(&spare, &live))
+                    .and(rename(&aside, &spare))
+                    .unwrap();
+            }
+        });
+        let loads = (0..5000).filter_map(|_| Skill::from_directory(tree.path("demo")).ok());
+        let leaks = loads
+            .filter(|skill| skill.resources().iter().any(|file| file.bytes() == b"private"))
+            .count();
+        done.store(true, Ordering::Relaxed);
+        leaks
+    });
+    assert_eq!(leaks, 0);
+}
+
+#[test]
+fn text_or_binary_is_decided_by_the_bytes() {
+    let files: [(&str, &[u8], bool, &str); 10] = [
+        ("Makefile", b"all:", true, "text/plain"),
+        ("app.ts", b"export {}", true, "text/plain"),
+        ("data.json", b"{}", true, "application/json"),
+        ("icon.svg", b"<svg/>", true, "image/svg+xml"),
+        ("pointer.png", b"version 1", true, "text/plain"),
+        ("photo.png", PNG, false, "image/png"),
+        ("misnamed.jpg", PNG, false, "image/png"),
+        ("plain.pdf", b"%PDF-1.4\n", false, "application/pdf"),
+        ("latin1.txt", b"caf\xe9", false, "application/octet-stream"),
+        ("nul.md", b"a\0b", false, "application/octet-stream"),
+    ];
+    for (path, bytes, is_text, media_type) in files {
+        let skill = load(Tree::demo().write(format!("demo/{path}"), bytes));
+        let file = skill.resource(path).unwrap();
+        assert_eq!(
+            (file.text().is_some(), file.media_type(), file.bytes()),
+            (is_text, media_type, bytes),
+            "{path}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_mode_bit_or_a_shebang_makes_an_executable() {
+    let tree = Tree::demo();
+    tree.write("demo/bit.py", "")
+        .chmod("demo/bit.py", 0o755)
+        .write("demo/bang", "#!/bin/sh")
+        .write("demo/lib.py", "");
+    let skill = load(&tree);
+    let executables = skill.resources().iter().filter(|file| file.is_executable());
+    assert_eq!(Vec::from_iter(executables.map(|file| file.path())), ["bang", "bit.py"]);
+}
+
+#[test]
+fn lookup() {
+    let skill = load(
+        Tree::demo()
+            .write("demo/docs/api.md", "api")
+            .write("demo/docs.md", "")
+            .write("demo/docs-old", ""),
+    );
+    for path in ["docs/api.md", "./docs/api.md", "docs//api.md", "docs/./api.md", ".//docs/api.md/"]
+    {
+        assert_eq!(skill.resource(path).unwrap().text(), Some("api"), "{path}");
+    }
+    for path in ["", ".", "/docs/api.md", "~/x", "./~x", "..", "docs/../docs/api.md", "docs/.."] {
+        assert!(matches!(skill.resource(path), Err(ResourceError::InvalidPath { .. })), "{path}");
+    }
+    for path in ["docs", "Docs/api.md", "docs\\api.md", "..a"] {
+        assert!(matches!(skill.resource(path), Err(ResourceError::Missing { .. })), "{path}");
+        assert!(!skill.has_resource(path));
+    }
+    let miss = skill.resource("API.md").unwrap_err().to_string();
+    assert_eq!(miss, r#"skill "demo" has no file "API.md"; did you mean "docs/api.md"?"#);
+}
+
+#[test]
+fn links_in_skill_md_are_advice_for_check_alone() {
+    let advice = |body: &str| {
+        let tree = Tree::new();
+        tree.write("demo/SKILL.md", skill_md("demo") + "\n" + body).write("demo/docs/a b.md", "");
+        assert_eq!(load(&tree).warnings(), []);
+        codes(Loader::new().check(tree.path("demo")).unwrap()[0].diagnostics()).join(" ")
+    };
+    let fine = [
+        "[a](docs/a%20b.md#top) [b](<docs/a b.md>) [c](./docs/) [d](docs/../SKILL.md 'title')",
+        "[a](https://example.com/x) [b](#part) <a@example.com> [c](mailto:a@example.com) [d]()",
+        "`[a](gone.md)`\n\n```\n[b](gone.md)\n```\n\n    [c](gone.md)",
+    ];
+    for body in fine {
+        assert_eq!(advice(body), "", "{body}");
+    }
+    for body in
+        ["[a](gone.md)", "![a](docs/gone.png \"t\")", "[a][r]\n\n> [r]: gone.md", "[a](doc)"]
+    {
+        assert_eq!(advice(body), "broken-link", "{body}");
+    }
+    assert_eq!(advice("[a](../other/SKILL.md) [b](/etc/hosts)"), "outside-link outside-link");
+
+    let tree = Tree::demo();
+    let reports = Loader::new().check(tree.write("demo/tool/Cargo.toml", "").path("demo")).unwrap();
+    assert_eq!(codes(reports[0].diagnostics()), ["not-packaged"]);
+    assert!(reports[0].passed());
+}

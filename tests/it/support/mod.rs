@@ -1,0 +1,64 @@
+pub(crate) mod consumer;
+pub(crate) mod server;
+pub(crate) mod tree;
+
+use embed_skill::{Diagnostic, LoadError, Skill};
+
+pub(crate) fn codes(diagnostics: &[Diagnostic]) -> Vec<&str> {
+    diagnostics.iter().map(Diagnostic::code).collect()
+}
+
+pub(crate) fn paths(skill: &Skill) -> Vec<&str> {
+    skill.resources().iter().map(|resource| resource.path()).collect()
+}
+
+#[track_caller]
+pub(crate) fn assert_refused(result: Result<Skill, LoadError>, code: &str) -> LoadError {
+    let error = result.unwrap_err();
+    assert_eq!(codes(error.diagnostics()), [code], "{error}");
+    error
+}
+
+#[track_caller]
+pub(crate) fn assert_contains(text: impl ToString, part: &str) {
+    let text = text.to_string();
+    assert!(text.contains(part), "{part:?} is not in:\n{text}");
+}
+
+/// Bytes that do not compress, the same for the same seed.
+pub(crate) fn noise(seed: u64, len: usize) -> Vec<u8> {
+    let mut state = seed;
+    let next = |_| {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (state >> 56) as u8
+    };
+    (0..len).map(next).collect()
+}
+
+/// A valid skill named `demo` with these files.
+pub(crate) fn demo(files: &[(&str, &[u8])]) -> Skill {
+    let builder = Skill::builder("demo", "Sorts the post.").instructions("Sort it by street.");
+    files
+        .iter()
+        .fold(builder, |builder, (path, bytes)| builder.resource(*path, *bytes))
+        .build()
+        .unwrap()
+}
+
+/// Runs the ignored test `name` in a process of its own, where it can have its own environment.
+pub(crate) fn helper(name: &str) -> std::process::Command {
+    let mut command = std::process::Command::new(std::env::current_exe().unwrap());
+    command.args(["--exact", name, "--ignored", "--quiet"]).env("EMBED_SKILL_TEST_HELPER", "1");
+    command
+}
+
+/// Runs a [`helper`], which must pass.
+#[track_caller]
+pub(crate) fn assert_passes(helper: &mut std::process::Command) {
+    assert_contains(consumer::stdout(helper), "1 passed");
+}
+
+/// Whether this process is a [`helper`], and not a plain run of the ignored tests.
+pub(crate) fn is_helper() -> bool {
+    std::env::var_os("EMBED_SKILL_TEST_HELPER").is_some()
+}
