@@ -34,3 +34,51 @@ mod bundled;
 mod base64_bytes;
 #[cfg(feature = "serde")]
 mod stored;
+
+#[cfg(feature = "extract")]
+mod extract;
+#[cfg(feature = "extract")]
+mod install;
+#[cfg(feature = "extract")]
+pub use {
+    extract::WriteError,
+    install::{InstallEntry, InstallReport, InstallStatus, Installer},
+};
+
+#[cfg(feature = "tools")]
+mod tools;
+#[cfg(feature = "tools")]
+pub use tools::{
+    ActivateSkill, Blob, BoxError, Content, FnTool, ReadResource, SearchResources, Tool,
+    ToolContext, ToolOutput,
+};
+#[cfg(feature = "tools")]
+pub use {async_trait::async_trait, schemars, serde_json};
+
+#[cfg(any(feature = "scripts", feature = "mcp", all(feature = "agent", feature = "load")))]
+mod blocking;
+
+#[cfg(feature = "scripts")]
+mod scripts;
+#[cfg(feature = "scripts")]
+pub use scripts::{RunScript, ScriptError, ScriptExit, ScriptOutput, ScriptRequest, Scripts};
+
+#[cfg(feature = "agent")]
+mod agent;
+#[cfg(feature = "agent")]
+pub use agent::{
+    Agent, AgentBuilder, AgentError, BuildError, Call, Event, Events, Finish, Identity, InMemory,
+    Input, Memory, Message, Model, ModelError, ModelErrorKind, Output, OutputSchema, Part,
+    RecordedRequest, Reply, Request, Response, ScriptedModel, ScriptedReply, ToolCall, ToolResult,
+    ToolSpec, Usage,
+};
+
+#[cfg(feature = "providers")]
+mod providers;
+#[cfg(feature = "providers")]
+pub use providers::Provider;
+
+#[cfg(feature = "mcp")]
+mod mcp;
+#[cfg(feature = "mcp")]
+pub use {mcp::McpServer, rmcp};

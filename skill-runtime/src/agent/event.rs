@@ -1,0 +1,133 @@
+//! A call as a stream of events.
+
+use std::fmt;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use futures::channel::mpsc::{self, UnboundedReceiver, UnboundedSender};
+use futures::future::{BoxFuture, poll_fn};
+use futures::{Stream, StreamExt};
+
+use super::{AgentError, Reply, ToolCall, ToolResult, Usage};
+use crate::Blob;
+
+/// Something that happened during a call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// The next piece of the model's text, in any step.
+    Text(String),
+    /// An image, a sound or another file from the model.
+    Blob(Blob),
+    /// A tool is about to run.
+    ToolStarted(ToolCall),
+    /// A running tool has something to report.
+    #[non_exhaustive]
+    Progress {
+        /// The `id` of its call.
+        id: String,
+        /// What it reports.
+        message: String,
+    },
+    /// A tool has finished, or failed.
+    ToolFinished(ToolResult),
+    /// The tokens that one step used.
+    Usage(Usage),
+    /// The answer is whole, checked and remembered. This is the last event.
+    Finished(Reply),
+}
+
+/// The events of a call. It ends after [`Event::Finished`] or an error.
+///
+/// The call runs only while this is polled. Dropping it cancels the request and the running tools.
+#[must_use = "the call runs only while its events are read"]
+pub struct Events {
+    thread: Arc<str>,
+    queue: UnboundedReceiver<Event>,
+    turn: Option<BoxFuture<'static, Result<Reply, AgentError>>>,
+    outcome: Option<Result<Reply, AgentError>>,
+}
+
+impl Events {
+    pub(super) fn new(
+        thread: Arc<str>,
+        start: impl FnOnce(Emitter) -> BoxFuture<'static, Result<Reply, AgentError>>,
+    ) -> Self {
+        let (sender, queue) = mpsc::unbounded();
+        Self { thread, queue, turn: Some(start(Emitter(Some(sender)))), outcome: None }
+    }
+
+    /// The thread of this call, to continue the conversation in.
+    pub fn thread(&self) -> &str {
+        &self.thread
+    }
+
+    /// The next event, for callers who do not use the `Stream` trait.
+    pub async fn next(&mut self) -> Option<Result<Event, AgentError>> {
+        StreamExt::next(self).await
+    }
+}
+
+impl Stream for Events {
+    type Item = Result<Event, AgentError>;
+
+    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        // The turn goes on only when all that it said has been read. That bounds the queue.
+        if let Poll::Ready(Some(event)) = self.queue.poll_next_unpin(context) {
+            return Poll::Ready(Some(Ok(event)));
+        }
+        let Some(turn) = &mut self.turn else {
+            return Poll::Ready(self.outcome.take().map(|outcome| outcome.map(Event::Finished)));
+        };
+        match turn.as_mut().poll(context) {
+            Poll::Ready(outcome) => {
+                (self.turn, self.outcome) = (None, Some(outcome));
+                // A tool may have kept its context, but nothing follows the last event.
+                self.queue.close();
+                self.poll_next(context)
+            }
+            Poll::Pending => match self.queue.poll_next_unpin(context) {
+                Poll::Ready(Some(event)) => Poll::Ready(Some(Ok(event))),
+                _ => Poll::Pending,
+            },
+        }
+    }
+}
+
+impl fmt::Debug for Events {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Events").field("thread", &self.thread).finish_non_exhaustive()
+    }
+}
+
+/// Where a turn sends its events. If nobody is streaming, they are never made.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Emitter(Option<UnboundedSender<Event>>);
+
+impl Emitter {
+    pub(super) fn is_heard(&self) -> bool {
+        self.0.is_some()
+    }
+
+    pub(super) fn emit(&self, event: impl FnOnce() -> Event) {
+        if let Some(sender) = &self.0 {
+            // The stream is gone, and the turn with it.
+            let _ = sender.unbounded_send(event());
+        }
+    }
+
+    /// Waits until the events so far have been read, so that the caller can still drop the call
+    /// before something is done that cannot be undone.
+    pub(super) async fn settle(&self) {
+        let mut is_settled = !self.is_heard();
+        poll_fn(|context| {
+            if std::mem::replace(&mut is_settled, true) {
+                return Poll::Ready(());
+            }
+            context.waker().wake_by_ref();
+            Poll::Pending
+        })
+        .await;
+    }
+}

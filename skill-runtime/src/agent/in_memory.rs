@@ -1,0 +1,158 @@
+//! A bounded memory in the process.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use async_trait::async_trait;
+
+use super::{Memory, Message};
+use crate::BoxError;
+
+/// A [`Memory`] that lasts as long as the process. Clones share their threads.
+///
+/// A thread that outgrows its limits loses its oldest turns, whole. It always keeps its latest
+/// turn, and the instructions of activated skills. When the memory as a whole is full, the thread
+/// that was added to longest ago is forgotten.
+#[derive(Clone)]
+pub struct InMemory {
+    max_messages: usize,
+    max_thread_bytes: usize,
+    max_threads: usize,
+    max_bytes: usize,
+    state: Arc<Mutex<State>>,
+}
+
+impl Default for InMemory {
+    fn default() -> Self {
+        Self {
+            max_messages: 200,
+            max_thread_bytes: 8 << 20,
+            max_threads: 10_000,
+            max_bytes: 512 << 20,
+            state: Arc::default(),
+        }
+    }
+}
+
+impl InMemory {
+    /// Limits the messages in a thread. The default is 200; a turn has two, and two more a tool step.
+    #[must_use]
+    pub fn max_messages(self, max_messages: usize) -> Self {
+        Self { max_messages, ..self }
+    }
+
+    /// Limits the size of a thread. The default is 8 MiB.
+    #[must_use]
+    pub fn max_thread_bytes(self, max_thread_bytes: usize) -> Self {
+        Self { max_thread_bytes, ..self }
+    }
+
+    /// Limits the number of threads. The default is 10,000.
+    #[must_use]
+    pub fn max_threads(self, max_threads: usize) -> Self {
+        Self { max_threads, ..self }
+    }
+
+    /// Limits the size of all threads together. The default is 512 MiB.
+    #[must_use]
+    pub fn max_bytes(self, max_bytes: usize) -> Self {
+        Self { max_bytes, ..self }
+    }
+
+    /// Forgets `thread`.
+    pub fn forget(&self, thread: &str) {
+        self.state().take(thread);
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[async_trait]
+impl Memory for InMemory {
+    async fn load(&self, thread: &str) -> Result<Vec<Message>, BoxError> {
+        let all = |thread: &Thread| thread.pinned.iter().chain(&thread.messages).cloned().collect();
+        Ok(self.state().threads.get(thread).map(all).unwrap_or_default())
+    }
+
+    async fn append(&self, name: &str, turn: Vec<Message>) -> Result<(), BoxError> {
+        let bytes = turn.iter().map(Message::size).sum();
+        let mut state = self.state();
+        let mut thread = state.take(name).unwrap_or_default();
+        thread.turns.push_back((turn.len(), bytes));
+        thread.messages.extend(turn);
+        thread.bytes += bytes;
+        while thread.turns.len() > 1
+            && (thread.messages.len() > self.max_messages || thread.bytes > self.max_thread_bytes)
+        {
+            thread.drop_oldest_turn();
+        }
+        while state.threads.len() >= self.max_threads || state.bytes + thread.bytes > self.max_bytes
+        {
+            let Some((_, oldest)) = state.by_age.pop_first() else { break };
+            state.take(&oldest);
+        }
+        state.put(name, thread);
+        Ok(())
+    }
+}
+
+impl fmt::Debug for InMemory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("InMemory")
+            .field("threads", &self.state().threads.len())
+            .finish_non_exhaustive()
+    }
+}
+
+#[derive(Default)]
+struct State {
+    threads: HashMap<Arc<str>, Thread>,
+    by_age: BTreeMap<u64, Arc<str>>,
+    clock: u64,
+    bytes: usize,
+}
+
+impl State {
+    fn take(&mut self, name: &str) -> Option<Thread> {
+        let thread = self.threads.remove(name)?;
+        self.by_age.remove(&thread.added_at);
+        self.bytes -= thread.bytes;
+        Some(thread)
+    }
+
+    fn put(&mut self, name: &str, mut thread: Thread) {
+        let name = Arc::<str>::from(name);
+        self.clock += 1;
+        thread.added_at = self.clock;
+        self.bytes += thread.bytes;
+        self.by_age.insert(self.clock, name.clone());
+        self.threads.insert(name, thread);
+    }
+}
+
+#[derive(Default)]
+struct Thread {
+    /// What was saved from dropped turns, each key once.
+    pinned: Vec<Message>,
+    messages: VecDeque<Message>,
+    /// The number of messages, and of bytes, in each turn.
+    turns: VecDeque<(usize, usize)>,
+    bytes: usize,
+    added_at: u64,
+}
+
+impl Thread {
+    fn drop_oldest_turn(&mut self) {
+        let (count, bytes) = self.turns.pop_front().unwrap_or_default();
+        self.bytes -= bytes;
+        for saved in self.messages.drain(..count).flat_map(|message| message.pinned()) {
+            self.pinned.retain(|earlier| {
+                !matches!((earlier, &saved), (Message::Pinned { key: a, .. }, Message::Pinned { key: b, .. }) if a == b)
+            });
+            self.pinned.push(saved);
+        }
+    }
+}

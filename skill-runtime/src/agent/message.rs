@@ -1,0 +1,149 @@
+//! The history of a conversation. Its serde form is a stored format, and stays readable.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Content;
+
+/// One entry in a conversation. A clone is a copy of a pointer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Message {
+    /// What the user said.
+    User(Arc<[Content]>),
+    /// What the model said in one step.
+    Assistant(Arc<[Part]>),
+    /// The results of the calls in the message before, in the order of those calls.
+    ToolResults(Arc<[ToolResult]>),
+    /// Lasting guidance that is not, or no longer, part of a tool's result. A model is given it as
+    /// the user's words.
+    Pinned {
+        /// See [`ToolOutput::pin`](crate::ToolOutput::pin).
+        key: Arc<str>,
+        /// The guidance.
+        content: Arc<[Content]>,
+    },
+}
+
+impl Message {
+    /// The lasting guidance in this message, each piece as a [`Message::Pinned`].
+    ///
+    /// A [`Memory`](crate::Memory) that drops this message should keep these in its place.
+    pub fn pinned(&self) -> Vec<Message> {
+        let pinned = |result: &ToolResult| {
+            Some(Self::Pinned { key: result.pin.clone()?, content: result.content.clone() })
+        };
+        match self {
+            Self::Pinned { .. } => vec![self.clone()],
+            Self::ToolResults(results) => results.iter().filter_map(pinned).collect(),
+            Self::User(_) | Self::Assistant(_) => Vec::new(),
+        }
+    }
+
+    /// Roughly how many bytes the message holds.
+    pub(super) fn size(&self) -> usize {
+        let contents = |content: &[Content]| content.iter().map(content_size).sum();
+        match self {
+            Self::User(content) | Self::Pinned { content, .. } => contents(content),
+            Self::Assistant(parts) => parts.iter().map(Part::size).sum(),
+            Self::ToolResults(results) => {
+                results.iter().map(|result| contents(&result.content)).sum()
+            }
+        }
+    }
+}
+
+/// One part of what a model said.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Part {
+    /// Text, or a file.
+    Content(Content),
+    /// A request to run a tool.
+    ToolCall(ToolCall),
+    /// What a provider needs back in later requests, such as signed reasoning. Keep it unchanged.
+    Opaque {
+        /// Who can read it. Other providers are not sent it.
+        provider: String,
+        /// The provider's own data.
+        data: Value,
+    },
+}
+
+impl Part {
+    pub(super) fn size(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::Content(content) => content_size(content),
+                Self::ToolCall(call) => {
+                    call.id.len() + call.name.len() + json_size(&call.arguments)
+                }
+                Self::Opaque { data, .. } => json_size(data),
+            }
+    }
+}
+
+fn content_size(content: &Content) -> usize {
+    match content {
+        Content::Text(text) => text.len(),
+        Content::Blob(blob) => blob.bytes().len(),
+    }
+}
+
+fn json_size(value: &Value) -> usize {
+    size_of::<Value>()
+        + match value {
+            Value::String(text) => text.len(),
+            Value::Array(items) => items.iter().map(json_size).sum(),
+            Value::Object(entries) => {
+                entries.iter().map(|(key, value)| key.len() + json_size(value)).sum()
+            }
+            Value::Null | Value::Bool(_) | Value::Number(_) => 0,
+        }
+}
+
+/// A model's request to run a tool.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ToolCall {
+    /// What the provider knows this call by.
+    pub id: String,
+    /// The tool's name.
+    pub name: String,
+    /// An object, or a string if the model wrote something that is not JSON.
+    pub arguments: Value,
+}
+
+impl ToolCall {
+    /// A call, for a [`Model`](crate::Model) to report.
+    pub fn new(id: impl Into<String>, name: impl Into<String>, arguments: Value) -> Self {
+        Self { id: id.into(), name: name.into(), arguments }
+    }
+}
+
+/// What came of a [`ToolCall`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ToolResult {
+    /// The call's `id`.
+    pub id: String,
+    /// The tool's name.
+    pub name: String,
+    /// The tool's output, or the error's text.
+    pub content: Arc<[Content]>,
+    /// Whether the call failed.
+    pub is_error: bool,
+    /// See [`ToolOutput::pin`](crate::ToolOutput::pin).
+    pub pin: Option<Arc<str>>,
+}
+
+impl ToolResult {
+    /// The text parts, joined.
+    pub fn text(&self) -> String {
+        Content::join_text(&self.content)
+    }
+}

@@ -1,0 +1,98 @@
+//! An agent: instructions, tools and memory around a model.
+
+mod builder;
+mod call;
+mod delegate;
+mod dispatch;
+mod error;
+mod event;
+mod identity;
+mod in_memory;
+#[cfg(feature = "load")]
+mod loading;
+mod memory;
+mod message;
+mod model;
+mod output;
+mod pins;
+mod scripted;
+mod turn;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use builder::AgentBuilder;
+pub use call::{Call, Input, Reply};
+pub use error::{AgentError, BuildError, ModelError, ModelErrorKind};
+pub use event::{Event, Events};
+pub use identity::Identity;
+pub use in_memory::InMemory;
+pub use memory::Memory;
+pub use message::{Message, Part, ToolCall, ToolResult};
+pub use model::{Finish, Model, Request, Response, ToolSpec, Usage};
+pub use output::{Output, OutputSchema};
+pub use scripted::{RecordedRequest, ScriptedModel, ScriptedReply};
+
+use crate::{SkillSet, Tool};
+
+/// Answers questions with a [`Model`], running the tools that the model asks for.
+///
+/// A clone is a copy of a pointer, and any number of calls can run at once.
+///
+/// ```
+/// use embed_skill::serde_json::json;
+/// use embed_skill::{Agent, ScriptedModel, ScriptedReply, Skill};
+///
+/// # futures::executor::block_on(async {
+/// let skill = Skill::from_directory("doc-skills/greeter")?;
+/// // With the `providers` feature: `Provider::new("gpt-5.5")?`.
+/// let model = ScriptedModel::new([
+///     ScriptedReply::new().tool_call("read_resource", json!({ "path": "references/words.md" })),
+///     ScriptedReply::new().text("Bonjour!"),
+/// ]);
+///
+/// let agent = Agent::from_skill(&skill, model).build()?;
+/// assert_eq!(agent.call("Salut").text().await?, "Bonjour!");
+/// # Ok::<(), embed_skill::BoxError>(()) }).unwrap();
+/// ```
+#[derive(Clone)]
+pub struct Agent(Arc<Config>);
+
+struct Config {
+    identity: Identity,
+    instructions: String,
+    model: Box<dyn Model>,
+    memory: Option<Box<dyn Memory>>,
+    output: Output,
+    max_steps: usize,
+    /// `specs` has an entry for each, in the same order.
+    tools: Vec<Arc<dyn Tool>>,
+    specs: Vec<ToolSpec>,
+    /// How many of the tools are offered while no skill is active. The rest would have nothing to read.
+    idle_tools: usize,
+    /// The skills that a caller can activate.
+    skills: SkillSet,
+    /// The skills that are already in `instructions`.
+    pins: pins::Pins,
+}
+
+impl Agent {
+    /// Who the agent is.
+    pub fn identity(&self) -> &Identity {
+        &self.0.identity
+    }
+
+    /// Starts a question. Nothing happens until the [`Call`] is awaited or streamed.
+    pub fn call(&self, input: impl Into<Input>) -> Call {
+        Call::new(self.clone(), input.into())
+    }
+}
+
+impl fmt::Debug for Agent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Agent")
+            .field("name", &self.0.identity.name)
+            .field("tools", &self.0.tools)
+            .finish_non_exhaustive()
+    }
+}

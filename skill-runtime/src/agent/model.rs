@@ -1,0 +1,198 @@
+//! What an agent needs from a model.
+
+use std::ops::AddAssign;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde_json::Value;
+
+use super::event::Emitter;
+use super::{Event, Message, ModelError, ModelErrorKind, Output, Part};
+use crate::Content;
+
+/// Far beyond any model's token limit, with room for images and sound.
+const MAX_RESPONSE_BYTES: usize = 64 << 20;
+
+/// A language model. `Provider` reaches real ones, and [`ScriptedModel`](crate::ScriptedModel) stands in for tests.
+///
+/// ```
+/// use embed_skill::{Finish, Model, ModelError, Request, Response, async_trait};
+///
+/// struct Counter;
+///
+/// #[async_trait]
+/// impl Model for Counter {
+///     async fn respond(&self, request: Request<'_>, response: &mut Response) -> Result<Finish, ModelError> {
+///         response.text(format!("I was sent {} messages.", request.messages.len()))?;
+///         Ok(Finish::Complete)
+///     }
+/// }
+/// ```
+#[async_trait]
+pub trait Model: Send + Sync {
+    /// Says, before any work is done, whether the model is ready and can give `output`.
+    ///
+    /// # Errors
+    ///
+    /// By default, never.
+    fn check(&self, output: &Output) -> Result<(), ModelError> {
+        let _ = output;
+        Ok(())
+    }
+
+    /// Takes one step, adding to `response` as the answer arrives. It may be dropped at any await.
+    ///
+    /// # Errors
+    ///
+    /// If the answer did not arrive whole.
+    async fn respond(
+        &self,
+        request: Request<'_>,
+        response: &mut Response,
+    ) -> Result<Finish, ModelError>;
+}
+
+#[async_trait]
+impl<M: Model + ?Sized> Model for Arc<M> {
+    fn check(&self, output: &Output) -> Result<(), ModelError> {
+        M::check(self, output)
+    }
+
+    async fn respond(
+        &self,
+        request: Request<'_>,
+        response: &mut Response,
+    ) -> Result<Finish, ModelError> {
+        M::respond(self, request, response).await
+    }
+}
+
+/// All that a model is given for one step.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Request<'a> {
+    /// The system prompt. It may be empty.
+    pub instructions: &'a str,
+    /// The conversation so far, oldest first.
+    pub messages: &'a [Message],
+    /// The tools that it may call.
+    pub tools: &'a [ToolSpec],
+    /// The form that the final answer must have.
+    pub output: &'a Output,
+}
+
+/// What a model is told about a tool.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ToolSpec {
+    /// Its name.
+    pub name: String,
+    /// What it does.
+    pub description: String,
+    /// The JSON Schema of its arguments.
+    pub schema: Value,
+}
+
+/// Why a model stopped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Finish {
+    /// It said all that it meant to, be that an answer or tool calls.
+    #[default]
+    Complete,
+    /// It ran out of tokens.
+    TokenLimit,
+    /// It, or a filter, declined.
+    Refused,
+}
+
+/// Tokens, as the provider counted them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Usage {
+    /// In the requests, cached or not.
+    pub input_tokens: u64,
+    /// In the answers, reasoning included.
+    pub output_tokens: u64,
+}
+
+impl Usage {
+    /// A count, for a [`Model`] to report.
+    pub fn new(input_tokens: u64, output_tokens: u64) -> Self {
+        Self { input_tokens, output_tokens }
+    }
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
+        self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
+    }
+}
+
+/// Where a model puts its answer. What is added reaches a streaming caller at once.
+#[derive(Debug)]
+pub struct Response {
+    pub(super) parts: Vec<Part>,
+    pub(super) usage: Usage,
+    size: usize,
+    emitter: Emitter,
+}
+
+impl Response {
+    pub(super) fn new(emitter: Emitter) -> Self {
+        Self { parts: Vec::new(), usage: Usage::default(), size: 0, emitter }
+    }
+
+    /// Whether nothing has been added, so that a request can still be tried again unnoticed.
+    pub fn is_empty(&self) -> bool {
+        self.parts.is_empty()
+    }
+
+    /// Adds the next piece of text.
+    ///
+    /// # Errors
+    ///
+    /// As for [`push`](Self::push).
+    pub fn text(&mut self, text: impl Into<String>) -> Result<(), ModelError> {
+        self.push(Part::Content(Content::Text(text.into())))
+    }
+
+    /// Adds any part.
+    ///
+    /// # Errors
+    ///
+    /// If the answer has passed 64 MiB. The model should stop, and return this error.
+    pub fn push(&mut self, part: Part) -> Result<(), ModelError> {
+        self.size += part.size();
+        if self.size > MAX_RESPONSE_BYTES {
+            return Err(ModelError::new(
+                ModelErrorKind::TooLarge,
+                "the model's answer has passed 64 MiB",
+            ));
+        }
+        match (part, self.parts.last_mut()) {
+            (Part::Content(Content::Text(text)), _) if text.is_empty() => {}
+            (Part::Content(Content::Text(text)), last) => {
+                match last {
+                    Some(Part::Content(Content::Text(so_far))) => so_far.push_str(&text),
+                    _ => self.parts.push(Part::Content(text.as_str().into())),
+                }
+                self.emitter.emit(|| Event::Text(text));
+            }
+            (part, _) => {
+                if let Part::Content(Content::Blob(blob)) = &part {
+                    self.emitter.emit(|| Event::Blob(blob.clone()));
+                }
+                self.parts.push(part);
+            }
+        }
+        Ok(())
+    }
+
+    /// Reports the tokens that this step used.
+    pub fn usage(&mut self, usage: Usage) {
+        self.usage += usage;
+        self.emitter.emit(|| Event::Usage(usage));
+    }
+}

@@ -1,0 +1,53 @@
+//! Sending lasting guidance, such as a skill's instructions, only once in a thread.
+
+use std::sync::Arc;
+
+use super::{Message, ToolResult};
+use crate::Content;
+
+const ALREADY_GIVEN: &str =
+    "This is already in effect: you were given it earlier in this conversation.";
+
+/// The guidance that the model has been given. A skill that has changed since counts as new.
+#[derive(Clone, Default)]
+pub(super) struct Pins(Vec<(Arc<str>, Arc<[Content]>)>);
+
+impl Pins {
+    pub(super) fn keys(&self) -> Vec<Arc<str>> {
+        self.0.iter().map(|(key, _)| key.clone()).collect()
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether this is new.
+    pub(super) fn insert(&mut self, key: &Arc<str>, content: &Arc<[Content]>) -> bool {
+        let is_new = !self.0.iter().any(|(known, given)| known == key && given == content);
+        if is_new {
+            self.0.retain(|(known, _)| known != key);
+            self.0.push((key.clone(), content.clone()));
+        }
+        is_new
+    }
+
+    /// Notes the guidance in `message`, and takes out what is not new. `false` if nothing is left.
+    ///
+    /// A stored history passes through here too: two calls at once can each activate a skill.
+    pub(super) fn admit(&mut self, message: &mut Message) -> bool {
+        match message {
+            Message::Pinned { key, content } => return self.insert(key, content),
+            Message::ToolResults(results) if results.iter().any(|result| result.pin.is_some()) => {
+                Arc::make_mut(results).iter_mut().for_each(|result| self.admit_result(result));
+            }
+            _ => {}
+        }
+        true
+    }
+
+    fn admit_result(&mut self, result: &mut ToolResult) {
+        if result.pin.as_ref().is_some_and(|key| !self.insert(key, &result.content)) {
+            (result.pin, result.content) = (None, Arc::from([ALREADY_GIVEN.into()]));
+        }
+    }
+}

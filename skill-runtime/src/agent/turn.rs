@@ -1,0 +1,124 @@
+//! The loop: ask the model, run its tools, and ask again until it answers.
+
+use std::sync::Arc;
+
+use tracing::{Instrument, info_span};
+
+use super::event::Emitter;
+use super::pins::Pins;
+use super::{
+    Agent, AgentError, Finish, Message, Output, Part, Reply, Request, Response, Usage, dispatch,
+};
+use crate::{Content, ToolContext};
+
+/// One call, ready to run.
+pub(super) struct Turn {
+    pub(super) agent: Agent,
+    pub(super) input: Vec<Content>,
+    pub(super) thread: Arc<str>,
+    pub(super) output: Option<Output>,
+    pub(super) active: Vec<String>,
+}
+
+impl Turn {
+    pub(super) async fn run(self, emitter: Emitter) -> Result<Reply, AgentError> {
+        let config = &*self.agent.0;
+        let output = self.output.as_ref().unwrap_or(&config.output);
+        if self.output.is_some() {
+            config.model.check(output)?;
+        }
+        let instructions = output.instruct(&config.instructions);
+
+        let mut pins = config.pins.clone();
+        let mut messages = match &config.memory {
+            Some(memory) => memory.load(&self.thread).await.map_err(AgentError::Memory)?,
+            None => Vec::new(),
+        };
+        messages.retain_mut(|message| pins.admit(message));
+        let remembered = messages.len();
+        messages.extend(self.activations(&mut pins)?);
+        messages.push(Message::User(self.input.into()));
+
+        let offered = if pins.is_empty() { config.idle_tools } else { config.tools.len() };
+        let mut usage = Usage::default();
+        for step in 1..=config.max_steps {
+            let span = info_span!("agent_step", agent = config.identity.name, step);
+            let request = Request {
+                instructions: &instructions,
+                messages: &messages,
+                tools: &config.specs[..offered],
+                output,
+            };
+            let mut response = Response::new(emitter.clone());
+            let finish =
+                config.model.respond(request, &mut response).instrument(span.clone()).await?;
+            usage += response.usage;
+            let parts: Arc<[Part]> = response.parts.into();
+            match finish {
+                Finish::Complete => messages.push(Message::Assistant(parts.clone())),
+                Finish::TokenLimit => {
+                    return Err(AgentError::Truncated {
+                        partial: Content::join_text(&content(&parts)),
+                    });
+                }
+                Finish::Refused => return Err(AgentError::Refused),
+            }
+
+            if !parts.iter().any(|part| matches!(part, Part::ToolCall(_))) {
+                let reply = output.accept(Reply {
+                    thread: self.thread.clone(),
+                    content: content(&parts),
+                    usage,
+                })?;
+                if let Some(memory) = &config.memory {
+                    emitter.settle().await;
+                    memory
+                        .append(&self.thread, messages.split_off(remembered))
+                        .await
+                        .map_err(AgentError::Memory)?;
+                }
+                return Ok(reply);
+            }
+            // After the last step, nobody would read the results.
+            if step < config.max_steps {
+                let context = ToolContext {
+                    thread: Some(self.thread.clone()),
+                    pins: pins.keys(),
+                    on_progress: None,
+                };
+                let results = dispatch::run(&config.tools[..offered], &parts, context, &emitter)
+                    .instrument(span)
+                    .await;
+                let mut message = Message::ToolResults(results.into());
+                pins.admit(&mut message);
+                messages.push(message);
+            }
+        }
+        Err(AgentError::StepLimit(config.max_steps))
+    }
+
+    /// The instructions of the skills that the caller activates, unless the model has them already.
+    fn activations(&self, pins: &mut Pins) -> Result<Vec<Message>, AgentError> {
+        let mut messages = Vec::new();
+        for name in &self.active {
+            let skill = self
+                .agent
+                .0
+                .skills
+                .get(name)
+                .ok_or_else(|| AgentError::UnknownSkill(name.clone()))?;
+            messages.push(Message::Pinned {
+                key: skill.pin(),
+                content: Arc::from([skill.activation().into()]),
+            });
+        }
+        messages.retain_mut(|message| pins.admit(message));
+        Ok(messages)
+    }
+}
+
+fn content(parts: &[Part]) -> Vec<Content> {
+    let content =
+        |part: &Part| if let Part::Content(content) = part { Some(content.clone()) } else { None };
+    parts.iter().filter_map(content).collect()
+}

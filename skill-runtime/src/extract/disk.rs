@@ -1,0 +1,170 @@
+//! The steps that extraction and installation share: lock a folder, write aside, rename into place.
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
+
+use embed_skill_format::data::RESERVED_PREFIX;
+
+use super::{At, WriteError};
+use crate::Resource;
+
+/// Who may look into a new folder.
+#[derive(Clone, Copy)]
+pub(crate) enum Privacy {
+    Private,
+    /// As the umask has it.
+    Usual,
+}
+
+/// A folder for work in progress, inside a folder that no other process is changing.
+///
+/// It is removed when it is dropped or, after a kill, by the next one. No search finds skills in it.
+pub(crate) struct Workbench {
+    path: PathBuf,
+    privacy: Privacy,
+    /// The system releases it when the process ends, however it ends.
+    _lock: File,
+}
+
+impl Workbench {
+    /// Waits for the lock on `folder`.
+    pub(crate) fn open(folder: &Path, privacy: Privacy) -> Result<Self, WriteError> {
+        let lock = lock_handle(folder).at(folder)?;
+        lock.lock().at(folder)?;
+        let prefix = format!("{RESERVED_PREFIX}-");
+        for entry in fs::read_dir(folder).at(folder)?.flatten() {
+            if entry.file_name().to_string_lossy().starts_with(&prefix) {
+                // What cannot be removed is in nobody's way, since this one gets a new name.
+                let _ = fs::remove_dir_all(entry.path());
+            }
+        }
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        Ok(Self {
+            path: folder.join(format!("{prefix}{:x}", now.as_nanos())),
+            privacy,
+            _lock: lock,
+        })
+    }
+
+    /// Where [`write`](Self::write) puts files.
+    pub(crate) fn draft(&self) -> PathBuf {
+        self.path.join("new")
+    }
+
+    /// Writes each of `resources` into the draft.
+    pub(crate) fn write_all<'a>(
+        &self,
+        resources: impl IntoIterator<Item = &'a Resource>,
+    ) -> Result<(), WriteError> {
+        resources
+            .into_iter()
+            .try_for_each(|file| self.write(file.path(), file.bytes(), file.is_executable()))
+    }
+
+    pub(crate) fn write(
+        &self,
+        path: &str,
+        bytes: &[u8],
+        is_executable: bool,
+    ) -> Result<(), WriteError> {
+        let path = inside(&self.draft(), path)?;
+        let mut options = File::options();
+        // A file that must be new cannot be a link.
+        options.write(true).create_new(true);
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(
+            &mut options,
+            if is_executable { 0o755 } else { 0o644 },
+        );
+        #[cfg(not(unix))]
+        let _ = is_executable;
+        let created = options.open(&path).or_else(|error| match (error.kind(), path.parent()) {
+            (io::ErrorKind::NotFound, Some(parent)) => {
+                create_folders(parent, self.privacy).and_then(|()| options.open(&path))
+            }
+            _ => Err(error),
+        });
+        created.and_then(|mut file| file.write_all(bytes)).at(&path)
+    }
+
+    /// Makes the draft appear at `target` all at once. Whatever was there, even a link, is discarded.
+    pub(crate) fn replace(&self, target: &Path) -> Result<(), WriteError> {
+        if target.symlink_metadata().is_ok() {
+            fs::rename(target, self.path.join("old")).at(target)?;
+        }
+        fs::rename(self.draft(), target).at(target)
+    }
+
+    /// Makes room for the next draft.
+    pub(crate) fn clear(&self) {
+        let _ = fs::remove_dir_all(&self.path);
+    }
+}
+
+impl Drop for Workbench {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
+#[cfg(unix)]
+fn lock_handle(folder: &Path) -> io::Result<File> {
+    File::open(folder)
+}
+
+/// Only files can be locked here.
+#[cfg(not(unix))]
+fn lock_handle(folder: &Path) -> io::Result<File> {
+    let path = folder.join(format!("{RESERVED_PREFIX}.lock"));
+    File::create_new(&path).or_else(|_| File::open(&path))
+}
+
+/// Creates `path` and the folders above it. On Windows they inherit who may look in.
+pub(crate) fn create_folders(path: &Path, privacy: Privacy) -> io::Result<()> {
+    let mode = match privacy {
+        Privacy::Private => 0o700,
+        Privacy::Usual => 0o777,
+    };
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, mode);
+    #[cfg(not(unix))]
+    let _ = mode;
+    builder.recursive(true).create(path)
+}
+
+/// `root` joined with a skill's name or a resource's path, if that stays inside it on this platform.
+pub(crate) fn inside(root: &Path, relative: &str) -> Result<PathBuf, WriteError> {
+    let mut path = root.to_owned();
+    for name in relative.split('/') {
+        // To Windows, `..\a` and `C:a` are more than one name, and `a:b` is a stream of `a`.
+        let is_name = Path::new(name).components().eq([Component::Normal(name.as_ref())]);
+        if !is_name || (cfg!(windows) && name.contains(':')) {
+            return Err(io::Error::new(
+                io::ErrorKind::InvalidFilename,
+                format!("{relative:?} cannot be a path here"),
+            ))
+            .at(root);
+        }
+        path.push(name);
+    }
+    Ok(path)
+}
+
+/// Where the skill `name` goes in `folder`.
+pub(crate) fn skill_folder(folder: &Path, name: &str) -> Result<PathBuf, WriteError> {
+    if name.starts_with(RESERVED_PREFIX) {
+        return Err(io::Error::new(
+            io::ErrorKind::InvalidFilename,
+            format!("the name {name:?} is reserved"),
+        ))
+        .at(folder);
+    }
+    inside(folder, name)
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -1,0 +1,51 @@
+//! Why a skill could not be put on disk.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+/// Why extracting, installing or uninstalling failed. The I/O error is its [`source`](Error::source).
+#[derive(Debug)]
+pub struct WriteError {
+    path: PathBuf,
+    cause: io::Error,
+}
+
+impl WriteError {
+    pub(crate) fn new(path: impl Into<PathBuf>, cause: io::Error) -> Self {
+        Self { path: path.into(), cause }
+    }
+
+    /// The file or folder that could not be used.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The kind of the I/O error.
+    pub fn kind(&self) -> io::ErrorKind {
+        self.cause.kind()
+    }
+}
+
+impl fmt::Display for WriteError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "cannot write a skill at {:?}", self.path)
+    }
+}
+
+impl Error for WriteError {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        Some(&self.cause)
+    }
+}
+
+/// Names the path that an I/O result is about.
+pub(crate) trait At<T> {
+    fn at(self, path: &Path) -> Result<T, WriteError>;
+}
+
+impl<T, E: Into<io::Error>> At<T> for Result<T, E> {
+    fn at(self, path: &Path) -> Result<T, WriteError> {
+        self.map_err(|cause| WriteError::new(path, cause.into()))
+    }
+}

@@ -1,0 +1,86 @@
+//! Skills and their files as the protocol describes them.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use embed_skill_format::data::SKILL_MD;
+use embed_skill_format::read::frontmatter_json;
+use rmcp::model::{self, DIRECTORY_MIME_TYPE, ResourceContents, SkillResource, SkillResources};
+
+use super::uri;
+use crate::{Resource, Skill};
+
+/// A skill's entry without its files, if the extension allows the skill.
+pub(super) fn outline(skill: &Skill) -> Option<model::Skill> {
+    // A host compares this with its own reading of SKILL.md, so it is not our trimmed fields.
+    let frontmatter = frontmatter_json(skill.resource(SKILL_MD).ok()?.text()?)?;
+    let mut fields: model::JsonObject = serde_json::from_str(&frontmatter).ok()?;
+    // The protocol wants these as text, even where YAML sees a number.
+    for (key, text) in [("name", skill.name()), ("description", skill.description())] {
+        fields.entry(key).and_modify(|value| {
+            if !value.is_string() {
+                *value = text.into();
+            }
+        });
+    }
+    let frontmatter = serde_json::from_value(fields.into()).ok()?;
+    let entry = model::Skill::new(
+        uri::format(skill.name(), SKILL_MD),
+        frontmatter,
+        SkillResources::Dynamic,
+    );
+    entry.validate().is_ok().then_some(entry)
+}
+
+/// A skill's entry, with the digest and size of every file.
+pub(super) fn entry(skill: &Skill) -> Option<model::Skill> {
+    let mut entry = outline(skill)?;
+    let file = |file: &Resource| {
+        SkillResource::from_bytes(uri::format(skill.name(), file.path()), file.bytes())
+    };
+    entry.resources = SkillResources::Files(skill.resources().iter().map(file).collect());
+    Some(entry)
+}
+
+/// A file in a listing, under `name`.
+fn listed(skill: &Skill, file: &Resource, name: &str) -> model::Resource {
+    let resource = model::Resource::new(uri::format(skill.name(), file.path()), name);
+    resource.with_mime_type(file.media_type()).with_size(file.size() as u64)
+}
+
+/// A file in `resources/list`, where SKILL.md stands for its skill.
+pub(super) fn resource(skill: &Skill, file: &Resource) -> model::Resource {
+    match file.path() {
+        SKILL_MD => listed(skill, file, skill.name()).with_description(skill.description()),
+        path => listed(skill, file, &format!("{}/{path}", skill.name())),
+    }
+}
+
+/// What is directly inside `folder`, which is empty for the skill's own. A folder always holds something.
+pub(super) fn children(skill: &Skill, folder: &str) -> Vec<model::Resource> {
+    let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+    let mut children: Vec<model::Resource> = Vec::new();
+    for file in skill.resources() {
+        let Some(rest) = file.path().strip_prefix(&prefix) else { continue };
+        match rest.split_once('/') {
+            None => children.push(listed(skill, file, rest)),
+            // The files are sorted, so those of one folder come together.
+            Some((name, _)) if children.last().is_some_and(|last| last.name == name) => {}
+            Some((name, _)) => {
+                let uri = uri::format(skill.name(), &format!("{prefix}{name}"));
+                children.push(model::Resource::new(uri, name).with_mime_type(DIRECTORY_MIME_TYPE));
+            }
+        }
+    }
+    children
+}
+
+pub(super) fn contents(uri: String, file: &Resource) -> ResourceContents {
+    match file.text() {
+        Some(text) => ResourceContents::text(text, uri).with_mime_type(file.media_type()),
+        None => blob_contents(uri, file.bytes(), file.media_type()),
+    }
+}
+
+pub(super) fn blob_contents(uri: String, bytes: &[u8], media_type: &str) -> ResourceContents {
+    ResourceContents::blob(BASE64_STANDARD.encode(bytes), uri).with_mime_type(media_type)
+}

@@ -1,0 +1,149 @@
+//! One step: send the request, read the stream to its end, and try again where that is safe.
+
+use std::sync::Arc;
+use std::task::Poll;
+use std::time::{Duration, Instant};
+
+use futures::StreamExt;
+use futures::future::poll_fn;
+use genai::adapter::AdapterKind;
+use genai::chat::{ChatRequest, ChatStream, ChatStreamEvent, StopReason, StreamEnd};
+
+use super::access::Access;
+use super::failure::Failure;
+use super::history::{self, Writer};
+use super::tap::Tap;
+use super::{Provider, abilities, options};
+use crate::{Finish, ModelError, ModelErrorKind as Kind, Part, Request, Response, Usage};
+
+pub(super) async fn with_retries(
+    provider: &Provider,
+    request: Request<'_>,
+    response: &mut Response,
+) -> Result<Finish, ModelError> {
+    let access = Access::new(provider)?;
+    let (mut retries, mut attaches_tool_files) = (0, true);
+    loop {
+        let mut writer = Writer::new(provider, attaches_tool_files);
+        let failure =
+            match attempt(provider, &access, request, writer.request(request), response).await {
+                Ok(finish) => return Ok(finish),
+                Err(failure) => failure,
+            };
+        match failure.wait(retries) {
+            _ if !response.is_empty() => return Err(failure.into_error(provider, &access)),
+            // The model asked for a file that it turns out it cannot see. It is told so instead.
+            _ if writer.has_tool_files && failure.may_be_about_a_file() => {
+                attaches_tool_files = false
+            }
+            Some(wait) if retries < provider.max_retries => {
+                retries += 1;
+                tracing::debug!(retries, ?wait, "retrying the model");
+                tokio::time::sleep(wait).await;
+            }
+            _ => return Err(failure.into_error(provider, &access)),
+        }
+    }
+}
+
+async fn attempt(
+    provider: &Provider,
+    access: &Access,
+    request: Request<'_>,
+    chat: ChatRequest,
+    response: &mut Response,
+) -> Result<Finish, Failure> {
+    let tap = Arc::new(Tap::default());
+    let options = options::chat_options(provider, request).with_raw_frame_sink_arc(tap.clone());
+    let target = access.target(provider).await?;
+    let mut stream = provider.client.exec_chat_stream(target, chat, Some(&options)).await?.stream;
+    let expects_large_events = abilities::gives_files(provider, request.output);
+    loop {
+        let event =
+            next(&mut stream, &tap, provider.max_response_bytes, expects_large_events).await?;
+        if let Some(Ok(ChatStreamEvent::Chunk(chunk))) = &event {
+            response.text(&chunk.content)?;
+        }
+        let mut seen = tap.seen();
+        seen.blobs.drain(..).try_for_each(|blob| response.push(Part::Content(blob.into())))?;
+        if seen.is_refused {
+            return Ok(Finish::Refused);
+        }
+        if let Some(error) = seen.error.take() {
+            return Err(Failure::new(Kind::Other, error));
+        }
+        match event.transpose()? {
+            Some(ChatStreamEvent::End(end)) => return conclude(provider.kind(), end, response),
+            Some(_) => {}
+            None => return Err(closed_early()),
+        }
+    }
+}
+
+/// The next event, unless the stream has grown too large.
+///
+/// genai gathers an event without any limit, and shows nothing of it until it ends. But it copies
+/// all that it has at each read, so the time that it spends tells when one event has grown huge.
+async fn next(
+    stream: &mut ChatStream,
+    tap: &Tap,
+    max_bytes: usize,
+    expects_large_events: bool,
+) -> Result<Option<genai::Result<ChatStreamEvent>>, Failure> {
+    const SLOW_READ: Duration = Duration::from_millis(10);
+    // One slow read can be a busy machine. This many for one event cannot.
+    const MAX_SLOW_READS: u32 = 32;
+    let (mut bytes, mut slow_reads) = (0, 0);
+    poll_fn(|context| {
+        let start = Instant::now();
+        let polled = stream.poll_next_unpin(context);
+        let before = std::mem::replace(&mut bytes, tap.seen().bytes);
+        slow_reads =
+            if bytes == before { slow_reads + u32::from(start.elapsed() > SLOW_READ) } else { 0 };
+        if bytes > max_bytes {
+            Poll::Ready(Err(Failure::new(
+                Kind::TooLarge,
+                format!("its stream has passed {max_bytes} bytes"),
+            )))
+        } else if slow_reads > MAX_SLOW_READS && !expects_large_events {
+            Poll::Ready(Err(Failure::new(Kind::TooLarge, "one event in its stream does not end")))
+        } else {
+            polled.map(Ok)
+        }
+    })
+    .await
+}
+
+fn conclude(kind: AdapterKind, end: StreamEnd, response: &mut Response) -> Result<Finish, Failure> {
+    let finish = match &end.captured_stop_reason {
+        Some(StopReason::MaxTokens(_)) => Finish::TokenLimit,
+        Some(StopReason::ContentFilter(_)) => Finish::Refused,
+        Some(StopReason::Other(reason)) if !["", "eos", "eos_token"].contains(&&**reason) => {
+            return Err(Failure::new(Kind::Interrupted, format!("the reason given is {reason:?}")));
+        }
+        // For these, genai makes up an end when the connection closes.
+        None if matches!(
+            kind,
+            AdapterKind::OpenAIResp
+                | AdapterKind::Gemini
+                | AdapterKind::GeminiIx
+                | AdapterKind::Ollama
+                | AdapterKind::OllamaCloud
+        ) =>
+        {
+            return Err(closed_early());
+        }
+        _ => Finish::Complete,
+    };
+    if let Some(usage) = &end.captured_usage {
+        let count =
+            |tokens: Option<i32>| tokens.and_then(|tokens| tokens.try_into().ok()).unwrap_or(0);
+        response.usage(Usage::new(count(usage.prompt_tokens), count(usage.completion_tokens)));
+    }
+    history::captured_parts(kind, end).into_iter().try_for_each(|part| response.push(part))?;
+    Ok(finish)
+}
+
+fn closed_early() -> Failure {
+    Failure::new(Kind::Interrupted, "the connection closed")
+}

@@ -1,0 +1,152 @@
+//! Running a skill's bundled scripts, with approval. This is not a sandbox.
+
+mod error;
+mod interpreter;
+mod output;
+mod process;
+mod tool;
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::PathBuf;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use error::ScriptError;
+pub use output::{ScriptExit, ScriptOutput};
+pub use tool::RunScript;
+
+use crate::Skill;
+use crate::blocking::unblock;
+use crate::extract::disk::inside;
+
+type Approve = dyn Fn(ScriptRequest) -> Pin<Box<dyn Future<Output = bool> + Send>> + Send + Sync;
+
+/// The policy under which a skill's scripts run. Without one, none does. It needs a Tokio runtime.
+///
+/// **This is not a sandbox.** An approved script can do all that the user can: read their files
+/// and keys, reach the network, and start processes that outlive it.
+///
+/// Only a bundled file runs, from the extracted copy, by its `#!` line or a known extension. Its
+/// arguments pass through no shell. It sees only a few harmless environment variables, and
+/// `SKILL_DIR`. When it ends, times out or is dropped, its whole process group is killed.
+///
+/// ```
+/// use embed_skill::Scripts;
+///
+/// let scripts = Scripts::new(|request| async move { request.path == "scripts/next-version.sh" })
+///     .timeout(std::time::Duration::from_secs(10));
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Scripts {
+    approve: Arc<Approve>,
+    timeout: Duration,
+    max_output_bytes: usize,
+    environment: Vec<(OsString, OsString)>,
+    current_dir: Option<PathBuf>,
+    cache_dir: Option<PathBuf>,
+}
+
+/// A script that is about to run, for the policy to judge.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ScriptRequest {
+    /// The skill that bundles it.
+    pub skill: Skill,
+    /// Its path in the skill, normalised.
+    pub path: String,
+    /// Its arguments. A model may have chosen them.
+    pub args: Vec<String>,
+    /// Its standard input. A model may have chosen it.
+    pub stdin: String,
+}
+
+impl Scripts {
+    /// A policy that asks `approve` before every run. A skill's `allowed-tools` has no say.
+    pub fn new<Verdict>(approve: impl Fn(ScriptRequest) -> Verdict + Send + Sync + 'static) -> Self
+    where
+        Verdict: Future<Output = bool> + Send + 'static,
+    {
+        Self {
+            approve: Arc::new(move |request| Box::pin(approve(request))),
+            timeout: Duration::from_secs(60),
+            max_output_bytes: 32 << 10,
+            environment: Vec::new(),
+            current_dir: None,
+            cache_dir: None,
+        }
+    }
+
+    /// Limits the time of one run. The default is a minute.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Limits what is kept of standard output, and of standard error. The default is 32 KiB of each.
+    pub fn max_output_bytes(self, max_output_bytes: usize) -> Self {
+        Self { max_output_bytes, ..self }
+    }
+
+    /// Gives scripts an environment variable.
+    pub fn env(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
+        self.environment.push((name.into(), value.into()));
+        self
+    }
+
+    /// Sets the folder that scripts start in. The default is the program's own.
+    pub fn current_dir(self, folder: impl Into<PathBuf>) -> Self {
+        Self { current_dir: Some(folder.into()), ..self }
+    }
+
+    /// Sets where skills are [extracted](Skill::extract_in). The default is the user's cache.
+    pub fn cache_dir(self, folder: impl Into<PathBuf>) -> Self {
+        Self { cache_dir: Some(folder.into()), ..self }
+    }
+
+    /// Runs the script at `path` in `skill`, if the policy approves.
+    ///
+    /// # Errors
+    ///
+    /// If it does not get to run. A script that fails or times out gives an output that says so.
+    pub async fn run(
+        &self,
+        skill: &Skill,
+        path: &str,
+        args: &[&str],
+        stdin: &str,
+    ) -> Result<ScriptOutput, ScriptError> {
+        let resource = skill.resource(path).map_err(ScriptError::Resource)?;
+        let path = resource.path();
+        let (program, options) = interpreter::command_line(resource)
+            .ok_or_else(|| ScriptError::NotAScript(path.to_owned()))?;
+        let owned_args = args.iter().map(|arg| (*arg).to_owned()).collect();
+        let request = ScriptRequest {
+            skill: skill.clone(),
+            path: path.to_owned(),
+            args: owned_args,
+            stdin: stdin.to_owned(),
+        };
+        if !(self.approve)(request).await {
+            return Err(ScriptError::Denied(path.to_owned()));
+        }
+
+        // The copy is checked after the approval, which can take as long as a person does.
+        let (skill, cache) = (skill.clone(), self.cache_dir.clone());
+        let folder =
+            unblock(move || cache.map_or_else(|| skill.extract(), |cache| skill.extract_in(cache)))
+                .await?;
+        let mut command = process::command(self, &program, &folder);
+        command.args(options).arg(inside(&folder, path)?).args(args);
+        let unstarted = |cause| ScriptError::Io { program, cause };
+        process::run(self, command, stdin).await.map_err(unstarted)
+    }
+}
+
+impl fmt::Debug for Scripts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // The environment may hold keys.
+        f.debug_struct("Scripts").field("timeout", &self.timeout).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,46 @@
+use embed_skill::{Agent, AgentError, Blob, Output, ScriptedModel, ScriptedReply};
+
+use super::says;
+use crate::support::assert_contains;
+use crate::support::tree::PNG;
+
+#[derive(Debug, PartialEq, serde::Deserialize, schemars::JsonSchema)]
+struct Verdict {
+    approve: bool,
+}
+
+#[tokio::test]
+async fn typed_output_is_asked_for_and_checked_locally() {
+    let model = ScriptedModel::new([
+        says("```json\n{\"approve\": true}\n```"),
+        says("{\"approve\": \"yes\"}"),
+    ]);
+    let agent = Agent::from_instructions("Judge.", model.clone()).build().unwrap();
+    assert_eq!(agent.call("?").json::<Verdict>().await.unwrap(), Verdict { approve: true });
+    assert_contains(&model.requests()[0].instructions, r#""approve":{"type":"boolean"}"#);
+
+    let error = agent.call("?").json::<Verdict>().await.unwrap_err();
+    assert_contains(&error, "expected a boolean");
+    assert!(matches!(error, AgentError::InvalidOutput { text, .. } if text.contains("yes")));
+}
+
+#[tokio::test]
+async fn each_mode_accepts_its_own_kind_and_no_other() {
+    let file = |media_type| ScriptedReply::new().blob(Blob::new(media_type, PNG));
+    let modes = [
+        (Output::Text, says("words"), file("image/png")),
+        (Output::Json, says("```\n[1]\n```"), says("Sure! [1]")),
+        (Output::of::<Verdict>(), says("{\"approve\": false}"), says("{}")),
+        (Output::Image, file("image/png"), says("I cannot draw.")),
+        (Output::Audio, file("audio/wav"), file("image/png")),
+    ];
+    for (output, good, bad) in modes {
+        let agent = Agent::from_instructions("", ScriptedModel::new([good, bad.clone(), bad]))
+            .output(output)
+            .build()
+            .unwrap();
+        assert!(!agent.call("?").text().await.unwrap().contains('`'));
+        assert!(matches!(agent.call("?").await, Err(AgentError::InvalidOutput { .. })));
+        assert_eq!(agent.call("?").output(Output::Auto).await.unwrap().content().len(), 1);
+    }
+}

@@ -1,0 +1,18 @@
+mod extract;
+mod install;
+#[cfg(unix)]
+mod scripts;
+
+use std::path::Path;
+
+/// The names in `folder`, sorted, less the lock file that Windows needs.
+fn names(folder: impl AsRef<Path>) -> Vec<String> {
+    let entries = folder
+        .as_ref()
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let mut names = Vec::from_iter(entries.filter(|name| name != ".embed-skill.lock"));
+    names.sort();
+    names
+}

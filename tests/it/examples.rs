@@ -1,0 +1,109 @@
+//! Every example, copied to an empty folder and run there.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+use std::sync::Once;
+
+use embed_skill::Loader;
+
+use crate::providers::formats::Format::Chat;
+use crate::support::assert_contains;
+use crate::support::consumer::{WORKSPACE, stdout};
+use crate::support::server::Server;
+use crate::support::tree::Tree;
+
+fn example(name: &str, tree: &Tree) -> Command {
+    // `cargo test` has built them, but `cargo test --test it` has not.
+    static BUILD: Once = Once::new();
+    let profile = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
+    BUILD.call_once(|| {
+        let mut cargo = Command::new(env!("CARGO"));
+        // Some build scripts watch the variables that Cargo set for this test.
+        for (name, _) in std::env::vars().filter(|(name, _)| {
+            name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
+        }) {
+            cargo.env_remove(name);
+        }
+        stdout(
+            cargo
+                .args(["build", "--examples"])
+                .args(profile.ends_with("release").then_some("--release"))
+                .current_dir(WORKSPACE),
+        );
+    });
+    let mut command = Command::new(profile.join("examples").join(name));
+    command
+        .current_dir(tree.root())
+        .env("HOME", tree.root())
+        .env("XDG_CACHE_HOME", tree.path("cache"));
+    command
+}
+
+#[test]
+fn every_example_has_a_test() {
+    let files = std::fs::read_dir("examples").unwrap().map(|entry| entry.unwrap().path());
+    for name in files.map(|file| file.file_stem().unwrap().to_str().unwrap().to_owned()) {
+        assert!(include_str!("examples.rs").contains(&format!("example({name:?}")), "{name}");
+    }
+}
+
+#[test]
+fn tour() {
+    let tree = Tree::new();
+    let shown = stdout(&mut example("tour", &tree));
+    assert_contains(&shown, "from embedded:skills/code-review");
+    assert_contains(&shown, "Would a test fail");
+    assert_contains(
+        stdout(&mut example("tour", tree.skill("overrides/code-review"))),
+        "from overrides/code-review",
+    );
+
+    let broken =
+        example("tour", tree.write("overrides/code-review/SKILL.md", "oops")).output().unwrap();
+    assert!(!broken.status.success());
+    assert_contains(String::from_utf8(broken.stderr).unwrap(), "error[missing-frontmatter]");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn ask() {
+    let server =
+        Server::start([Chat.reads("references/severity.md"), Chat.says("Data loss.")]).await;
+    assert_eq!(
+        stdout(example("ask", &Tree::new()).args(["openai::m", "What blocks?", &server.url])),
+        "Data loss."
+    );
+    assert_contains(&server.received()[1].body, "Must be fixed");
+}
+
+#[test]
+fn toolbox() {
+    let tree = Tree::new();
+    let toolbox = |args: &str, input: &str| {
+        let mut command = example("toolbox", &tree);
+        let mut child = command
+            .args(args.split(' '))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let output = child.wait_with_output().unwrap();
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    };
+    assert_eq!(toolbox("list", "").lines().count(), 3);
+
+    tree.skill("toolbox-skills/code-review");
+    assert_contains(toolbox("list", ""), "code-review: Sorts the post.");
+    assert_contains(toolbox("list", ""), "the built-in code-review is overridden");
+
+    let script = "run release-notes scripts/next-version.sh 1.4.2 minor";
+    assert_contains(toolbox(script, "n\n"), "Denied");
+    assert!(!tree.path("cache").exists());
+    #[cfg(unix)]
+    assert_contains(toolbox(script, "y\n"), "Standard output:\n1.5.0");
+
+    assert_contains(toolbox("install agents", ""), "incident-report: installed");
+    assert_contains(toolbox("install agents", ""), "release-notes: current");
+    assert_eq!(Loader::new().discover(tree.path("agents")).unwrap().skills.len(), 3);
+}

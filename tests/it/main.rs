@@ -1,0 +1,12 @@
+//! The integration tests, as one binary so that they link once.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+mod agent;
+mod builds;
+mod disk;
+mod examples;
+mod mcp;
+mod providers;
+mod reader;
+mod support;

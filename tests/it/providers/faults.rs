@@ -1,0 +1,202 @@
+use std::time::Duration;
+
+use embed_skill::{Agent, AgentError, ModelErrorKind as Kind, Provider};
+use serde_json::json;
+
+use super::formats::Format::{Anthropic, Chat, Gemini, Ollama, Responses};
+use super::formats::{ALL, Ending};
+use super::{KEY, model_error, plain, provider};
+use crate::support::server::{Answer, Server};
+use crate::support::tree::PNG;
+use crate::support::{assert_contains, demo};
+
+const AT_ONCE: &[(&str, &str)] = &[("retry-after", "0")];
+
+#[tokio::test]
+async fn a_stream_cut_in_mid_answer_is_an_error_and_is_not_retried() {
+    for format in ALL {
+        let whole = format.text("Half");
+        for cut in [whole.clone(), whole.clone() + &whole[..whole.len() - 10]] {
+            let server = Server::start([Answer::Stream(cut)]).await;
+            assert_eq!(
+                model_error(provider(format.model(), &server)).await.kind(),
+                Kind::Interrupted,
+                "{format:?}"
+            );
+            assert_eq!(server.received().len(), 1);
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_answer_cut_by_the_token_limit_does_not_look_complete() {
+    for format in ALL {
+        let server =
+            Server::start([Answer::Stream(format.text("Half") + &format.end(Ending::TokenLimit))])
+                .await;
+        let outcome = plain(provider(format.model(), &server)).call("Hi").text().await;
+        assert!(
+            matches!(&outcome, Err(AgentError::Truncated { partial, .. }) if partial == "Half"),
+            "{format:?}: {outcome:?}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn an_http_error_keeps_its_status_and_message_but_not_the_key() {
+    for format in ALL {
+        let body = json!({ "error": { "message": format!("Bad key \u{1b}[2J{KEY}") } }).to_string();
+        let server = Server::start([
+            Answer::Status(401, &[], body),
+            Answer::Status(404, &[], "no model".into()),
+        ])
+        .await;
+        let model = provider(format.model(), &server);
+        let error = model_error(model.clone()).await;
+        assert_eq!(error.kind(), Kind::Status(401));
+        assert_contains(&error, "Bad key ␛[2J[redacted]");
+        assert!(!format!("{error:?} {model:?} {:?}", plain(model.clone())).contains(KEY));
+        assert_contains(model_error(model).await, "no model (check the model's name");
+    }
+}
+
+#[tokio::test]
+async fn passing_faults_are_retried_before_any_output() {
+    let past = &[("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT")];
+    for format in ALL {
+        let faults =
+            [Answer::Status(429, AT_ONCE, String::new()), Answer::Status(503, past, String::new())];
+        let server = Server::start(faults.into_iter().chain([format.says("Hello")])).await;
+        assert_eq!(
+            plain(provider(format.model(), &server)).call("Hi").text().await.unwrap(),
+            "Hello"
+        );
+    }
+    let overloaded = Anthropic.events([
+        json!({ "type": "error", "error": { "type": "overloaded_error", "message": "Busy" } }),
+    ]);
+    let answers = [
+        Answer::Stream(overloaded.clone()),
+        Answer::Stream(String::new()),
+        Answer::Stream(Anthropic.text("Half") + &overloaded),
+    ];
+    let server = Server::start(answers).await;
+    assert_eq!(model_error(provider(Anthropic.model(), &server)).await.kind(), Kind::Status(529));
+    assert_eq!(server.received().len(), 3);
+}
+
+#[tokio::test]
+async fn retries_are_limited_and_a_long_retry_after_is_passed_on() {
+    let server =
+        Server::start([500, 502, 503].map(|status| Answer::Status(status, AT_ONCE, String::new())))
+            .await;
+    assert_eq!(
+        model_error(provider(Chat.model(), &server).max_retries(1)).await.kind(),
+        Kind::Status(502)
+    );
+
+    let server =
+        Server::start([Answer::Status(429, &[("retry-after", "3600")], "quota".into())]).await;
+    assert_contains(model_error(provider(Chat.model(), &server)).await, "try again in 3600 s");
+
+    // It is still waiting, as it was asked to, when its time is up.
+    let server =
+        Server::start([Answer::Status(429, &[("retry-after", "50")], String::new())]).await;
+    let error =
+        model_error(provider(Chat.model(), &server).timeout(Duration::from_millis(1500))).await;
+    assert_eq!(error.kind(), Kind::Timeout);
+}
+
+#[tokio::test]
+async fn a_dropped_connection_is_retried_and_its_address_is_not_shown() {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://user:hunter2@{}/v1?key=hunter2", listener.local_addr().unwrap());
+    let hangs_up = tokio::spawn(async move {
+        for _ in 0..2 {
+            drop(listener.accept().await.unwrap());
+        }
+    });
+    let error =
+        model_error(Provider::new("openai::m").unwrap().base_url(url).api_key(KEY).max_retries(1))
+            .await;
+    assert_eq!(error.kind(), Kind::Connection);
+    assert!(!error.to_string().contains("hunter2"));
+    assert!(hangs_up.is_finished());
+}
+
+#[tokio::test]
+async fn a_redirect_is_not_followed() {
+    let server =
+        Server::start([Answer::Status(307, &[("location", "/elsewhere")], String::new())]).await;
+    assert_eq!(model_error(provider(Anthropic.model(), &server)).await.kind(), Kind::Status(307));
+}
+
+#[tokio::test]
+async fn silence_times_out() {
+    let server = Server::start([Answer::Stall(Chat.text("Half"))]).await;
+    let error =
+        model_error(provider(Chat.model(), &server).idle_timeout(Duration::from_millis(100))).await;
+    assert_eq!(error.kind(), Kind::Timeout);
+}
+
+#[tokio::test]
+async fn an_endless_stream_is_refused() {
+    let reasoning =
+        Chat.events([json!({ "choices": [{ "delta": { "reasoning_content": "and" } }] })]);
+    for repeated in [Chat.text("and"), reasoning, ": ping\n\n".into(), "one event".into()] {
+        let server = Server::start([Answer::Endless(200, repeated)]).await;
+        assert_eq!(
+            model_error(provider(Chat.model(), &server).max_response_bytes(1 << 20)).await.kind(),
+            Kind::TooLarge
+        );
+    }
+}
+
+#[tokio::test]
+async fn refusals_and_odd_endings_are_not_empty_answers() {
+    let refusals = [
+        (Chat, json!({ "choices": [{ "delta": { "refusal": "No." } }] })),
+        (Responses, json!({ "type": "response.refusal.delta", "delta": "No." })),
+        (Anthropic, json!({ "type": "message_delta", "delta": { "stop_reason": "refusal" } })),
+        (Gemini, json!({ "promptFeedback": { "blockReason": "SAFETY" } })),
+    ];
+    for (format, event) in refusals {
+        let server = Server::start([Answer::Stream(
+            format.events([event, json!({ "type": "message_stop" })]),
+        )])
+        .await;
+        let outcome = plain(provider(format.model(), &server)).call("Hi").await;
+        assert!(matches!(outcome, Err(AgentError::Refused)), "{format:?}: {outcome:?}");
+    }
+    let failures = [
+        (
+            Gemini,
+            json!({ "candidates": [{ "finishReason": "MALFORMED_FUNCTION_CALL" }] }),
+            "MALFORMED_FUNCTION_CALL",
+        ),
+        (Ollama, json!({ "error": "out of memory" }), "out of memory"),
+        (Chat, json!({ "error": { "message": "context is full" } }), "context is full"),
+    ];
+    for (format, event, message) in failures {
+        let server =
+            Server::start([Answer::Stream(format.text("Half") + &format.events([event]))]).await;
+        assert_contains(model_error(provider(format.model(), &server)).await, message);
+    }
+}
+
+#[tokio::test]
+async fn a_model_that_cannot_see_is_told_about_the_image_instead() {
+    let blind = Answer::Status(500, &[], "image input is not supported".into());
+    let server = Server::start([Chat.reads("a.png"), blind, Chat.says("A PNG.")]).await;
+    let agent = Agent::from_skill(&demo(&[("a.png", PNG)]), provider("openai::small", &server))
+        .build()
+        .unwrap();
+    assert_eq!(agent.call("Look").text().await.unwrap(), "A PNG.");
+    let last = server.received().pop().unwrap().body["messages"]
+        .as_array()
+        .unwrap()
+        .last()
+        .cloned()
+        .unwrap();
+    assert_eq!(last["content"], r#"[You cannot be shown "a.png" (image/png, 16 bytes).]"#);
+}

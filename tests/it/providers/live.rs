@@ -1,0 +1,60 @@
+//! Against a real model, on a server that speaks all three formats, such as llama.cpp's:
+//!
+//! ```sh
+//! EMBED_SKILL_LIVE_URL=http://127.0.0.1:8080/v1/ cargo test --test it live -- --ignored --nocapture
+//! ```
+
+use embed_skill::{Agent, Provider, Skill, SkillSet, embed_skill, embed_skills};
+
+use crate::agent::story;
+
+static HARBOUR: Skill = embed_skill!("tests/skills/harbour");
+static ALL: SkillSet = embed_skills!("skills");
+
+fn live(api: &str) -> Provider {
+    let url = std::env::var("EMBED_SKILL_LIVE_URL").expect("set EMBED_SKILL_LIVE_URL");
+    let model = std::env::var("EMBED_SKILL_LIVE_MODEL").unwrap_or("local".into());
+    Provider::new(format!("{api}::{model}")).unwrap().base_url(url).temperature(0.0).max_tokens(300)
+}
+
+#[tokio::test]
+#[ignore = "it needs EMBED_SKILL_LIVE_URL"]
+async fn the_answer_comes_from_a_reference_file() {
+    for api in ["openai", "openai_resp", "anthropic"] {
+        for skill in [HARBOUR.clone(), Skill::from_directory("tests/skills/harbour").unwrap()] {
+            let agent = Agent::from_skill(&skill, live(api)).build().unwrap();
+            let story = story(agent.call("What is the code of the harbour gate?").stream()).await;
+            let answer = story.last().unwrap();
+            println!("{api}, {}: {answer}", skill.meta().get("skill_source").unwrap());
+            assert!(story.contains(&"end read_resource".to_owned()), "{story:?}");
+            assert!(answer.starts_with("finished") && answer.contains("7319"), "{story:?}");
+        }
+    }
+}
+
+#[tokio::test]
+#[ignore = "it needs EMBED_SKILL_LIVE_URL"]
+async fn the_right_skill_of_three_is_activated() {
+    let agent = Agent::from_skills(&ALL, live("openai")).build().unwrap();
+    let tasks = [
+        ("Review this patch for bugs: -a +b", "code-review"),
+        ("Write the report for yesterday's outage.", "incident-report"),
+        ("Write the changelog for our next release.", "release-notes"),
+    ];
+    let mut chosen = Vec::new();
+    for (task, _) in tasks {
+        let mut events = agent.call(task).stream();
+        let mut first_call = None;
+        while let (None, Some(Ok(event))) = (&first_call, events.next().await) {
+            if let embed_skill::Event::ToolStarted(call) = event {
+                first_call = Some(format!("{} {}", call.name, call.arguments));
+            }
+        }
+        println!("{task} → {first_call:?}");
+        chosen.push(first_call);
+    }
+    assert_eq!(
+        chosen,
+        tasks.map(|(_, skill)| Some(format!("activate_skill {{\"name\":\"{skill}\"}}")))
+    );
+}
