@@ -1,1 +1,72 @@
-fn main() {}
+//! The `embed-skill` command. It uses only the library's public API.
+
+mod args;
+mod check;
+mod failure;
+mod install;
+mod new;
+mod run;
+mod serve;
+mod show;
+mod skills;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use args::{Cli, Command};
+use failure::Failure;
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Check(args) => check::check(&args),
+        Command::Show(args) => show::show(&args),
+        Command::New { path } => new::new(&path),
+        Command::Run(args) => block_on(run::run(&args)),
+        Command::Serve(args) => block_on(serve::serve(&args)),
+        Command::Install(args) => install::install(&args),
+        Command::Uninstall(args) => install::uninstall(&args),
+        Command::Completions { shell } => completions(shell),
+    };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+/// Runs `work` until it ends or the user interrupts it. Dropping it ends any script that it runs.
+fn block_on(work: impl Future<Output = Result<(), Failure>>) -> Result<(), Failure> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(async {
+        tokio::select! {
+            biased;
+            signal = interruption() => Err(signal.map_or_else(Failure::from, Failure::Interrupted)),
+            outcome = work => outcome,
+        }
+    });
+    // A thread may still be waiting for a line that will never be typed.
+    runtime.shutdown_background();
+    outcome
+}
+
+/// Waits for a signal to stop, and gives its number.
+#[cfg(unix)]
+async fn interruption() -> std::io::Result<u8> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut hangup = signal(SignalKind::hangup())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(
+        tokio::select! { _ = hangup.recv() => 1, _ = interrupt.recv() => 2, _ = terminate.recv() => 15 },
+    )
+}
+
+#[cfg(not(unix))]
+async fn interruption() -> std::io::Result<u8> {
+    tokio::signal::ctrl_c().await.map(|()| 2)
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
+    // Written to memory first, because the generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "embed-skill", &mut script);
+    terminal::out(String::from_utf8_lossy(&script))
+}

@@ -1,0 +1,205 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use embed_skill::{Diagnostic, Loader};
+
+/// Check, inspect, run, serve and install Agent Skills.
+///
+/// Each PATH is one skill's folder, or a folder with skills under it.
+#[derive(Parser)]
+#[command(name = "embed-skill", version)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Report the faults and the advice that the macro would
+    Check(Check),
+    /// List a skill's fields, the files that would be embedded, and those left out
+    Show(Source),
+    /// Start a new skill, named for its folder
+    New {
+        /// The folder to create, such as skills/code-review
+        path: PathBuf,
+    },
+    /// Put a question to a model that has the skills, or chat with it
+    Run(Run),
+    /// Serve the skills over MCP, on standard input and output
+    Serve(Source),
+    /// Copy the skills to where other agents look for them
+    Install(Install),
+    /// Remove what `install` copied
+    Uninstall(Install),
+    /// Print the completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Source {
+    /// A skill's folder, or a folder of skills
+    pub(crate) path: PathBuf,
+    #[command(flatten)]
+    pub(crate) rules: Rules,
+}
+
+#[derive(Args)]
+pub(crate) struct Check {
+    /// Skills' folders, or folders of skills
+    #[arg(required = true, value_name = "PATH")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// How to print the result
+    #[arg(long, value_enum, default_value = "human")]
+    pub(crate) format: Format,
+    #[command(flatten)]
+    pub(crate) rules: Rules,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Format {
+    /// As the compiler does
+    Human,
+    /// One JSON object
+    Json,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+#[derive(Args)]
+pub(crate) struct Run {
+    /// A skill's folder, or a folder of skills
+    pub(crate) path: PathBuf,
+    /// The question. Piped input is added to it. With neither, this is a chat
+    pub(crate) prompt: Option<String>,
+    /// The model, such as gpt-5.5, claude-sonnet-4-5 or ollama::qwen3
+    #[arg(long, short, env = "EMBED_SKILL_MODEL", value_name = "NAME")]
+    pub(crate) model: String,
+    /// The address of a compatible server, such as http://127.0.0.1:8080/v1/
+    #[arg(long, value_name = "URL")]
+    #[allow(rustdoc::bare_urls, reason = "this is help text")]
+    pub(crate) base_url: Option<String>,
+    /// Let the model run the skills' scripts. You are asked each time. This is not a sandbox
+    #[arg(long)]
+    pub(crate) allow_scripts: bool,
+    /// Chat even if the input is piped, one question a line
+    #[arg(long, conflicts_with = "prompt")]
+    pub(crate) chat: bool,
+    /// Activate this skill of a folder of skills from the start
+    #[arg(long, value_name = "SKILL")]
+    pub(crate) activate: Vec<String>,
+    /// The sampling temperature
+    #[arg(long)]
+    pub(crate) temperature: Option<f64>,
+    /// The most tokens in the answer to one step
+    #[arg(long, value_name = "N")]
+    pub(crate) max_tokens: Option<u32>,
+    /// The most requests to the model for one question [default: 25]
+    #[arg(long, value_name = "N")]
+    pub(crate) max_steps: Option<usize>,
+    #[command(flatten)]
+    pub(crate) rules: Rules,
+}
+
+#[derive(Args)]
+pub(crate) struct Install {
+    /// A skill's folder, or a folder of skills
+    pub(crate) path: PathBuf,
+    /// The folder of installed skills [default: ~/.agents/skills]
+    pub(crate) destination: Option<PathBuf>,
+    /// Use .agents/skills in the current folder
+    #[arg(long, conflicts_with = "destination")]
+    pub(crate) project: bool,
+    /// Report what would happen, and change nothing
+    #[arg(long)]
+    pub(crate) dry_run: bool,
+    /// Overwrite or remove edited files, and overwrite someone else's skill
+    #[arg(long)]
+    pub(crate) force: bool,
+    #[command(flatten)]
+    pub(crate) rules: Rules,
+}
+
+/// The options of the macros.
+#[derive(Args)]
+#[command(next_help_heading = "Rules")]
+pub(crate) struct Rules {
+    /// Let pass the faults that most agents tolerate
+    #[arg(long)]
+    lenient: bool,
+    /// Let these faults pass, and silence these warnings
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    allow: Vec<String>,
+    /// Make errors of these faults
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    deny: Vec<String>,
+    /// Leave these files out
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Take back files that are left out by default
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<String>,
+    /// Follow links inside a skill
+    #[arg(long)]
+    follow_links: bool,
+    /// Limit the size of SKILL.md
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    max_skill_md_bytes: Option<u64>,
+    /// Limit the size of the frontmatter
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    max_frontmatter_bytes: Option<u64>,
+    /// Limit the nesting of the frontmatter
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    max_frontmatter_depth: Option<u64>,
+    /// Limit the files in a skill
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    max_files: Option<u64>,
+    /// Limit the size of a skill
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    max_bytes: Option<u64>,
+    /// Limit the nesting of folders
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    max_depth: Option<u64>,
+    /// Limit the folders that are searched for skills
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    max_search_folders: Option<u64>,
+}
+
+impl Rules {
+    /// Whether `warning` tells of a file that was left out without the user's say.
+    pub(crate) fn is_news(&self, warning: &Diagnostic) -> bool {
+        let code = warning.code();
+        (code.starts_with("skipped-") || code == "unportable-path")
+            && !self.allow.iter().any(|allowed| allowed == code)
+    }
+
+    pub(crate) fn loader(&self) -> Loader {
+        type SetLimit = fn(Loader, u64) -> Loader;
+        let limits: [(Option<u64>, SetLimit); 7] = [
+            (self.max_skill_md_bytes, Loader::max_skill_md_bytes),
+            (self.max_frontmatter_bytes, Loader::max_frontmatter_bytes),
+            (self.max_frontmatter_depth, Loader::max_frontmatter_depth),
+            (self.max_files, Loader::max_files),
+            (self.max_bytes, Loader::max_bytes),
+            (self.max_depth, Loader::max_depth),
+            (self.max_search_folders, Loader::max_search_folders),
+        ];
+        let mut loader = Loader::new()
+            .allow(&*self.allow)
+            .deny(&*self.deny)
+            .exclude(&*self.exclude)
+            .include(&*self.include);
+        for (limit, set) in limits {
+            loader = limit.into_iter().fold(loader, set);
+        }
+        if self.lenient {
+            loader = loader.lenient();
+        }
+        if self.follow_links { loader.follow_links() } else { loader }
+    }
+}

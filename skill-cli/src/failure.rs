@@ -1,0 +1,70 @@
+//! The ways that a command ends early, and the exit code of each.
+
+use std::error::Error;
+use std::process::ExitCode;
+
+use embed_skill::{LoadError, printable};
+
+use crate::terminal::{self, ERROR};
+
+pub(crate) enum Failure {
+    /// What is wrong has been printed already.
+    Reported,
+    Error(String),
+    /// The command line is at fault.
+    Misuse(String),
+    /// Whoever was reading the output has had enough.
+    ClosedPipe,
+    /// By the signal with this number.
+    Interrupted(u8),
+}
+
+impl Failure {
+    pub(crate) fn report(self) -> ExitCode {
+        let say = |message: String| {
+            terminal::err(format_args!("{ERROR}error{ERROR:#}: {}\n", printable(&message)))
+        };
+        ExitCode::from(match self {
+            Self::ClosedPipe => 0,
+            Self::Reported => 1,
+            Self::Error(message) => {
+                say(message);
+                1
+            }
+            Self::Misuse(message) => {
+                say(message);
+                2
+            }
+            Self::Interrupted(signal) => {
+                terminal::err("\n");
+                128 + signal
+            }
+        })
+    }
+
+    /// For an error that is about what was typed, and not about a skill on disk.
+    pub(crate) fn misuse(error: &LoadError) -> Self {
+        let lines = error
+            .diagnostics()
+            .iter()
+            .map(|fault| format!("{} ({})", fault.message(), fault.help()));
+        Self::Misuse(lines.collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl<E: Error> From<E> for Failure {
+    fn from(error: E) -> Self {
+        let sources = std::iter::successors(error.source(), |error| (*error).source());
+        Self::Error(
+            sources.fold(error.to_string(), |message, source| format!("{message}: {source}")),
+        )
+    }
+}
+
+/// The end of a command that has printed its result: the verdict outranks a closed pipe.
+pub(crate) fn conclude(printed: Result<(), Failure>, passed: bool) -> Result<(), Failure> {
+    match printed {
+        Ok(()) | Err(Failure::ClosedPipe) if !passed => Err(Failure::Reported),
+        printed => printed,
+    }
+}

@@ -1,0 +1,85 @@
+//! `show`: what would be embedded, and what would not.
+
+use embed_skill::{Report, Resource, Skill, printable};
+use indicatif::DecimalBytes;
+
+use crate::args::Source;
+use crate::failure::{Failure, conclude};
+use crate::skills;
+use crate::terminal::{self, BOLD, DIM, count, draw};
+
+pub(crate) fn show(args: &Source) -> Result<(), Failure> {
+    let loader = args.rules.loader();
+    let reports = skills::check(&loader, &args.path)?;
+    let (mut sections, mut files, mut bytes) = (Vec::new(), 0, 0);
+    let progress = terminal::progress("reading");
+    for report in &reports {
+        if report.passed() {
+            let skill = loader.load(report.directory())?;
+            sections.push(section(&skill, report));
+            files += skill.resources().len();
+            bytes += size(&skill);
+        } else {
+            progress.suspend(|| {
+                report.diagnostics().iter().for_each(|diagnostic| terminal::err(draw(diagnostic)))
+            });
+        }
+    }
+    drop(progress);
+    let passed = sections.len() == reports.len();
+    if sections.len() > 1 {
+        sections.push(format!(
+            "{BOLD}{}, {}{BOLD:#}\n",
+            count(sections.len(), "skill"),
+            total(files, bytes)
+        ));
+    }
+    conclude(terminal::out(sections.join("\n")), passed)
+}
+
+fn section(skill: &Skill, report: &Report) -> String {
+    let mut lines = vec![format!("{BOLD}{}{BOLD:#}", one_line(skill.name()))];
+    for (key, value) in
+        [("description", skill.description())].into_iter().chain(skill.meta().iter())
+    {
+        lines.push(format!(
+            "  {DIM}{}:{DIM:#} {}",
+            one_line(key),
+            printable(value).replace('\n', "\n    ")
+        ));
+    }
+    lines.push(String::new());
+    let width =
+        skill.resources().iter().map(|file| file.media_type().len()).max().unwrap_or(0).min(30);
+    for file in skill.resources() {
+        let note = if file.is_executable() { " (executable)" } else { "" };
+        lines.push(format!(
+            "  {:>10}  {:width$}  {}{note}",
+            file.size(),
+            file.media_type(),
+            one_line(file.path())
+        ));
+    }
+    for left_out in report.left_out() {
+        lines.push(format!(
+            "  {DIM}{:>10}  {}: {}{DIM:#}",
+            "left out",
+            one_line(&left_out.path),
+            left_out.reason
+        ));
+    }
+    lines.push(format!("  {:>10}  {}\n", "total", total(skill.resources().len(), size(skill))));
+    lines.join("\n")
+}
+
+fn size(skill: &Skill) -> usize {
+    skill.resources().iter().map(Resource::size).sum()
+}
+
+fn total(files: usize, bytes: usize) -> String {
+    format!("{}, {}", count(files, "file"), DecimalBytes(bytes as u64))
+}
+
+fn one_line(text: &str) -> String {
+    printable(text).replace('\n', "␊")
+}

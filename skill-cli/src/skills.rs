@@ -1,0 +1,67 @@
+//! From a path on the command line to skills.
+
+use std::path::Path;
+
+use embed_skill::{Loader, Report, SkillSet};
+
+use crate::args::Rules;
+use crate::failure::Failure;
+use crate::terminal::{self, draw, progress};
+
+/// The skills that loaded, of which there is at least one.
+pub(crate) struct Loaded {
+    pub(crate) skills: SkillSet,
+    /// Whether the path is itself a skill, rather than a folder of them.
+    pub(crate) is_single: bool,
+    pub(crate) had_failures: bool,
+}
+
+/// Editors and commit hooks name the SKILL.md, and mean its folder.
+fn folder(path: &Path) -> &Path {
+    match path.parent() {
+        Some(parent)
+            if path.is_file()
+                && path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("SKILL.md")) =>
+        {
+            if parent.as_os_str().is_empty() {
+                Path::new(".")
+            } else {
+                parent
+            }
+        }
+        _ => path,
+    }
+}
+
+pub(crate) fn check(loader: &Loader, path: &Path) -> Result<Vec<Report>, Failure> {
+    let _progress = progress("checking");
+    loader.check(folder(path)).map_err(|error| Failure::misuse(&error))
+}
+
+/// Loads what it can, and says on standard error what it could not.
+pub(crate) fn load(path: &Path, rules: &Rules) -> Result<Loaded, Failure> {
+    let (loader, path) = (rules.loader(), folder(path));
+    let found = {
+        let _progress = progress("loading");
+        loader.discover(path).unwrap_or_default()
+    };
+    if found.skills.is_empty() {
+        // A check explains every way of finding nothing.
+        let reports = check(&loader, path)?;
+        reports
+            .iter()
+            .flat_map(Report::diagnostics)
+            .for_each(|diagnostic| terminal::err(draw(diagnostic)));
+        return Err(Failure::Reported);
+    }
+    let errors = found.failures.iter().flat_map(|failure| failure.diagnostics());
+    let skips = found.skills.iter().flat_map(|skill| skill.warnings());
+    let skips = skips.filter(|warning| rules.is_news(warning));
+    errors.chain(skips).for_each(|diagnostic| terminal::err(draw(diagnostic)));
+
+    let is_single = found
+        .skills
+        .iter()
+        .all(|skill| skill.meta().get("skill_source") == Some(&path.to_string_lossy()));
+    Ok(Loaded { skills: found.skills, is_single, had_failures: !found.failures.is_empty() })
+}

@@ -1,0 +1,77 @@
+//! Writing for people. Colour is dropped unless the stream is a terminal and `NO_COLOR` is unset.
+//!
+//! Nothing here escapes its input: text from a skill or a model goes through `printable` first.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use embed_skill::Diagnostic;
+use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+
+use crate::failure::Failure;
+
+pub(crate) const ERROR: Style = AnsiColor::BrightRed.on_default().bold();
+pub(crate) const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+const GUTTER: Style = AnsiColor::BrightBlue.on_default().bold();
+
+pub(crate) fn out(text: impl Display) -> Result<(), Failure> {
+    let mut stdout = anstream::stdout().lock();
+    match stdout.write_all(text.to_string().as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(Failure::ClosedPipe),
+        written => Ok(written?),
+    }
+}
+
+pub(crate) fn err(text: impl Display) {
+    // There is nowhere left to report this failure.
+    let _ = anstream::stderr().write_all(text.to_string().as_bytes());
+}
+
+/// The library's drawing in rustc's colours, with a blank line after it.
+pub(crate) fn draw(diagnostic: &Diagnostic) -> String {
+    let level = if diagnostic.is_error() { ERROR } else { WARNING };
+    let drawing = diagnostic.to_string();
+    let mut coloured = String::new();
+    for (index, line) in drawing.lines().enumerate() {
+        let (head, rest) = line.split_at(match index {
+            0 => line.find(':').unwrap_or(0),
+            _ => line.find(['>', '|', '=']).map_or(0, |gutter| gutter + 1),
+        });
+        let is_mark = head.trim() == "|";
+        let (left, right) = if index == 0 {
+            (level, BOLD)
+        } else {
+            (GUTTER, if is_mark { level } else { Style::new() })
+        };
+        coloured += &format!("{left}{head}{left:#}{right}{rest}{right:#}\n");
+    }
+    coloured + "\n"
+}
+
+/// Shows `activity` and its time on a terminal's standard error, from when it has become slow
+/// until this is dropped.
+pub(crate) fn progress(activity: &'static str) -> ProgressBar {
+    let line = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+        if state.elapsed() > Duration::from_millis(400) {
+            let _ = write!(out, "{activity}… {:.1} s", state.elapsed().as_secs_f32());
+        }
+    };
+    let style = ProgressStyle::with_template("{line}")
+        .expect("the template is valid")
+        .with_key("line", line);
+    let bar = ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(100));
+    }
+    bar
+}
+
+/// `1 file`, `2 files`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
