@@ -50,14 +50,15 @@ impl Agent {
 
     /// An agent that is shown the catalogue of `skills`, and activates those that it needs.
     ///
-    /// It has `activate_skill`, `read_resource` and `search_resources`. An empty set adds nothing.
+    /// It has `activate_skill`, and is offered `read_resource` and `search_resources` once a skill is
+    /// active. An empty set adds nothing.
     pub fn from_skills(skills: &SkillSet, model: impl Model + 'static) -> AgentBuilder {
         let mut builder = Self::from_instructions(skills.prompt(), model);
-        builder.skill_tools = skills.tools();
-        if builder.skill_tools.is_empty() && !skills.is_empty() {
-            // The model can choose none of them, but the caller can.
-            builder.skill_tools =
-                vec![Arc::new(skills.resources_tool()), Arc::new(skills.search_tool())];
+        if skills.offered().next().is_some() {
+            builder = builder.tool(skills.activation_tool());
+        }
+        if !skills.is_empty() {
+            builder.skill_tools = vec![Arc::new(skills.resources_tool()), Arc::new(skills.search_tool())];
         }
         builder.target = Some(Target::Set(skills.clone()));
         builder
@@ -153,9 +154,9 @@ impl AgentBuilder {
         identity.meta.extend(meta);
         model.check(&output).map_err(BuildError::Model)?;
 
-        let (skills, is_hidden) = match target {
-            Some(Target::Set(skills)) => (skills.clone(), skills.offered().next().is_none()),
-            _ => (SkillSet::default(), false),
+        let (skills, idle_tools) = match target {
+            Some(Target::Set(skills)) => (skills, tools.len()),
+            _ => (SkillSet::default(), tools.len() + skill_tools.len()),
         };
         let mut pins = Pins::default();
         for name in active {
@@ -167,7 +168,6 @@ impl AgentBuilder {
         }
         instructions.retain(|part| !part.is_empty());
 
-        let idle_tools = tools.len() + if is_hidden { 0 } else { skill_tools.len() };
         tools.extend(skill_tools);
         let specs = specs(&tools)?;
         let instructions = instructions.join("\n\n");

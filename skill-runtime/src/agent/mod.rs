@@ -68,7 +68,8 @@ struct Config {
     /// `specs` has an entry for each, in the same order.
     tools: Vec<Arc<dyn Tool>>,
     specs: Vec<ToolSpec>,
-    /// How many of the tools are offered while no skill is active. The rest would have nothing to read.
+    /// How many of the tools are offered while no skill is active. Small models that are offered
+    /// the rest skip the activation, and guess at files.
     idle_tools: usize,
     /// The skills that a caller can activate.
     skills: SkillSet,

@@ -39,10 +39,10 @@ impl Turn {
         messages.extend(self.activations(&mut pins)?);
         messages.push(Message::User(self.input.into()));
 
-        let offered = if pins.is_empty() { config.idle_tools } else { config.tools.len() };
         let mut usage = Usage::default();
         for step in 1..=config.max_steps {
             let span = info_span!("agent_step", agent = config.identity.name, step);
+            let offered = if pins.is_empty() { config.idle_tools } else { config.tools.len() };
             let request = Request {
                 instructions: &instructions,
                 messages: &messages,
@@ -86,7 +86,7 @@ impl Turn {
                     pins: pins.keys(),
                     on_progress: None,
                 };
-                let results = dispatch::run(&config.tools[..offered], &parts, context, &emitter)
+                let results = dispatch::run(&config.tools, &parts, context, &emitter)
                     .instrument(span)
                     .await;
                 let mut message = Message::ToolResults(results.into());

@@ -1,13 +1,14 @@
 //! The `read_resource` tool.
 
 use async_trait::async_trait;
+use embed_skill_format::data::SKILL_MD;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::target::{Target, relabel};
 use super::tool::parse_arguments;
 use super::{BoxError, Tool, ToolContext, ToolOutput, pages};
-use crate::{Resource, ResourceError, Skill, SkillSet};
+use crate::{ResourceError, Skill, SkillSet};
 
 /// The `read_resource(path, page)` tool. For a set, it also takes the `skill`.
 ///
@@ -47,8 +48,10 @@ impl SkillSet {
 
 impl ReadResource {
     fn new(target: Target) -> Self {
-        let description =
-            "Reads one of a skill's files. Call it when the instructions refer to a file.";
+        let description = match target {
+            Target::One(_) => "Reads one of a skill's files. Call it when the instructions refer to a file.",
+            Target::Set(_) => "Reads a file that activate_skill has listed. Call activate_skill first.",
+        };
         Self { target, name: "read_resource".into(), description: description.into() }
     }
 
@@ -91,9 +94,11 @@ impl Tool for ReadResource {
     fn schema(&self) -> Value {
         let mut path = json!({ "type": "string", "description": "The file's path in the skill." });
         if let Target::One(skill) = &self.target {
-            // Small models pick the right file from an enum, and invent one without it.
+            // Small models pick the right file from an enum, and invent one without it. They also
+            // pick SKILL.md if it is offered, though they have its instructions already.
             match skill.listed_files() {
-                (_, 0) => path["enum"] = skill.resources().iter().map(Resource::path).collect(),
+                (paths, _) if paths.is_empty() => path["enum"] = json!([SKILL_MD]),
+                (paths, 0) => path["enum"] = json!(paths),
                 _ => {
                     path["description"] =
                         format!("The file's path in the skill. {}", listing(skill)).into()

@@ -45,6 +45,7 @@ async fn the_model_sees_the_catalogue_then_instructions_then_files() {
         first.instructions.ends_with(&set().catalog()) && !format!("{first:?}").contains("STEPS")
     );
     assert!(!format!("{first:?}").contains("deploy"));
+    assert_eq!((first.tools.len(), tool_names(&model).len()), (1, 3));
     assert_eq!(first.tools[0].schema["properties"]["name"]["enum"], json!(["post", "tax"]));
     let activation = "<skill_content name=\"post\">\nSTEPS-OF-post <b>&\n\n\
         <skill_resources>\n<file>a&amp;b.md</file>\n</skill_resources>\n</skill_content>";

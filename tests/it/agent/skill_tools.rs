@@ -18,7 +18,7 @@ async fn text_is_text_and_a_binary_file_is_shared_intact() {
     assert_eq!((tool.name(), tool.description()), ("open", "Opens."));
     assert_eq!(
         tool.schema()["properties"]["path"]["enum"],
-        json!(["SKILL.md", "a.toml", "logo.png"])
+        json!(["a.toml", "logo.png"])
     );
     assert_eq!(
         call(&tool, json!({ "path": "./a.toml", "page": null })).await.unwrap(),

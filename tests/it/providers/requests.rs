@@ -69,7 +69,7 @@ fn schema() -> Value {
     json!({
         "type": "object",
         "properties": {
-            "path": { "type": "string", "description": "The file's path in the skill.", "enum": ["SKILL.md", "a.png", "b.pdf", "c.zip"] },
+            "path": { "type": "string", "description": "The file's path in the skill.", "enum": ["a.png", "b.pdf", "c.zip"] },
             "page": { "type": "integer", "minimum": 1, "description": "For a long file. The default is 1." },
         },
         "required": ["path"],

@@ -1,0 +1,102 @@
+//! What embedding costs a build and a binary.
+
+use crate::Result;
+use crate::inputs::Input;
+use crate::programs::{Program, Stack};
+use crate::table::{Unit, medians, row, time};
+
+/// Builds from nothing, dependencies included.
+pub fn cold(input: &Input) -> Result {
+    let programs =
+        create(&[Stack::Ours, Stack::OursDefault, Stack::IncludeDir, Stack::RustEmbed], input)?;
+    let times = medians(programs.len(), 120.0, |index| {
+        programs[index].cargo("clean")?;
+        time(|| programs[index].cargo("build"))
+    })?;
+    for (work, ours) in
+        [("Cold debug build, `embed`", times[0]), ("Cold debug build, default features", times[1])]
+    {
+        row(
+            work,
+            &input.name,
+            Unit::Seconds,
+            &["include_dir", "rust-embed"],
+            &[ours, times[2], times[3]],
+        );
+    }
+    Ok(())
+}
+
+pub fn warm(input: &Input) -> Result {
+    compare("", &[Stack::Ours, Stack::IncludeDir, Stack::RustEmbed], input)?;
+    // Compressing ten times as much takes each stack minutes, and shows nothing new.
+    if !input.name.ends_with("×10") {
+        compare(", compressed", &[Stack::OursCompressed, Stack::RustEmbedCompressed], input)?;
+    }
+    Ok(())
+}
+
+fn create(stacks: &[Stack], input: &Input) -> Result<Vec<Program>> {
+    stacks.iter().map(|stack| Program::create(*stack, input)).collect()
+}
+
+fn compare(variant: &str, stacks: &[Stack], input: &Input) -> Result {
+    let programs = create(stacks, input)?;
+    let peers: Vec<&str> =
+        stacks[1..].iter().map(|stack| stack.name().trim_end_matches("-compressed")).collect();
+    let print = |work: &str, unit, values: &[f64]| {
+        row(&format!("{work}{variant}"), &input.name, unit, &peers, values)
+    };
+    let each = |measure: &dyn Fn(&Program) -> Result<f64>| {
+        programs.iter().map(measure).collect::<Result<Vec<f64>>>()
+    };
+
+    for (work, command) in
+        [("Rebuild after an edit", "build"), ("`cargo check` after an edit", "check")]
+    {
+        each(&|program| program.cargo(command))?;
+        let mut peaks = vec![0.0; programs.len()];
+        let times = medians(programs.len(), 8.0, |index| {
+            programs[index].edit()?;
+            time(|| programs[index].cargo(command).map(|peak| peaks[index] = peak))
+        })?;
+        print(work, Unit::Seconds, &times);
+        if command == "build" {
+            print("Peak memory of that rebuild", Unit::Bytes, &peaks);
+        }
+    }
+    if !variant.is_empty() {
+        let first_build = |program: &Program| {
+            forget_compressed(program)?;
+            program.edit()?;
+            time(|| program.cargo("build"))
+        };
+        print("Build with nothing cached", Unit::Seconds, &each(&first_build)?);
+    }
+
+    each(&|program| program.cargo("build --release"))?;
+    print(
+        "Stripped binary",
+        Unit::Bytes,
+        &each(&|program| Ok(program.binary().metadata()?.len() as f64))?,
+    );
+    for (work, column) in [("First access to every name and description", 1), ("Look up a file", 2)]
+    {
+        let times = medians(programs.len(), 1.0, |index| match &programs[index].run()?[..] {
+            printed @ [skills, _, _] if *skills == input.skills.len() as f64 => Ok(printed[column]),
+            _ => Err(format!("{} did not see every skill", stacks[index].name()).into()),
+        })?;
+        print(work, Unit::Seconds, &times);
+    }
+    Ok(())
+}
+
+fn forget_compressed(program: &Program) -> Result {
+    for entry in program.folder.join("target/debug/deps").read_dir()? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|extension| extension == "input") {
+            std::fs::remove_file(path)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,59 @@
+//! embed-skill and its peers, side by side. `docs/performance.md` explains each row.
+//!
+//! ```sh
+//! cargo run --release --manifest-path benches/Cargo.toml -- [PART…] [INPUT…]
+//! ```
+//!
+//! A part is `cold`, `builds`, `runtime` or `agent`. An input is one of [`inputs::GENERATED`], or
+//! a folder with skills directly in it. The default is all parts, on all generated inputs.
+
+mod agent;
+mod builds;
+mod inputs;
+mod mcp;
+mod programs;
+mod runtime;
+mod table;
+
+use std::path::{Path, PathBuf};
+
+use embed_skill::BoxError;
+
+type Result<T = ()> = std::result::Result<T, BoxError>;
+
+const PARTS: [&str; 4] = ["cold", "builds", "runtime", "agent"];
+
+fn main() -> Result {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    let (parts, mut names): (Vec<&str>, Vec<&str>) =
+        args.iter().map(String::as_str).partition(|arg| PARTS.contains(arg));
+    if let [runtime::MEMORY_PROBE, folder] = names[..] {
+        return runtime::probe_memory(Path::new(folder));
+    }
+    if names.is_empty() {
+        names.extend(inputs::GENERATED);
+    }
+    let wants = |part| parts.is_empty() || parts.contains(&part);
+    let prepare = || names.iter().map(|name| inputs::prepare(name));
+
+    table::header();
+    // Builds come first: a child's peak memory counts this process's, which grows later.
+    if wants("cold") {
+        builds::cold(&inputs::prepare("small")?)?;
+    }
+    if wants("builds") {
+        prepare().try_for_each(|input| builds::warm(&input?))?;
+    }
+    if wants("runtime") {
+        prepare().try_for_each(|input| runtime::run(&input?))?;
+    }
+    if wants("agent") {
+        agent::run()?;
+    }
+    Ok(())
+}
+
+/// Where generated inputs and programs are kept.
+fn scratch() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("target/scratch")
+}
