@@ -58,8 +58,12 @@ fn embed(args: &Args, root: &Root, target: Target, readings: &[Reading]) -> Toke
     #[cfg(feature = "compress")]
     let store = if args.compress { crate::pack::compress(store, build.as_ref()) } else { store };
     let watching = watching.unwrap_or_else(|| store.track_each_file());
-    let data =
-        skills.iter().enumerate().map(|(index, (_, skill))| tokens::skill(index, skill, &store));
+    let mut headings = tokens::Headings::default();
+    let data: Vec<TokenStream> = skills
+        .iter()
+        .enumerate()
+        .map(|(index, (_, skill))| tokens::skill(index, skill, &store, &mut headings))
+        .collect();
     let names = (0..skills.len()).map(tokens::skill_name);
     let value = match target {
         Target::One => quote!(skill(#(&#names)*)),
@@ -71,8 +75,8 @@ fn embed(args: &Args, root: &Root, target: Target, readings: &[Reading]) -> Toke
             })
         }
     };
-    let shared = store.items();
-    let baked = quote!(#shared #(#data)* #value);
+    let (shared, headings) = (store.items(), headings.item());
+    let baked = quote!(#shared #headings #(#data)* #value);
 
     let stamp = build.and_then(|build| watch::stamp(&build, &baked));
     let variable = root.variable.iter();

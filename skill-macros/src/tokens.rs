@@ -14,8 +14,31 @@ pub(crate) fn skill_name(index: usize) -> Ident {
     format_ident!("SKILL_{index}")
 }
 
+/// All names and descriptions as one string. Apart, the linker would scatter them among the files,
+/// and listing the skills would bring in a page of the binary for each.
+#[derive(Default)]
+pub(crate) struct Headings(String);
+
+impl Headings {
+    fn add(&mut self, text: &str) -> TokenStream {
+        let (start, len) = (self.0.len(), text.len());
+        self.0.push_str(text);
+        quote!(part(HEADINGS, #start, #len))
+    }
+
+    pub(crate) fn item(&self) -> TokenStream {
+        let text = &self.0;
+        quote!(static HEADINGS: &str = #text;)
+    }
+}
+
 /// The data is a `static`, so that it is in the binary once even if the handle to it is a `const`.
-pub(crate) fn skill(index: usize, skill: &SkillData, store: &Store<'_>) -> TokenStream {
+pub(crate) fn skill(
+    index: usize,
+    skill: &SkillData,
+    store: &Store<'_>,
+    headings: &mut Headings,
+) -> TokenStream {
     let SkillData {
         name,
         description,
@@ -29,6 +52,7 @@ pub(crate) fn skill(index: usize, skill: &SkillData, store: &Store<'_>) -> Token
         resources,
         warnings,
     } = skill;
+    let [name, description] = [name, description].map(|text| headings.add(text));
     let [license, compatibility] = [license, compatibility]
         .map(|text| option(text.as_ref().map(|text| quote!(Borrowed(#text)))));
     let allowed_tools = allowed_tools.iter().map(|tool| quote!(Borrowed(#tool)));
@@ -49,8 +73,8 @@ pub(crate) fn skill(index: usize, skill: &SkillData, store: &Store<'_>) -> Token
     let item = skill_name(index);
     quote! {
         static #item: SkillData = SkillData {
-            name: Borrowed(#name),
-            description: Borrowed(#description),
+            name: #name,
+            description: #description,
             license: #license,
             compatibility: #compatibility,
             allowed_tools: Borrowed(&[#(#allowed_tools),*]),

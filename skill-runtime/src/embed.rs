@@ -112,10 +112,10 @@ pub mod __private {
 
     #[cfg(feature = "compress")]
     pub use embed_skill_format::data::Block;
-    use embed_skill_format::data::path;
     pub use embed_skill_format::data::{
         Code, Contents, Diagnostic, DiagnosticData, Excerpt, Instructions, Level, SkillData,
     };
+    use embed_skill_format::data::{Text, path};
     pub use embed_skill_macros::{embed_skill, embed_skills, watch};
 
     pub use crate::Skill;
@@ -137,6 +137,10 @@ pub mod __private {
         contents: Contents,
     ) -> Resource {
         Resource::from_parts(Borrowed(path), media_type, is_executable, contents)
+    }
+
+    pub const fn part(text: &'static str, start: usize, len: usize) -> Text {
+        Borrowed(text.split_at(start).1.split_at(len).0)
     }
 
     pub const fn text(text: &'static str) -> Contents {

@@ -65,7 +65,7 @@ fn github_annotations_cannot_be_forged() {
     let ran = place
         .skill("a,b/demo", "description: d\n\"100%\\n::error::forged\": x")
         .run("check a,b --format github");
-    let expected = "::error file=a%2Cb/demo/SKILL.md,line=5,col=1,title=unknown-field::\
+    let expected = "::error file=a%2Cb/demo/SKILL.md,line=4,col=1,title=unknown-field::\
         unknown field `100%25%0A::error::forged`%0Ahelp: move it under `metadata:`";
     assert_eq!(ran.expect(1, &[]).stdout.lines().next(), Some(expected));
 }

@@ -8,8 +8,8 @@ use super::fences::{self, Sections};
 use super::fields::{self, Fields};
 use super::json::to_json;
 use super::repair::{self, Repair};
-use super::source::{Source, span_of};
-use super::yaml::{self, Node};
+use super::source::Source;
+use super::yaml::{self, Entry, Value};
 use crate::data::{Code, Excerpt};
 
 /// What SKILL.md says.
@@ -58,11 +58,9 @@ pub fn frontmatter_json(skill_md: &str) -> Option<String> {
         ..Limits::default()
     };
     with_frontmatter(&source, &sections, &limits, &mut Vec::new(), |entries, _, _| {
-        to_json(&Node::Map(entries))
+        to_json(&Value::Map(entries))
     })
 }
-
-pub(super) type Entries<'a> = Vec<(std::borrow::Cow<'a, str>, Node<'a>)>;
 
 /// Parses the frontmatter, repaired if need be, and lends its entries to `consume`.
 fn with_frontmatter<T>(
@@ -70,46 +68,47 @@ fn with_frontmatter<T>(
     sections: &Sections,
     limits: &Limits,
     faults: &mut Vec<Fault>,
-    consume: impl FnOnce(Entries<'_>, &Places<'_>, &mut Vec<Fault>) -> T,
+    consume: impl FnOnce(Vec<Entry<'_>>, &Places<'_>, &mut Vec<Fault>) -> T,
 ) -> Option<T> {
     let written = &source.text[sections.frontmatter.clone()];
-    let start = sections.frontmatter.start;
-    let mark = |span: Range<usize>| source.excerpt(start + span.start..start + span.end);
+    let unrepaired = Places { source, sections, repairs: &[] };
     if written.len() as u64 > limits.max_frontmatter_bytes {
-        faults.push(too_large("the frontmatter is too large", limits).at(mark(0..0)));
+        faults.push(too_large("the frontmatter is too large", limits).at(unrepaired.at(0..0)));
         return None;
     }
 
     let mut repairs = Vec::from_iter(repair::truncated_description(written));
     let (first_try, second_try);
     first_try = repair::apply(written, &repairs);
-    let (mut parsed, mut tree) = (&*first_try, yaml::parse(&first_try, limits));
+    let mut tree = yaml::parse(&first_try, limits);
     if let Err(yaml::Error::Invalid { .. }) = tree {
         repairs.extend(repair::unquoted_values(written, limits));
         repairs.sort_by_key(|repair| repair.value.start);
         repairs.dedup_by_key(|repair| repair.value.start);
         second_try = repair::apply(written, &repairs);
-        (parsed, tree) = (&second_try, yaml::parse(&second_try, limits));
+        tree = yaml::parse(&second_try, limits);
     }
-    faults.extend(repairs.iter().map(|repair| explain(repair).at(mark(repair.mark.clone()))));
+    faults.extend(
+        repairs.iter().map(|repair| explain(repair).at(unrepaired.at(repair.mark.clone()))),
+    );
 
-    let places = Places { source, sections, parsed, repairs: &repairs };
-    let (fault, offset) = match tree {
-        Ok(Node::Map(entries)) => return Some(consume(entries, &places, faults)),
-        Ok(node) if node.is_null() => return Some(consume(Vec::new(), &places, faults)),
-        Ok(_) => (invalid("the frontmatter is not a map of `key: value` lines", written), 0),
-        Err(yaml::Error::Invalid { message, offset }) => {
-            (invalid(&format!("invalid YAML: {message}"), written), offset)
+    let places = Places { repairs: &repairs, ..unrepaired };
+    let (fault, span) = match tree {
+        Ok(Value::Map(entries)) => return Some(consume(entries, &places, faults)),
+        Ok(value) if value.is_null() => return Some(consume(Vec::new(), &places, faults)),
+        Ok(_) => (invalid("the frontmatter is not a map of `key: value` lines", written), 0..0),
+        Err(yaml::Error::Invalid { message, span }) => {
+            (invalid(&format!("invalid YAML: {message}"), written), span)
         }
         Err(yaml::Error::TooLarge) => {
-            (too_large("aliases make the frontmatter too large", limits), 0)
+            (too_large("aliases make the frontmatter too large", limits), 0..0)
         }
         Err(yaml::Error::TooDeep) => {
             let what = "the frontmatter is nested too deeply";
-            (Fault::limit(what, "max_frontmatter_depth", limits.max_frontmatter_depth), 0)
+            (Fault::limit(what, "max_frontmatter_depth", limits.max_frontmatter_depth), 0..0)
         }
     };
-    faults.push(fault.at(places.at(offset..offset)));
+    faults.push(fault.at(places.at(span)));
     None
 }
 
@@ -141,28 +140,23 @@ fn invalid(message: &str, frontmatter: &str) -> Fault {
     Fault::new(Code::InvalidYaml, message.to_owned(), help)
 }
 
-/// Finds the place in SKILL.md of what the parser returned.
+/// Finds the place in SKILL.md of what the parser saw.
 pub(super) struct Places<'a> {
     source: &'a Source<'a>,
     sections: &'a Sections,
-    parsed: &'a str,
     repairs: &'a [Repair],
 }
 
 impl Places<'_> {
-    /// The place of the first of `texts` that the parser borrowed, or else the frontmatter's end.
-    pub(super) fn of(&self, texts: &[&str]) -> Excerpt {
-        let parsed = self.parsed.as_bytes().as_ptr_range();
-        match texts.iter().find(|text| parsed.contains(&text.as_ptr())) {
-            Some(text) => self.at(span_of(text, self.parsed)),
-            None => self.source.excerpt(self.sections.closing_fence.clone()),
-        }
-    }
-
-    fn at(&self, span: Range<usize>) -> Excerpt {
+    pub(super) fn at(&self, span: Range<usize>) -> Excerpt {
         let frontmatter = self.sections.frontmatter.clone();
         let written = &self.source.text[frontmatter.clone()];
         let start = frontmatter.start + repair::original_offset(written, self.repairs, span.start);
         self.source.excerpt(start..start + span.len())
+    }
+
+    /// Where a missing field would go.
+    pub(super) fn end(&self) -> Excerpt {
+        self.source.excerpt(self.sections.closing_fence.clone())
     }
 }

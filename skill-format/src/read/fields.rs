@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::document::{Entries, Places};
+use super::document::Places;
 use super::faults::Fault;
 use super::json::to_json;
 use super::name::{self, FolderName};
 use super::tools;
-use super::yaml::Node;
+use super::yaml::{Entry, Value};
 use crate::data::{Code, Text};
 use crate::suggest::nearest;
 
@@ -26,7 +26,7 @@ pub(super) struct Fields {
 }
 
 pub(super) fn check(
-    entries: Entries<'_>,
+    entries: Vec<Entry<'_>>,
     folder: FolderName<'_>,
     places: &Places<'_>,
     faults: &mut Vec<Fault>,
@@ -34,10 +34,10 @@ pub(super) fn check(
     let mut fields = Fields::default();
     let mut metadata = Vec::new();
     let mut unknown = Vec::new();
-    for (key, value) in &entries {
-        let mut field = Field { key, value, places, faults };
-        match &**key {
-            known if value.is_null() && KNOWN.contains(&known) => {}
+    for entry in &entries {
+        let mut field = Field::new(entry, places, faults);
+        match field.key {
+            known if field.value.is_null() && KNOWN.contains(&known) => {}
             "name" => fields.name = field.name(folder),
             "description" => fields.description = field.bounded(1024),
             "license" => fields.license = Some(field.text()).filter(|text| !text.is_empty()),
@@ -52,11 +52,13 @@ pub(super) fn check(
         ("description", &fields.description, "what the skill does, and when to use it"),
     ] {
         if value.is_empty() {
-            let blank = entries.iter().map(|(found, _)| &**found).find(|found| *found == key);
-            let state = if blank.is_some() { "blank" } else { "missing" };
+            let (state, place) = match entries.iter().find(|entry| entry.key == key) {
+                Some(blank) => ("blank", places.at(blank.key_span.clone())),
+                None => ("missing", places.end()),
+            };
             let help = format!("write `{key}:` and then {example}");
             let fault = Fault::new(Code::MissingField, format!("`{key}` is {state}"), help);
-            faults.push(fault.at(places.of(blank.as_slice())));
+            faults.push(fault.at(place));
         }
     }
     fields.meta = merge(&fields, metadata.into_iter().chain(unknown));
@@ -87,23 +89,31 @@ fn merge(
 
 /// One entry being checked.
 struct Field<'a> {
+    entry: &'a Entry<'a>,
     key: &'a str,
-    value: &'a Node<'a>,
+    value: &'a Value<'a>,
     places: &'a Places<'a>,
     faults: &'a mut Vec<Fault>,
 }
 
-impl Field<'_> {
+impl<'a> Field<'a> {
+    fn new(entry: &'a Entry<'a>, places: &'a Places<'a>, faults: &'a mut Vec<Fault>) -> Self {
+        Self { entry, key: &entry.key, value: &entry.node.value, places, faults }
+    }
+
+    /// Marks the value if it is text on the key's line, and otherwise the key.
     fn report(&mut self, fault: Fault) {
-        let value = self.value.text().filter(|text| !text.is_empty()).unwrap_or(self.key);
-        self.faults.push(fault.at(self.places.of(&[value, self.key])));
+        let [key, value] =
+            [&self.entry.key_span, &self.entry.node.span].map(|span| self.places.at(span.clone()));
+        let is_beside = self.value.text().is_some() && key.line == value.line;
+        self.faults.push(fault.at(if is_beside { value } else { key }));
     }
 
     fn wrong_type(&mut self, wanted: &str, help: &'static str) {
         let found = match self.value {
-            Node::List(_) => "a list",
-            Node::Map(_) => "a map",
-            Node::Text(_) | Node::Typed { .. } => "text",
+            Value::List(_) => "a list",
+            Value::Map(_) => "a map",
+            Value::Text(_) | Value::Plain(_) => "text",
         };
         let message = format!("`{}` is {found}, but must be {wanted}", self.key);
         self.report(Fault::new(Code::FieldType, message, help));
@@ -152,10 +162,11 @@ impl Field<'_> {
 
     fn tools(&mut self) -> Vec<Text> {
         let items = match self.value {
-            Node::List(items) => items.as_slice(),
-            single => std::slice::from_ref(single),
+            Value::List(items) => items.as_slice(),
+            _ => std::slice::from_ref(&self.entry.node),
         };
-        let Some(lists) = items.iter().map(Node::text).collect::<Option<Vec<_>>>() else {
+        let Some(lists) = items.iter().map(|item| item.value.text()).collect::<Option<Vec<_>>>()
+        else {
             self.wrong_type("text, or a list of texts", "quote each tool that holds `: `");
             return vec![to_json(self.value).into()];
         };
@@ -163,7 +174,7 @@ impl Field<'_> {
     }
 
     fn metadata(&mut self) -> Vec<(String, String)> {
-        let Node::Map(entries) = self.value else {
+        let Value::Map(entries) = self.value else {
             let text = self.as_text_or_json();
             if text.is_empty() {
                 return Vec::new();
@@ -172,9 +183,8 @@ impl Field<'_> {
             return vec![(self.key.to_owned(), text)];
         };
         let mut pairs = Vec::new();
-        for (key, value) in entries {
-            let mut field = Field { key, value, places: self.places, faults: self.faults };
-            pairs.push((key.to_string(), field.text()));
+        for entry in entries {
+            pairs.push((entry.key.to_string(), Field::new(entry, self.places, self.faults).text()));
         }
         pairs
     }
@@ -185,7 +195,7 @@ impl Field<'_> {
             None => "move it under `metadata:`".to_owned(),
         };
         let fault = Fault::new(Code::UnknownField, format!("unknown field `{}`", self.key), help);
-        self.faults.push(fault.at(self.places.of(&[self.key])));
+        self.faults.push(fault.at(self.places.at(self.entry.key_span.clone())));
         (self.key.to_owned(), self.as_text_or_json())
     }
 }

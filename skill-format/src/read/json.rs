@@ -1,29 +1,54 @@
 //! Writing frontmatter values as JSON. `serde_json` would add a second to every cold build for this.
 
-use std::borrow::Cow;
+use super::yaml::Value;
 
-use super::yaml::Node;
-
-pub(super) fn to_json(node: &Node<'_>) -> String {
-    match node {
-        Node::Text(text) => quote(text),
-        // `1.10` is the same number as `1.1`, but a version to its author.
-        Node::Typed { written, json } if is_padded(written, json) => written.to_string(),
-        Node::Typed { json, .. } => json.clone(),
-        Node::List(items) => {
-            format!("[{}]", items.iter().map(to_json).collect::<Vec<_>>().join(","))
+pub(super) fn to_json(value: &Value<'_>) -> String {
+    let (mut json, [open, close]) = match value {
+        _ if value.is_null() => return "null".to_owned(),
+        Value::Text(text) => return quote(text),
+        Value::Plain(text) => return typed(text).unwrap_or_else(|| quote(text)),
+        Value::List(items) => {
+            (String::from_iter(items.iter().map(|item| to_json(&item.value) + ",")), ['[', ']'])
         }
-        Node::Map(entries) => {
-            let entry =
-                |(key, value): &(_, _)| format!("{}:{}", quote(Cow::as_ref(key)), to_json(value));
-            format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(","))
+        Value::Map(entries) => {
+            let members = entries
+                .iter()
+                .map(|entry| format!("{}:{},", quote(&entry.key), to_json(&entry.node.value)));
+            (String::from_iter(members), ['{', '}'])
         }
-    }
+    };
+    json.pop();
+    format!("{open}{json}{close}")
 }
 
-fn is_padded(written: &str, json: &str) -> bool {
-    json.contains('.')
-        && written.strip_prefix(json).is_some_and(|rest| rest.bytes().all(|b| b == b'0'))
+/// A boolean or a number of YAML's core schema. A number that JSON can hold as written stays so:
+/// `1.10` equals `1.1`, but is a version to its author.
+fn typed(plain: &str) -> Option<String> {
+    if matches!(plain, "true" | "True" | "TRUE" | "false" | "False" | "FALSE") {
+        return Some(plain.to_lowercase());
+    }
+    let in_base = |prefix, radix| {
+        u64::from_str_radix(
+            plain.strip_prefix(prefix).filter(|rest| !rest.starts_with('+'))?,
+            radix,
+        )
+        .ok()
+    };
+    if let Some(number) = in_base("0x", 16).or(in_base("0o", 8)) {
+        return Some(number.to_string());
+    }
+    let number = plain.parse::<f64>().ok().filter(|number| number.is_finite())?;
+    let digits = plain.strip_prefix('-').unwrap_or(plain);
+    match digits.as_bytes() {
+        // Parsers disagree on `007`, and it is more likely a code than a number.
+        [b'0', b'0'..=b'9', ..] => None,
+        [b'0'..=b'9', ..]
+            if digits.split('.').all(|part| part.starts_with(|c: char| c.is_ascii_digit())) =>
+        {
+            Some(plain.to_owned())
+        }
+        _ => Some(format!("{number:?}")),
+    }
 }
 
 /// `text` in double quotes, as both JSON and YAML read it back.

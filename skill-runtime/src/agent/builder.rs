@@ -58,7 +58,8 @@ impl Agent {
             builder = builder.tool(skills.activation_tool());
         }
         if !skills.is_empty() {
-            builder.skill_tools = vec![Arc::new(skills.resources_tool()), Arc::new(skills.search_tool())];
+            builder.skill_tools =
+                vec![Arc::new(skills.resources_tool()), Arc::new(skills.search_tool())];
         }
         builder.target = Some(Target::Set(skills.clone()));
         builder

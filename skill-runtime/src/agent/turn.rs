@@ -86,9 +86,8 @@ impl Turn {
                     pins: pins.keys(),
                     on_progress: None,
                 };
-                let results = dispatch::run(&config.tools, &parts, context, &emitter)
-                    .instrument(span)
-                    .await;
+                let results =
+                    dispatch::run(&config.tools, &parts, context, &emitter).instrument(span).await;
                 let mut message = Message::ToolResults(results.into());
                 pins.admit(&mut message);
                 messages.push(message);

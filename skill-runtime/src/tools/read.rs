@@ -49,8 +49,12 @@ impl SkillSet {
 impl ReadResource {
     fn new(target: Target) -> Self {
         let description = match target {
-            Target::One(_) => "Reads one of a skill's files. Call it when the instructions refer to a file.",
-            Target::Set(_) => "Reads a file that activate_skill has listed. Call activate_skill first.",
+            Target::One(_) => {
+                "Reads one of a skill's files. Call it when the instructions refer to a file."
+            }
+            Target::Set(_) => {
+                "Reads a file that activate_skill has listed. Call activate_skill first."
+            }
         };
         Self { target, name: "read_resource".into(), description: description.into() }
     }

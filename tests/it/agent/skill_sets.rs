@@ -77,11 +77,11 @@ async fn instructions_are_sent_once_and_survive_trimming() {
         .memory(InMemory::default().max_messages(2))
         .build()
         .unwrap();
-    for question in ["first", "second", "third", "fourth"] {
+    for question in ["earliest", "second", "third", "fourth"] {
         agent.call(question).thread("t").await.unwrap();
         assert_eq!(copies(&model, "post"), 1, "{question}");
     }
-    assert!(!format!("{:?}", model.requests().pop()).contains("first"));
+    assert!(!format!("{:?}", model.requests().pop()).contains("earliest"));
     assert_contains(results(&model)[0].text(), "already in effect");
 
     agent.call("hi").thread("another").await.unwrap();

@@ -16,10 +16,7 @@ async fn text_is_text_and_a_binary_file_is_shared_intact() {
     let skill = demo(&[("a.toml", b"a = 1\r\n"), ("logo.png", PNG)]);
     let tool = skill.resources_tool().with_name("open").with_description("Opens.");
     assert_eq!((tool.name(), tool.description()), ("open", "Opens."));
-    assert_eq!(
-        tool.schema()["properties"]["path"]["enum"],
-        json!(["a.toml", "logo.png"])
-    );
+    assert_eq!(tool.schema()["properties"]["path"]["enum"], json!(["a.toml", "logo.png"]));
     assert_eq!(
         call(&tool, json!({ "path": "./a.toml", "page": null })).await.unwrap(),
         "a = 1\r\n"

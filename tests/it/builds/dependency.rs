@@ -18,8 +18,8 @@ fn embed_alone_links_no_parser_serde_or_runtime() {
     );
     let compiled = tree("normal,build");
     assert!(
-        compiled.contains("yaml_serde")
-            && !compiled.contains("serde_derive")
+        compiled.contains("granit_parser")
+            && !compiled.contains("serde")
             && !compiled.contains("regex")
     );
 }

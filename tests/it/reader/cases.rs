@@ -136,7 +136,7 @@ pub(crate) const LENIENT: &[(&str, &str, usize, usize, &str, &str)] = &[
     ),
     ("description: d\nmetadata: text", "field-type", 4, 11, "metadata", "text"),
     ("description: [Sorts, things]", "field-type", 3, 1, "description", "[\"Sorts\",\"things\"]"),
-    ("description: d\ncompatibility: ''", "field-length", 4, 1, "description", "d"),
+    ("description: d\ncompatibility: ''", "field-length", 4, 16, "description", "d"),
 ];
 
 /// Files that no mode accepts: the code, line, and a part of the message.
@@ -169,7 +169,12 @@ pub(crate) const REFUSED: &[(&[u8], &str, usize, &str)] = &[
     (b"---\nname: demo\ndescription: \"Open\n---\n", "invalid-yaml", 3, "quote"),
     (b"---\nname: demo\ndescription: [open\n---\n", "invalid-yaml", 3, "invalid YAML"),
     (b"---\nname: demo\n  description: d\n---\n", "invalid-yaml", 3, "invalid YAML"),
-    (b"---\nname: demo\ndescription: \"\x1b[2J\"\n---\n", "invalid-yaml", 3, "control characters"),
+    (
+        b"---\nname: demo\ndescription: \"\x1b[2J\"\n---\n",
+        "invalid-yaml",
+        3,
+        "unexpected character",
+    ),
     (b"---\nname: demo\n---\n", "missing-field", 3, "`description` is missing"),
     (b"---\nname: demo\ndescription: ' '\n---\n", "missing-field", 3, "`description` is blank"),
     (b"---\nname:\ndescription: d\n---\n", "missing-field", 2, "`name` is blank"),

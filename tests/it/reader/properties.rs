@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fmt::Debug;
 
 use embed_skill::{Loader, ResourceError, Skill, SkillSet};
@@ -80,6 +81,27 @@ fn any_skill_md_gives_a_skill_or_a_located_error() {
                     .to_string()
                     .contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t'))
             );
+        }
+    });
+}
+
+#[test]
+fn values_are_read_as_serde_yaml_reads_them() {
+    let scalar = prop_oneof![
+        "[a1 :#,'\"é.-]{1,8}",
+        "'([a :#\"\\\\]|''|\n  |\n\n  ){0,6}'",
+        r#""([a :#']|\\[nt"\\]|\\u00e9|\n  |\\\n  ){0,6}""#,
+        "[|>][+-]?\n(  [a#:-]{1,3}\n|    b\n|\n){1,4}",
+    ];
+    check(3000, scalar, |scalar| {
+        let yaml = format!("license: {scalar}\n");
+        let Ok(theirs) = serde_yaml::from_str::<BTreeMap<String, String>>(&yaml) else { return };
+        let tree = Tree::new();
+        tree.write("demo/SKILL.md", format!("---\nname: demo\ndescription: d\n{yaml}---\n"));
+        match Skill::from_directory(tree.path("demo")) {
+            Ok(ours) => assert_eq!(ours.license().unwrap_or_default(), theirs["license"].trim()),
+            // YAML wants a space before a comment, though libyaml does not.
+            Err(error) => assert!(scalar.contains("'#") || scalar.contains("\"#"), "{error}"),
         }
     });
 }
