@@ -9,7 +9,7 @@ use crate::table::{Unit, medians, row, time};
 pub fn cold(input: &Input) -> Result {
     let programs =
         create(&[Stack::Ours, Stack::OursDefault, Stack::IncludeDir, Stack::RustEmbed], input)?;
-    let times = medians(programs.len(), 120.0, |index| {
+    let times = medians(programs.len(), 100.0, |index| {
         programs[index].cargo("clean")?;
         time(|| programs[index].cargo("build"))
     })?;

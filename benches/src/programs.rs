@@ -139,6 +139,8 @@ impl Program {
         let program = Self { source: stack.source(input, &folder), folder };
         fs::create_dir_all(program.folder.join("src"))?;
         let head = "[workspace]\n[package]\nname = 'program'\nedition = '2024'\n[profile.release]\nstrip = true";
+        // Cargo compiles path dependencies incrementally, which it does not do for anyone's real ones.
+        let head = format!("{head}\n[profile.dev.package.'*']\nincremental = false");
         fs::write(
             program.folder.join("Cargo.toml"),
             format!("{head}\n[dependencies]\n{}\n", stack.dependencies()),

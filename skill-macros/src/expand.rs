@@ -43,7 +43,9 @@ fn read(args: &Args, root: &Root, target: Target) -> Result<Vec<Reading>, Vec<St
     if !messages.is_empty() {
         return Err(messages);
     }
-    readings.sort_by_cached_key(|reading| reading.skill.as_ref().map(|skill| skill.name.clone()));
+    readings.sort_unstable_by(|a, b| {
+        a.skill.as_ref().map(|a| &a.name).cmp(&b.skill.as_ref().map(|b| &b.name))
+    });
     Ok(readings)
 }
 

@@ -57,7 +57,7 @@ pub(super) fn links(source: &Source<'_>, body: Range<usize>, resources: &[Resour
 /// does not matter which of them are links. In any doubt, the parser decides.
 fn may_have_faulty_link(markdown: &str, resources: &[Resource]) -> bool {
     const LONGEST_PLAIN_TARGET: usize = 512;
-    markdown.match_indices(']').any(|(offset, _)| {
+    memchr::memchr_iter(b']', markdown.as_bytes()).any(|offset| {
         let rest = &markdown[offset + 1..];
         if let Some(rest) = rest.strip_prefix('(') {
             let window = &rest[..rest.floor_char_boundary(LONGEST_PLAIN_TARGET)];

@@ -6,7 +6,6 @@ use super::Limits;
 use super::faults::Fault;
 use super::fences::{self, Sections};
 use super::fields::{self, Fields};
-use super::json::to_json;
 use super::repair::{self, Repair};
 use super::source::Source;
 use super::yaml::{self, Entry, Value};
@@ -49,6 +48,7 @@ pub(super) fn read(
 }
 
 /// The frontmatter of an accepted SKILL.md as a JSON object, with every field as it was written.
+#[cfg(feature = "load")]
 pub fn frontmatter_json(skill_md: &str) -> Option<String> {
     let source = Source::new(skill_md);
     let sections = fences::split(&source).ok()?;
@@ -58,7 +58,7 @@ pub fn frontmatter_json(skill_md: &str) -> Option<String> {
         ..Limits::default()
     };
     with_frontmatter(&source, &sections, &limits, &mut Vec::new(), |entries, _, _| {
-        to_json(&Value::Map(entries))
+        super::json::to_json(&Value::Map(entries))
     })
 }
 
@@ -83,7 +83,9 @@ fn with_frontmatter<T>(
     let mut tree = yaml::parse(&first_try, limits);
     if let Err(yaml::Error::Invalid { .. }) = tree {
         repairs.extend(repair::unquoted_values(written, limits));
-        repairs.sort_by_key(|repair| repair.value.start);
+        repairs.sort_unstable_by_key(|repair| {
+            (repair.value.start, repair.code != Code::TruncatedValue)
+        });
         repairs.dedup_by_key(|repair| repair.value.start);
         second_try = repair::apply(written, &repairs);
         tree = yaml::parse(&second_try, limits);

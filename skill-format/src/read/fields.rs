@@ -1,6 +1,6 @@
 //! The rules for each frontmatter field.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use super::document::Places;
 use super::faults::Fault;
@@ -77,7 +77,7 @@ fn merge(
         ("allowed-tools", tools),
     ];
     let standard = standard.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
-    let mut seen = BTreeSet::new();
+    let mut seen = HashSet::new();
     let latest_first = written.chain(standard).rev();
     let mut meta: Vec<(Text, Text)> = latest_first
         .filter(|(key, _)| key != "skill_source" && seen.insert(key.clone()))

@@ -1,12 +1,11 @@
 //! Deciding, by its path, whether an entry is part of the skill.
 
-use std::collections::BTreeSet;
 use std::fmt;
 
 use super::Reader;
 use super::faults::Fault;
-use super::secrets::{holds_secret, is_secret_name};
-use crate::data::{Code, RESERVED_PREFIX, Resource};
+use super::secrets::is_secret_name;
+use crate::data::{Code, RESERVED_PREFIX};
 
 /// The file that marks a folder as a cache (<https://bford.info/cachedir/>).
 pub(super) const CACHE_TAG: &str = "CACHEDIR.TAG";
@@ -116,31 +115,11 @@ impl Reader {
     }
 }
 
-/// The files and folders among `resources` that are there only because `include` took them back.
-pub fn taken_back(resources: &[Resource]) -> BTreeSet<&str> {
-    let mut taken = BTreeSet::new();
-    for resource in resources {
-        let path = resource.path();
-        let mut prefixes =
-            path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]).peekable();
-        while let Some(prefix) = prefixes.next() {
-            let is_cache = prefixes.peek().is_some_and(|next| file_name(next) == CACHE_TAG);
-            if is_cache || default_skip(file_name(prefix)).is_some() {
-                taken.insert(prefix);
-            }
-        }
-        if resource.text().is_some_and(|text| holds_secret(path, text)) {
-            taken.insert(path);
-        }
-    }
-    taken
-}
-
-fn file_name(path: &str) -> &str {
+pub(super) fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
-fn default_skip(name: &str) -> Option<Reason> {
+pub(super) fn default_skip(name: &str) -> Option<Reason> {
     if is_litter(name) {
         Some(Reason::Litter)
     } else {

@@ -36,6 +36,7 @@ impl Globs {
 }
 
 /// A pattern that matches `path`, whatever characters it holds, and nothing else.
+#[cfg(feature = "load")]
 pub fn literal_glob(path: &str) -> String {
     let escaped =
         path.chars().flat_map(|c| "\\*?[]{}!,".contains(c).then_some('\\').into_iter().chain([c]));

@@ -7,7 +7,7 @@ pub(super) fn resource(path: String, bytes: Vec<u8>, has_executable_bit: bool) -
     let extension = extension(&path);
     let guess = mime_guess::from_ext(extension).first_raw();
     let signature = signature(&bytes);
-    let text = if signature.is_some() || bytes.contains(&0) {
+    let text = if signature.is_some() || memchr::memchr(0, &bytes).is_some() {
         Err(bytes)
     } else {
         String::from_utf8(bytes).map_err(|error| error.into_bytes())

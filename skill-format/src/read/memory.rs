@@ -2,12 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-use super::Reader;
 use super::faults::Fault;
-use super::filter::{CACHE_TAG, Reason, Verdict};
+use super::filter::{CACHE_TAG, Reason, Verdict, default_skip, file_name};
 use super::gathered::{Gathered, Tally, main_file};
-use crate::data::{Code, SKILL_MD, path};
+use super::name::FolderName;
+use super::secrets::holds_secret;
+use super::{Reader, Reading};
+use crate::data::{Code, Resource, SKILL_MD, path};
 
 /// A file that is already in memory.
 #[derive(Clone, Debug)]
@@ -29,11 +32,41 @@ pub struct Origin<'a> {
     pub folder: Option<&'a str>,
 }
 
-pub(super) fn gather(reader: &Reader, files: Vec<File<'_>>) -> Gathered {
-    try_gather(reader, files).unwrap_or_else(Gathered::refused)
+impl Reader {
+    /// Reads a skill whose files are in memory.
+    pub fn read_files(&self, files: Vec<File<'_>>, origin: Origin<'_>) -> Reading {
+        let folder = origin.folder.map_or(FolderName::Unknown, FolderName::Given);
+        let directory = Path::new(origin.folder.unwrap_or_default());
+        self.check(
+            gather(self, files).unwrap_or_else(Gathered::refused),
+            folder,
+            directory,
+            origin.label,
+        )
+    }
 }
 
-fn try_gather(reader: &Reader, files: Vec<File<'_>>) -> Result<Gathered, Fault> {
+/// The files and folders among `resources` that are there only because `include` took them back.
+pub fn taken_back(resources: &[Resource]) -> BTreeSet<&str> {
+    let mut taken = BTreeSet::new();
+    for resource in resources {
+        let path = resource.path();
+        let mut prefixes =
+            path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]).peekable();
+        while let Some(prefix) = prefixes.next() {
+            let is_cache = prefixes.peek().is_some_and(|next| file_name(next) == CACHE_TAG);
+            if is_cache || default_skip(file_name(prefix)).is_some() {
+                taken.insert(prefix);
+            }
+        }
+        if resource.text().is_some_and(|text| holds_secret(path, text)) {
+            taken.insert(path);
+        }
+    }
+    taken
+}
+
+fn gather(reader: &Reader, files: Vec<File<'_>>) -> Result<Gathered, Fault> {
     let mut tree = BTreeMap::new();
     for file in files {
         let given = file.path.clone();

@@ -5,6 +5,7 @@
 //! every skill under a folder.
 
 mod advice;
+#[cfg(feature = "load")]
 mod compose;
 mod document;
 mod faults;
@@ -16,6 +17,7 @@ mod gathered;
 mod globs;
 mod json;
 mod media;
+#[cfg(feature = "load")]
 mod memory;
 mod name;
 mod options;
@@ -29,11 +31,15 @@ mod tools;
 mod walk;
 mod yaml;
 
+#[cfg(feature = "load")]
 pub use compose::Draft;
+#[cfg(feature = "load")]
 pub use document::frontmatter_json;
-pub use filter::{LeftOut, Reason, taken_back};
+pub use filter::{LeftOut, Reason};
+#[cfg(feature = "load")]
 pub use globs::literal_glob;
-pub use memory::{File, Origin};
+#[cfg(feature = "load")]
+pub use memory::{File, Origin, taken_back};
 pub use name::folder_name;
 pub use options::{Limits, Options, Purpose, Reader};
 pub use parallel::parallel_map;

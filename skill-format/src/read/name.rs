@@ -10,6 +10,7 @@ use crate::data::Code;
 #[derive(Clone, Copy)]
 pub(super) enum FolderName<'a> {
     OnDisk(&'a Path),
+    #[cfg_attr(not(feature = "load"), expect(dead_code))]
     Given(&'a str),
     /// The files never had a folder.
     Unknown,

@@ -25,7 +25,8 @@ pub fn parallel_map<T: Sync, R: Send>(
         };
         std::iter::from_fn(take).collect()
     };
-    let mut done = thread::scope(|scope| {
+    let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
+    thread::scope(|scope| {
         // Where no thread can be started, this one does all the work.
         let spawn = |_| thread::Builder::new().spawn_scoped(scope, drain).ok();
         let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
@@ -33,8 +34,9 @@ pub fn parallel_map<T: Sync, R: Send>(
         for helper in helpers {
             done.extend(helper.join().unwrap_or_else(|panic| resume_unwind(panic)));
         }
-        done
+        for (index, result) in done {
+            results[index] = Some(result);
+        }
     });
-    done.sort_by_key(|(index, _)| *index);
-    done.into_iter().map(|(_, result)| result).collect()
+    results.into_iter().flatten().collect()
 }

@@ -1,6 +1,6 @@
 //! Finding and reading every skill under a folder.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::faults::{Fault, join};
@@ -38,7 +38,7 @@ impl Reader {
         let Limits { max_depth, max_search_folders, .. } = self.limits;
         let mut readings = Vec::new();
         let mut suspects = Vec::new();
-        let mut seen = BTreeSet::new();
+        let mut seen = HashSet::new();
         let (mut depth, mut folders) = (0, 0);
 
         let mut level =
@@ -78,7 +78,7 @@ impl Reader {
             !readings.iter().any(|found| found.directory.starts_with(&suspect.directory))
         });
         readings.extend(suspects);
-        readings.sort_by(|a, b| a.directory.as_os_str().cmp(b.directory.as_os_str()));
+        readings.sort_unstable_by(|a, b| a.directory.as_os_str().cmp(b.directory.as_os_str()));
         refuse_duplicates(&mut readings);
         readings
     }
@@ -150,7 +150,7 @@ fn leads_above(link: &Path, root: &Path) -> bool {
 
 /// Keeps the first skill of each name, and makes errors of the others.
 fn refuse_duplicates(readings: &mut [Reading]) {
-    let mut first_of = BTreeMap::new();
+    let mut first_of = HashMap::new();
     for reading in readings {
         let Some(skill) = &reading.skill else { continue };
         let Some(first) = first_of.get(&skill.name) else {

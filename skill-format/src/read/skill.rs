@@ -8,7 +8,6 @@ use super::faults::{Fault, join, settle_all};
 use super::fields::Fields;
 use super::folder::Folder;
 use super::gathered::Gathered;
-use super::memory::{self, File, Origin};
 use super::name::FolderName;
 use super::source::Source;
 use super::{LeftOut, Reader, advice, document, walk};
@@ -40,13 +39,6 @@ impl Reader {
         }
     }
 
-    /// Reads a skill whose files are in memory.
-    pub fn read_files(&self, files: Vec<File<'_>>, origin: Origin<'_>) -> Reading {
-        let folder = origin.folder.map_or(FolderName::Unknown, FolderName::Given);
-        let directory = Path::new(origin.folder.unwrap_or_default());
-        self.check(memory::gather(self, files), folder, directory, origin.label)
-    }
-
     pub(super) fn read_open(&self, folder: &Folder, directory: &Path, label: &str) -> Reading {
         self.check(
             walk::gather(self, directory, folder),
@@ -60,7 +52,7 @@ impl Reader {
         self.check(Gathered::refused(fault), FolderName::Unknown, directory, label)
     }
 
-    fn check(
+    pub(super) fn check(
         &self,
         gathered: Gathered,
         folder: FolderName<'_>,
@@ -126,7 +118,7 @@ impl Reader {
 
 fn instructions(skill_md: &str, resource: usize, body: Range<usize>) -> Instructions {
     let written = &skill_md[body.clone()];
-    if written.as_bytes().contains(&b'\r') {
+    if memchr::memchr(b'\r', written.as_bytes()).is_some() {
         Instructions::Apart(Contents::Text(written.replace("\r\n", "\n").into()))
     } else {
         Instructions::Within { resource, start: body.start, end: body.end }

@@ -1,12 +1,12 @@
 //! Gathering a skill's files from disk.
 
 use std::ffi::OsStr;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use super::faults::{Fault, join};
 use super::filter::{CACHE_TAG, Reason, Verdict};
-use super::folder::{Entry, Folder, Identity, Kind};
+use super::folder::{self, Entry, Folder, Identity, Kind};
 use super::gathered::{Gathered, Tally, main_file};
 use super::secrets::{is_secret_name, may_hold_secret};
 use super::{Purpose, Reader};
@@ -195,14 +195,14 @@ impl<'a> Walk<'a> {
         let opened = parent.open_file(name, follow);
         let size = opened.as_ref().map_or(0, |(_, stat)| stat.size);
         let wanted = if is_needed(size) { size } else { 0 };
-        let Some((mut file, stat)) = self.or_report(opened, &path) else { return Ok(()) };
+        let Some((file, stat)) = self.or_report(opened, &path) else { return Ok(()) };
         self.tally.file(&path, size)?;
         if !self.is_measured && self.tally.bytes > UNMEASURED_BYTES {
             self.is_measured = true;
             Walk::new(self.reader, self.path, self.root, self.main, true).run()?;
         }
-        let mut bytes = vec![0; usize::try_from(wanted).unwrap_or(usize::MAX)];
-        if self.or_report(file.read_exact(&mut bytes), &path).is_some() {
+        let bytes = folder::read(file, usize::try_from(wanted).unwrap_or(usize::MAX));
+        if let Some(bytes) = self.or_report(bytes, &path) {
             self.gathered.add(self.reader, path, bytes, stat.is_executable());
         }
         Ok(())

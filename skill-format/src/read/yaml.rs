@@ -1,7 +1,7 @@
 //! Frontmatter as a tree whose scalars are kept as written, with their positions, within limits.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StrInput};
@@ -79,7 +79,7 @@ fn invalid(message: &str, span: Range<usize>) -> Error {
 pub(super) fn parse<'a>(yaml: &'a str, limits: &Limits) -> Result<Value<'a>, Error> {
     let mut tree = Tree {
         events: Parser::new_from_str(yaml),
-        anchors: BTreeMap::new(),
+        anchors: HashMap::new(),
         budget: limits.max_frontmatter_bytes.saturating_mul(MAX_EXPANSION),
     };
     let mut root = None;
@@ -101,7 +101,7 @@ fn range(span: Span) -> Range<usize> {
 
 struct Tree<'a> {
     events: Parser<'a, StrInput<'a>>,
-    anchors: BTreeMap<usize, Node<'a>>,
+    anchors: HashMap<usize, Node<'a>>,
     /// The weight that copies may still add. All else is bounded by the size of the text.
     budget: u64,
 }

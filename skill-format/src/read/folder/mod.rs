@@ -6,11 +6,11 @@
 use std::ffi::OsString;
 use std::io;
 
-#[cfg_attr(all(unix, feature = "openat"), path = "openat.rs")]
-#[cfg_attr(not(all(unix, feature = "openat")), path = "portable.rs")]
+#[cfg_attr(all(unix, feature = "load"), path = "openat.rs")]
+#[cfg_attr(not(all(unix, feature = "load")), path = "portable.rs")]
 mod system;
 
-pub(super) use system::{Folder, Identity};
+pub(super) use system::{Folder, Identity, read};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {

@@ -6,13 +6,14 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use rustix::buffer::spare_capacity;
 use rustix::fd::{BorrowedFd, OwnedFd};
 use rustix::fs::{self, AtFlags, Dir, FileType, Mode, OFlags};
 
 use super::{Entry, Kind, Stat, replaced};
 
 /// The same for two handles exactly when they are the same folder.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(in crate::read) struct Identity(i128, i128);
 
 pub(in crate::read) struct Folder {
@@ -63,6 +64,18 @@ impl Folder {
         let stat = self.dir.stat()?;
         Ok(Identity(stat.st_dev.into(), stat.st_ino.into()))
     }
+}
+
+/// The first `size` bytes, in one call as a rule, into memory that is not zeroed first.
+pub(in crate::read) fn read(file: File, size: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size)?;
+    while bytes.len() < size {
+        if rustix::io::retry_on_intr(|| rustix::io::read(&file, spare_capacity(&mut bytes)))? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+    }
+    Ok(bytes)
 }
 
 fn open(parent: BorrowedFd<'_>, name: &OsStr, flags: OFlags, follow: bool) -> io::Result<OwnedFd> {

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File, FileType, Metadata};
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::{Entry, Kind, Stat, replaced};
@@ -52,6 +52,12 @@ impl Folder {
     pub(in crate::read) fn identity(&self) -> io::Result<Identity> {
         self.path.canonicalize()
     }
+}
+
+/// The first `size` bytes.
+pub(in crate::read) fn read(mut file: File, size: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; size];
+    file.read_exact(&mut bytes).map(|()| bytes)
 }
 
 fn metadata(path: &Path, follow: bool) -> io::Result<Metadata> {
