@@ -29,8 +29,8 @@ pub fn cold(input: &Input) -> Result {
 
 pub fn warm(input: &Input) -> Result {
     compare("", &[Stack::Ours, Stack::IncludeDir, Stack::RustEmbed], input)?;
-    // Compressing ten times as much takes each stack minutes, and shows nothing new.
-    if !input.name.ends_with("×10") {
+    // On these, each of rust-embed's compressed builds takes from half a minute to many minutes.
+    if !["set×10", "many", "many×10"].contains(&&*input.name) {
         compare(", compressed", &[Stack::OursCompressed, Stack::RustEmbedCompressed], input)?;
     }
     Ok(())

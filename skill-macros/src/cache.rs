@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use crate::build::{Build, fingerprint};
+use crate::rustc::{Build, fingerprint};
 use crate::store::includable;
 
 const FINGERPRINT_BYTES: usize = 16;

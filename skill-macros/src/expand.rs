@@ -6,8 +6,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::args::Args;
-use crate::build::Build;
 use crate::root::Root;
+use crate::rustc::Build;
 use crate::store::Store;
 use crate::{report, tokens, watch};
 
@@ -44,7 +44,7 @@ fn read(args: &Args, root: &Root, target: Target) -> Result<Vec<Reading>, Vec<St
         return Err(messages);
     }
     readings.sort_unstable_by(|a, b| {
-        a.skill.as_ref().map(|a| &a.name).cmp(&b.skill.as_ref().map(|b| &b.name))
+        a.skill.as_ref().map(SkillData::name).cmp(&b.skill.as_ref().map(SkillData::name))
     });
     Ok(readings)
 }

@@ -5,7 +5,6 @@
 //! [`embed-skill`]: https://docs.rs/embed-skill
 
 mod args;
-mod build;
 #[cfg(feature = "compress")]
 mod cache;
 mod expand;
@@ -13,6 +12,7 @@ mod expand;
 mod pack;
 mod report;
 mod root;
+mod rustc;
 mod store;
 mod tokens;
 mod watch;

@@ -12,8 +12,8 @@ use lzma_rust2::{Lzma2Options, Lzma2Writer};
 use proc_macro2::Literal;
 use quote::{format_ident, quote};
 
-use crate::build::Build;
 use crate::cache::{self, Packed};
+use crate::rustc::Build;
 use crate::store::{Piece, Store};
 
 /// A block is closed at this size. It bounds the work for one file read, and for one file edited.

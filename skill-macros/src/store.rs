@@ -36,7 +36,7 @@ impl<'a> Store<'a> {
             Self { pieces: Vec::new(), blocks: TokenStream::new(), positions: BTreeMap::new() };
         for (reading, skill) in skills {
             for resource in skill.resources() {
-                let (path, _, _, contents) = resource.parts();
+                let (path, contents) = (resource.path(), &resource.0.contents);
                 let is_main = path == SKILL_MD;
                 let file = reading.directory.join(if is_main { &reading.main_file } else { path });
                 store.add(contents, Some(file), is_main);
@@ -99,12 +99,12 @@ impl Piece<'_> {
         }
         // The compiler takes a file much faster than a literal of the same size.
         match (self.files.first().and_then(|file| includable(file)), self.contents.text()) {
-            (Some(path), Some(_)) => quote!(text(::core::include_str!(#path))),
-            (Some(path), None) => quote!(binary(::core::include_bytes!(#path))),
-            (None, Some(text)) => quote!(text(#text)),
+            (Some(path), Some(_)) => quote!(Text(Borrowed(::core::include_str!(#path)))),
+            (Some(path), None) => quote!(Binary(Borrowed(::core::include_bytes!(#path)))),
+            (None, Some(text)) => quote!(Text(Borrowed(#text))),
             (None, None) => {
                 let bytes = Literal::byte_string(self.contents.bytes());
-                quote!(binary(#bytes))
+                quote!(Binary(Borrowed(#bytes)))
             }
         }
     }

@@ -1,9 +1,10 @@
 //! A skill as `static` items. Every struct is taken apart in full, so no new field can be forgotten.
 //!
 //! The names used here come from the runtime's `__private` module. Users' text is always a literal.
+//! There are no calls of `const fn`s for each file, because the compiler would run them at every build.
 
 use embed_skill_format::data::{
-    Diagnostic, DiagnosticData, Excerpt, Instructions, Resource, SkillData,
+    Diagnostic, DiagnosticData, Excerpt, Instructions, Resource, ResourceData, SkillData,
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -14,21 +15,20 @@ pub(crate) fn skill_name(index: usize) -> Ident {
     format_ident!("SKILL_{index}")
 }
 
-/// All names and descriptions as one string. Apart, the linker would scatter them among the files,
-/// and listing the skills would bring in a page of the binary for each.
+/// The names and descriptions of all skills, as one string.
 #[derive(Default)]
 pub(crate) struct Headings(String);
 
 impl Headings {
     fn add(&mut self, text: &str) -> TokenStream {
-        let (start, len) = (self.0.len(), text.len());
+        let (start, end) = (self.0.len(), self.0.len() + text.len());
         self.0.push_str(text);
-        quote!(part(HEADINGS, #start, #len))
+        quote!(#start..#end)
     }
 
     pub(crate) fn item(&self) -> TokenStream {
         let text = &self.0;
-        quote!(static HEADINGS: &str = #text;)
+        quote!(const HEADINGS: &str = #text;)
     }
 }
 
@@ -40,8 +40,9 @@ pub(crate) fn skill(
     headings: &mut Headings,
 ) -> TokenStream {
     let SkillData {
-        name,
-        description,
+        headings: _,
+        name: _,
+        description: _,
         license,
         compatibility,
         allowed_tools,
@@ -52,7 +53,7 @@ pub(crate) fn skill(
         resources,
         warnings,
     } = skill;
-    let [name, description] = [name, description].map(|text| headings.add(text));
+    let [name, description] = [skill.name(), skill.description()].map(|text| headings.add(text));
     let [license, compatibility] = [license, compatibility]
         .map(|text| option(text.as_ref().map(|text| quote!(Borrowed(#text)))));
     let allowed_tools = allowed_tools.iter().map(|tool| quote!(Borrowed(#tool)));
@@ -73,6 +74,7 @@ pub(crate) fn skill(
     let item = skill_name(index);
     quote! {
         static #item: SkillData = SkillData {
+            headings: Borrowed(HEADINGS),
             name: #name,
             description: #description,
             license: #license,
@@ -89,9 +91,16 @@ pub(crate) fn skill(
 }
 
 fn resource(resource: &Resource, store: &Store<'_>) -> TokenStream {
-    let (path, media_type, is_executable, contents) = resource.parts();
+    let ResourceData { path, media_type, is_executable, contents } = &resource.0;
     let contents = store.expression(contents);
-    quote!(resource(#path, #media_type, #is_executable, #contents))
+    quote! {
+        Resource(ResourceData {
+            path: Borrowed(#path),
+            media_type: #media_type,
+            is_executable: #is_executable,
+            contents: #contents,
+        })
+    }
 }
 
 fn diagnostic(diagnostic: &Diagnostic) -> TokenStream {

@@ -22,7 +22,7 @@ use quote::quote;
 use syn::parse::{ParseStream, Parser};
 use syn::{LitStr, Token};
 
-use crate::build::{Build, fingerprint};
+use crate::rustc::{Build, fingerprint};
 use crate::store::includable;
 
 /// The items that have Cargo watch `root`, or `None` if this build cannot be made to.

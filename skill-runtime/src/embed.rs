@@ -112,15 +112,17 @@ pub mod __private {
 
     #[cfg(feature = "compress")]
     pub use embed_skill_format::data::Block;
+    pub use embed_skill_format::data::Contents::{Binary, Text};
+    use embed_skill_format::data::path;
     pub use embed_skill_format::data::{
-        Code, Contents, Diagnostic, DiagnosticData, Excerpt, Instructions, Level, SkillData,
+        Code, Contents, Diagnostic, DiagnosticData, Excerpt, Instructions, Level, Resource,
+        ResourceData, SkillData,
     };
-    use embed_skill_format::data::{Text, path};
     pub use embed_skill_macros::{embed_skill, embed_skills, watch};
 
     pub use crate::Skill;
+    use crate::SkillSet;
     use crate::handle::Handle;
-    use crate::{Resource, SkillSet};
 
     pub const fn skill(data: &'static SkillData) -> Skill {
         Skill(Handle::Static(data))
@@ -128,27 +130,6 @@ pub mod __private {
 
     pub const fn skill_set(sorted: &'static [Skill]) -> SkillSet {
         SkillSet::from_sorted(sorted)
-    }
-
-    pub const fn resource(
-        path: &'static str,
-        media_type: &'static str,
-        is_executable: bool,
-        contents: Contents,
-    ) -> Resource {
-        Resource::from_parts(Borrowed(path), media_type, is_executable, contents)
-    }
-
-    pub const fn part(text: &'static str, start: usize, len: usize) -> Text {
-        Borrowed(text.split_at(start).1.split_at(len).0)
-    }
-
-    pub const fn text(text: &'static str) -> Contents {
-        Contents::Text(Borrowed(text))
-    }
-
-    pub const fn binary(bytes: &'static [u8]) -> Contents {
-        Contents::Binary(Borrowed(bytes))
     }
 
     pub const fn find(skill: &Skill, path: &str) -> Option<&'static Resource> {

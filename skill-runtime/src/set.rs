@@ -61,7 +61,7 @@ impl SkillSet {
     fn merge(skills: impl Iterator<Item = Skill>, mut shadowed: Vec<Skill>) -> Self {
         let mut by_name = BTreeMap::new();
         for skill in skills {
-            shadowed.extend(by_name.insert(skill.0.name.clone(), skill));
+            shadowed.extend(by_name.insert(skill.name().to_owned(), skill));
         }
         Self {
             skills: Handle::Shared(by_name.into_values().collect()),

@@ -21,12 +21,12 @@ pub struct Skill(pub(crate) Handle<SkillData>);
 impl Skill {
     /// The `name` field.
     pub fn name(&self) -> &str {
-        &self.0.name
+        self.0.name()
     }
 
     /// The `description` field: what the skill does, and when to use it.
     pub fn description(&self) -> &str {
-        &self.0.description
+        self.0.description()
     }
 
     /// The Markdown after the frontmatter, trimmed, with CRLF as LF.

@@ -14,7 +14,7 @@ pub use block::Block;
 pub use code::{Class, Code};
 pub use diagnostic::{Diagnostic, DiagnosticData, Excerpt, Level};
 pub use printable::printable;
-pub use resource::{Contents, Resource};
+pub use resource::{Contents, Resource, ResourceData};
 pub use skill::{Instructions, SkillData};
 
 /// Text that is baked into the binary or was read at run time.

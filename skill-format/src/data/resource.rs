@@ -7,11 +7,19 @@ use super::Text;
 
 /// One file of a skill, byte for byte as it was on disk.
 #[derive(Clone)]
-pub struct Resource {
-    path: Text,
-    media_type: &'static str,
-    is_executable: bool,
-    contents: Contents,
+pub struct Resource(#[doc(hidden)] pub ResourceData);
+
+/// The parts of a [`Resource`].
+#[derive(Clone, Debug)]
+pub struct ResourceData {
+    /// From the skill's folder.
+    pub path: Text,
+    /// It agrees with the contents.
+    pub media_type: &'static str,
+    /// By its mode or its `#!`.
+    pub is_executable: bool,
+    /// The bytes.
+    pub contents: Contents,
 }
 
 /// Where the bytes of a file are.
@@ -27,25 +35,9 @@ pub enum Contents {
 }
 
 impl Resource {
-    #[doc(hidden)]
-    pub const fn from_parts(
-        path: Text,
-        media_type: &'static str,
-        is_executable: bool,
-        contents: Contents,
-    ) -> Self {
-        Self { path, media_type, is_executable, contents }
-    }
-
-    #[doc(hidden)]
-    pub fn parts(&self) -> (&str, &'static str, bool, &Contents) {
-        let Self { path, media_type, is_executable, contents } = self;
-        (path, media_type, *is_executable, contents)
-    }
-
     /// The path from the skill's folder, with `/` on every platform.
     pub const fn path(&self) -> &str {
-        match &self.path {
+        match &self.0.path {
             Cow::Borrowed(path) => path,
             Cow::Owned(path) => path.as_str(),
         }
@@ -53,17 +45,17 @@ impl Resource {
 
     /// The contents.
     pub fn bytes(&self) -> &[u8] {
-        self.contents.bytes()
+        self.0.contents.bytes()
     }
 
     /// The contents, if they are text: UTF-8 without NUL, and not a binary format such as PDF.
     pub fn text(&self) -> Option<&str> {
-        self.contents.text()
+        self.0.contents.text()
     }
 
     /// Whether [`text`](Self::text) is `Some`. A compressed file is not unpacked to tell.
     pub fn is_text(&self) -> bool {
-        match &self.contents {
+        match &self.0.contents {
             Contents::Text(_) => true,
             Contents::Binary(_) => false,
             #[cfg(feature = "unpack")]
@@ -74,7 +66,7 @@ impl Resource {
     /// The length in bytes. A compressed file is not unpacked to tell.
     pub fn size(&self) -> usize {
         #[cfg(feature = "unpack")]
-        if let Contents::Packed(_, start, end) = self.contents {
+        if let Contents::Packed(_, start, end) = self.0.contents {
             return end - start;
         }
         self.bytes().len()
@@ -82,12 +74,12 @@ impl Resource {
 
     /// The media type, such as `text/markdown`. A text file never has a binary one.
     pub fn media_type(&self) -> &str {
-        self.media_type
+        self.0.media_type
     }
 
     /// Whether the file had its executable bit set, or starts with `#!`.
     pub fn is_executable(&self) -> bool {
-        self.is_executable
+        self.0.is_executable
     }
 }
 
@@ -118,8 +110,8 @@ impl Contents {
 impl PartialEq for Resource {
     fn eq(&self, other: &Self) -> bool {
         // The media type follows from the path and the bytes.
-        self.path == other.path
-            && self.is_executable == other.is_executable
+        self.0.path == other.0.path
+            && self.0.is_executable == other.0.is_executable
             && self.bytes() == other.bytes()
     }
 }
@@ -129,10 +121,10 @@ impl Eq for Resource {}
 impl fmt::Debug for Resource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Resource")
-            .field("path", &self.path)
-            .field("media_type", &self.media_type)
+            .field("path", &self.0.path)
+            .field("media_type", &self.0.media_type)
             .field("size", &self.size())
-            .field("is_executable", &self.is_executable)
+            .field("is_executable", &self.0.is_executable)
             .finish()
     }
 }

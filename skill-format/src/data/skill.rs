@@ -1,16 +1,20 @@
 //! A whole skill.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::{Contents, Diagnostic, Resource, Text};
 
 /// Everything that is known about a skill once it has passed the reader.
 #[derive(Debug)]
 pub struct SkillData {
-    /// The `name` field.
-    pub name: Text,
-    /// The `description` field.
-    pub description: Text,
+    /// Holds the name and the description. The skills of one macro call share it: apart, these
+    /// would lie scattered among the files, and a listing would bring in a page of the binary for each.
+    pub headings: Text,
+    /// Where the `name` field is in `headings`.
+    pub name: Range<usize>,
+    /// Where the `description` field is in `headings`.
+    pub description: Range<usize>,
     /// The `license` field.
     pub license: Option<Text>,
     /// The `compatibility` field.
@@ -48,6 +52,16 @@ pub enum Instructions {
 }
 
 impl SkillData {
+    /// The `name` field.
+    pub fn name(&self) -> &str {
+        &self.headings[self.name.clone()]
+    }
+
+    /// The `description` field.
+    pub fn description(&self) -> &str {
+        &self.headings[self.description.clone()]
+    }
+
     /// The text of the instructions.
     pub fn instructions(&self) -> &str {
         let text = match &self.instructions {

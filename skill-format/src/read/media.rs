@@ -1,6 +1,6 @@
 //! Telling text from binary by the bytes, and giving a media type that agrees with them.
 
-use crate::data::{Contents, Resource};
+use crate::data::{Contents, Resource, ResourceData};
 
 pub(super) fn resource(path: String, bytes: Vec<u8>, has_executable_bit: bool) -> Resource {
     let is_executable = has_executable_bit || bytes.starts_with(b"#!");
@@ -19,7 +19,7 @@ pub(super) fn resource(path: String, bytes: Vec<u8>, has_executable_bit: bool) -
             (known.unwrap_or("application/octet-stream"), Contents::Binary(bytes.into()))
         }
     };
-    Resource::from_parts(path.into(), media_type, is_executable, contents)
+    Resource(ResourceData { path: path.into(), media_type, is_executable, contents })
 }
 
 /// What follows the last dot of the file's name, or nothing.

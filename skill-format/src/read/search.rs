@@ -153,11 +153,11 @@ fn refuse_duplicates(readings: &mut [Reading]) {
     let mut first_of = HashMap::new();
     for reading in readings {
         let Some(skill) = &reading.skill else { continue };
-        let Some(first) = first_of.get(&skill.name) else {
-            first_of.insert(skill.name.clone(), skill.source.clone());
+        let Some(first) = first_of.get(skill.name()) else {
+            first_of.insert(skill.name().to_owned(), skill.source.clone());
             continue;
         };
-        let message = format!("there is already a skill named `{}`, in `{first}`", skill.name);
+        let message = format!("there is already a skill named `{}`, in `{first}`", skill.name());
         let fault = Fault::new(
             Code::DuplicateName,
             message,

@@ -92,8 +92,9 @@ impl Reader {
             let Fields { name, description, license, compatibility, allowed_tools, meta } = fields;
             let warnings = diagnostics.iter().filter(|found| found.0.code.class() != Class::Advice);
             SkillData {
-                name: name.into(),
-                description: description.into(),
+                name: 0..name.len(),
+                description: name.len()..name.len() + description.len(),
+                headings: [name, description].concat().into(),
                 license: license.map(Into::into),
                 compatibility: compatibility.map(Into::into),
                 allowed_tools: allowed_tools.into(),

@@ -1,16 +1,13 @@
 //! One step: send the request, read the stream to its end, and try again where that is safe.
 
 use std::sync::Arc;
-use std::task::Poll;
-use std::time::{Duration, Instant};
 
-use futures::StreamExt;
-use futures::future::poll_fn;
 use genai::adapter::AdapterKind;
-use genai::chat::{ChatRequest, ChatStream, ChatStreamEvent, StopReason, StreamEnd};
+use genai::chat::{ChatRequest, ChatStreamEvent, StopReason, StreamEnd};
 
 use super::access::Access;
 use super::failure::Failure;
+use super::guard::Guard;
 use super::history::{self, Writer};
 use super::tap::Tap;
 use super::{Provider, abilities, options};
@@ -56,11 +53,11 @@ async fn attempt(
     let tap = Arc::new(Tap::default());
     let options = options::chat_options(provider, request).with_raw_frame_sink_arc(tap.clone());
     let target = access.target(provider).await?;
-    let mut stream = provider.client.exec_chat_stream(target, chat, Some(&options)).await?.stream;
-    let expects_large_events = abilities::gives_files(provider, request.output);
+    let stream = provider.client.exec_chat_stream(target, chat, Some(&options)).await?.stream;
+    let expects_files = abilities::gives_files(provider, request.output);
+    let mut stream = Guard::new(stream, tap.clone(), provider.max_response_bytes, expects_files);
     loop {
-        let event =
-            next(&mut stream, &tap, provider.max_response_bytes, expects_large_events).await?;
+        let event = stream.next().await?;
         if let Some(Ok(ChatStreamEvent::Chunk(chunk))) = &event {
             response.text(&chunk.content)?;
         }
@@ -78,40 +75,6 @@ async fn attempt(
             None => return Err(closed_early()),
         }
     }
-}
-
-/// The next event, unless the stream has grown too large.
-///
-/// genai gathers an event without any limit, and shows nothing of it until it ends. But it copies
-/// all that it has at each read, so the time that it spends tells when one event has grown huge.
-async fn next(
-    stream: &mut ChatStream,
-    tap: &Tap,
-    max_bytes: usize,
-    expects_large_events: bool,
-) -> Result<Option<genai::Result<ChatStreamEvent>>, Failure> {
-    const SLOW_READ: Duration = Duration::from_millis(10);
-    // One slow read can be a busy machine. This many for one event cannot.
-    const MAX_SLOW_READS: u32 = 32;
-    let (mut bytes, mut slow_reads) = (0, 0);
-    poll_fn(|context| {
-        let start = Instant::now();
-        let polled = stream.poll_next_unpin(context);
-        let before = std::mem::replace(&mut bytes, tap.seen().bytes);
-        slow_reads =
-            if bytes == before { slow_reads + u32::from(start.elapsed() > SLOW_READ) } else { 0 };
-        if bytes > max_bytes {
-            Poll::Ready(Err(Failure::new(
-                Kind::TooLarge,
-                format!("its stream has passed {max_bytes} bytes"),
-            )))
-        } else if slow_reads > MAX_SLOW_READS && !expects_large_events {
-            Poll::Ready(Err(Failure::new(Kind::TooLarge, "one event in its stream does not end")))
-        } else {
-            polled.map(Ok)
-        }
-    })
-    .await
 }
 
 fn conclude(kind: AdapterKind, end: StreamEnd, response: &mut Response) -> Result<Finish, Failure> {

@@ -4,6 +4,7 @@ mod abilities;
 mod access;
 mod exchange;
 mod failure;
+mod guard;
 mod history;
 mod options;
 mod tap;

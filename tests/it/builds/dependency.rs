@@ -30,7 +30,7 @@ fn it_works_renamed_re_exported_and_among_clashing_names() {
         #![forbid(unsafe_code, warnings)]
         pub struct Contents;
         pub enum Option { Some, None }
-        pub fn text() {}
+        pub fn skill() {}
         const RENAMED: sk::Skill = sk::embed_skill!("skills/demo",);
         static THROUGH: facade::inner::SkillSet = facade::embed_skills!("skills");
         fn main() {

@@ -153,6 +153,12 @@ async fn an_endless_stream_is_refused() {
 }
 
 #[tokio::test]
+async fn an_endless_error_is_refused() {
+    let server = Server::start([Answer::Endless(500, "error ".into())]).await;
+    assert_eq!(model_error(provider(Chat.model(), &server)).await.kind(), Kind::TooLarge);
+}
+
+#[tokio::test]
 async fn refusals_and_odd_endings_are_not_empty_answers() {
     let refusals = [
         (Chat, json!({ "choices": [{ "delta": { "refusal": "No." } }] })),
