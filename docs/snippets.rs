@@ -1,1 +1,20 @@
-//! x
+//! Compiles and runs the Rust snippets of the manual, as documentation tests.
+
+macro_rules! pages {
+    ($($module:ident $file:literal,)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!($file)]
+        mod $module {}
+    )*};
+}
+
+pages! {
+    readme "../README.md",
+    agents "agents.md",
+    command "command.md",
+    embedding "embedding.md",
+    loading "loading.md",
+    moving "moving.md",
+    sets "sets.md",
+    shipping "shipping.md",
+}

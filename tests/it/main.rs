@@ -6,6 +6,7 @@ mod agent;
 mod builds;
 mod disk;
 mod examples;
+mod manual;
 mod mcp;
 mod providers;
 mod reader;
