@@ -190,10 +190,10 @@ impl Rules {
             (self.max_search_folders, Loader::max_search_folders),
         ];
         let mut loader = Loader::new()
-            .allow(&*self.allow)
-            .deny(&*self.deny)
-            .exclude(&*self.exclude)
-            .include(&*self.include);
+            .allow(&self.allow)
+            .deny(&self.deny)
+            .exclude(&self.exclude)
+            .include(&self.include);
         for (limit, set) in limits {
             loader = limit.into_iter().fold(loader, set);
         }

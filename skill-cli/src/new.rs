@@ -24,10 +24,17 @@ file from here, and the model reads it when it needs to.";
 pub(crate) fn new(path: &Path) -> Result<(), Failure> {
     let name =
         std::path::absolute(path)?.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let skill = Skill::builder(name, DESCRIPTION)
+    let skill = Skill::builder(&name, DESCRIPTION)
         .instructions(INSTRUCTIONS)
         .build()
         .map_err(|error| Failure::misuse(&error))?;
+
+    if skill.name() != name {
+        return Err(Failure::Misuse(format!(
+            "{name:?} has spaces around it: did you mean `{}`?",
+            skill.name()
+        )));
+    }
 
     let file = path.join("SKILL.md");
     let failed = |error| Failure::Error(format!("cannot create {}: {error}", file.display()));

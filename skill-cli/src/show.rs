@@ -1,5 +1,8 @@
 //! `show`: what would be embedded, and what would not.
 
+use std::collections::HashMap;
+use std::path::Path;
+
 use embed_skill::{Report, Resource, Skill, printable};
 use indicatif::DecimalBytes;
 
@@ -12,20 +15,18 @@ pub(crate) fn show(args: &Source) -> Result<(), Failure> {
     let loader = args.rules.loader();
     let reports = skills::check(&loader, &args.path)?;
     let (mut sections, mut files, mut bytes) = (Vec::new(), 0, 0);
-    let progress = terminal::progress("reading");
+    let found = skills::discover(&loader, &args.path);
+    let by_folder: HashMap<&Path, &Skill> =
+        found.skills.iter().map(|skill| (skills::source(skill), skill)).collect();
     for report in &reports {
-        if report.passed() {
-            let skill = loader.load(report.directory())?;
-            sections.push(section(&skill, report));
+        if let Some(skill) = by_folder.get(report.directory()) {
+            sections.push(section(skill, report));
             files += skill.resources().len();
-            bytes += size(&skill);
+            bytes += size(skill);
         } else {
-            progress.suspend(|| {
-                report.diagnostics().iter().for_each(|diagnostic| terminal::err(draw(diagnostic)))
-            });
+            report.diagnostics().iter().for_each(|diagnostic| terminal::err(draw(diagnostic)));
         }
     }
-    drop(progress);
     let passed = sections.len() == reports.len();
     if sections.len() > 1 {
         sections.push(format!(

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use embed_skill::{Loader, Report, SkillSet};
+use embed_skill::{Discovery, Loader, Report, Skill, SkillSet};
 
 use crate::args::Rules;
 use crate::failure::Failure;
@@ -38,13 +38,21 @@ pub(crate) fn check(loader: &Loader, path: &Path) -> Result<Vec<Report>, Failure
     loader.check(folder(path)).map_err(|error| Failure::misuse(&error))
 }
 
+/// Finds nothing if `path` cannot be searched. [`check`] says why.
+pub(crate) fn discover(loader: &Loader, path: &Path) -> Discovery {
+    let _progress = progress("loading");
+    loader.discover(folder(path)).unwrap_or_default()
+}
+
+/// The folder that `skill` was loaded from.
+pub(crate) fn source(skill: &Skill) -> &Path {
+    Path::new(skill.meta().get("skill_source").unwrap_or_default())
+}
+
 /// Loads what it can, and says on standard error what it could not.
 pub(crate) fn load(path: &Path, rules: &Rules) -> Result<Loaded, Failure> {
-    let (loader, path) = (rules.loader(), folder(path));
-    let found = {
-        let _progress = progress("loading");
-        loader.discover(path).unwrap_or_default()
-    };
+    let loader = rules.loader();
+    let found = discover(&loader, path);
     if found.skills.is_empty() {
         // A check explains every way of finding nothing.
         let reports = check(&loader, path)?;
@@ -59,9 +67,6 @@ pub(crate) fn load(path: &Path, rules: &Rules) -> Result<Loaded, Failure> {
     let skips = skips.filter(|warning| rules.is_news(warning));
     errors.chain(skips).for_each(|diagnostic| terminal::err(draw(diagnostic)));
 
-    let is_single = found
-        .skills
-        .iter()
-        .all(|skill| skill.meta().get("skill_source") == Some(&path.to_string_lossy()));
+    let is_single = found.skills.iter().all(|skill| source(skill) == folder(path));
     Ok(Loaded { skills: found.skills, is_single, had_failures: !found.failures.is_empty() })
 }

@@ -12,6 +12,7 @@ fn a_new_skill_passes_and_is_never_overwritten() {
     place.write("mine/skill.md", "mine").run("new mine").expect(1, &["already exists"]);
     assert_eq!(place.read("mine/skill.md").unwrap(), "mine");
 
+    place.run("new notes\t").expect(2, &["did you mean `notes`?"]);
     place.run("new My_Skill").expect(2, &["did you mean `my-skill`?"]);
     assert!(!place.0.path().join("My_Skill").exists());
 }

@@ -86,12 +86,14 @@ fn with_frontmatter<T>(
         repairs.sort_unstable_by_key(|repair| {
             (repair.value.start, repair.code != Code::TruncatedValue)
         });
-        repairs.dedup_by_key(|repair| repair.value.start);
+        repairs.dedup_by(|later, earlier| later.value.start < earlier.value.end);
         second_try = repair::apply(written, &repairs);
         tree = yaml::parse(&second_try, limits);
     }
     faults.extend(
-        repairs.iter().map(|repair| explain(repair).at(unrepaired.at(repair.mark.clone()))),
+        repairs
+            .iter()
+            .map(|repair| explain(repair, written).at(unrepaired.at(repair.mark.clone()))),
     );
 
     let places = Places { repairs: &repairs, ..unrepaired };
@@ -118,14 +120,19 @@ fn too_large(what: &str, limits: &Limits) -> Fault {
     Fault::limit(what, "max_frontmatter_bytes", limits.max_frontmatter_bytes)
 }
 
-fn explain(repair: &Repair) -> Fault {
+fn explain(repair: &Repair, frontmatter: &str) -> Fault {
     let message = match repair.code {
         Code::TruncatedValue => {
             "YAML takes this `#` for a comment, and drops the rest of the description"
         }
         _ => "this value is not valid YAML without quotes",
     };
-    Fault::new(repair.code, message, "quote this value: put all of it between `\"` and `\"`")
+    let help = if frontmatter[repair.value.clone()].contains(['"', '\\']) {
+        "quote this value: put all of it between `'` and `'`, and double each `'` inside"
+    } else {
+        "quote this value: put all of it between `\"` and `\"`"
+    };
+    Fault::new(repair.code, message, help)
 }
 
 /// Names the usual cause where there is a sign of it, because these ones cannot be seen.
@@ -134,6 +141,8 @@ fn invalid(message: &str, frontmatter: &str) -> Fault {
         "keep one of them"
     } else if frontmatter.lines().any(|line| line.trim_start_matches(' ').starts_with('\t')) {
         "indent with spaces, not tabs"
+    } else if frontmatter.contains(|c: char| c.is_control() && !c.is_whitespace()) {
+        "remove the control characters, such as colour codes pasted from a terminal"
     } else if frontmatter.contains(['\u{a0}', '\u{3000}', '：']) {
         "replace no-break and full-width spaces and colons with plain ones"
     } else {

@@ -120,10 +120,11 @@ pub(super) fn file_name(path: &str) -> &str {
 }
 
 pub(super) fn default_skip(name: &str) -> Option<Reason> {
-    if is_litter(name) {
-        Some(Reason::Litter)
+    // An editor's backup of a secret is a secret, which no wildcard takes back.
+    if is_secret_name(name) {
+        Some(Reason::Secret)
     } else {
-        is_secret_name(name).then_some(Reason::Secret)
+        is_litter(name).then_some(Reason::Litter)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use fast_glob::glob_match;
 
-use super::faults::Fault;
+use super::faults::{Fault, join};
 use crate::data::Code;
 
 /// Patterns over whole relative paths. One that matches a folder stands for all that is in it.
@@ -16,6 +16,11 @@ impl Globs {
 
     pub(super) fn matches(&self, path: &str) -> bool {
         self.0.iter().any(|pattern| glob_match(pattern, path))
+    }
+
+    /// Whether a pattern matches `path` with `folder` in front, if there is a folder.
+    pub(super) fn matches_under(&self, folder: &str, path: &str) -> bool {
+        !folder.is_empty() && !self.0.is_empty() && self.matches(&join(folder, path))
     }
 
     /// Whether a pattern matches by more than a bare wildcard, and so was meant for this path.

@@ -23,8 +23,8 @@ pub(super) fn truncated_description(frontmatter: &str) -> Option<Repair> {
     }
     let entry =
         entries(frontmatter).find(|entry| entry.is_top_level && entry.key == "description")?;
-    let value = without_comment(entry.value);
-    if value.starts_with(['"', '\'', '|', '>', '[', '{', '&', '*']) {
+    let value = without_comment(without_lead(entry.value));
+    if value.starts_with(['"', '\'', '|', '>', '[', '{', '*', '!']) {
         return None;
     }
     let hash = hashes(value).next()?;
@@ -122,7 +122,7 @@ fn entries(frontmatter: &str) -> impl Iterator<Item = Entry<'_>> {
 fn key_and_value(line: &str) -> Option<(&str, &str)> {
     let (key, value) = line.split_once(':')?;
     let key = key.trim_end().trim_matches(['"', '\'']);
-    let is_key = !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
+    let is_key = !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "-_./ ".contains(c));
     (is_key && (value.is_empty() || value.starts_with([' ', '\t']))).then(|| (key, value.trim()))
 }
 
@@ -139,13 +139,28 @@ fn without_comment(value: &str) -> &str {
     value[..hashes(value).find(is_meant).unwrap_or(value.len())].trim_end()
 }
 
+/// Drops the anchor and the comments that may stand between a key and its value.
+fn without_lead(mut value: &str) -> &str {
+    loop {
+        let end = match value.chars().next() {
+            Some('&') => value.find(char::is_whitespace),
+            Some('#') if without_comment(value).is_empty() => value.find('\n'),
+            _ => return value,
+        };
+        value = value[end.unwrap_or(value.len())..].trim_start();
+    }
+}
+
 /// Tells `"Deep" research` and `[file] [flags]` from a string or a list with a mistake in it.
 fn reads_as_prose(value: &str) -> bool {
     let balanced = |open, close| value.matches(open).count() == value.matches(close).count();
     match value.chars().next() {
         Some(quote @ ('"' | '\'')) => value[1..].contains(quote) && !value.ends_with(quote),
         Some('[') => balanced('[', ']'),
-        Some('{') => value.starts_with("{{") || (balanced('{', '}') && !value.ends_with('}')),
+        Some('{') => {
+            value.starts_with("{{")
+                || (balanced('{', '}') && !(value.ends_with('}') && value.contains(':')))
+        }
         Some(_) => true,
         None => false,
     }

@@ -4,15 +4,15 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::faults::{Fault, join};
-use super::filter::Verdict;
+use super::filter::{Reason, Verdict};
 use super::folder::{Folder, Identity, Kind};
 use super::gathered::is_misnamed_main;
-use super::walk::is_cache;
+use super::walk::{Place, is_cache};
 use super::{Limits, Reader, Reading, parallel_map};
 use crate::data::{Code, Level, SKILL_MD};
 
 /// A folder that is yet to be looked at.
-struct Place {
+struct Pending {
     path: PathBuf,
     /// From the root.
     relative: String,
@@ -24,7 +24,7 @@ enum Found {
     Skill(Reading),
     /// A folder to search. It is a broken skill if it has a misnamed SKILL.md and no skills below.
     Category {
-        children: Vec<Place>,
+        children: Vec<Pending>,
         misnamed: Option<Reading>,
     },
     Nothing,
@@ -42,7 +42,7 @@ impl Reader {
         let (mut depth, mut folders) = (0, 0);
 
         let mut level =
-            vec![Place { path: root.to_owned(), relative: String::new(), is_link: false }];
+            vec![Pending { path: root.to_owned(), relative: String::new(), is_link: false }];
         while !level.is_empty() {
             folders += level.len() as u64;
             let excess = if depth > max_depth {
@@ -58,7 +58,7 @@ impl Reader {
             }
             // Of two ways to one folder, the shorter wins, and then the one that is no link.
             level.sort_unstable_by(|a, b| (a.is_link, &a.relative).cmp(&(b.is_link, &b.relative)));
-            let visited = parallel_map(&level, 4, |place| self.visit(place, root, label));
+            let visited = parallel_map(&level, 4, |pending| self.visit(pending, root, label));
             level.clear();
             for (identity, found) in visited {
                 match found {
@@ -98,8 +98,8 @@ impl Reader {
         readings
     }
 
-    fn visit(&self, place: &Place, root: &Path, root_label: &str) -> (Option<Identity>, Found) {
-        let Place { path, relative, is_link } = place;
+    fn visit(&self, pending: &Pending, root: &Path, root_label: &str) -> (Option<Identity>, Found) {
+        let Pending { path, relative, is_link } = pending;
         let label = join(root_label, relative);
         if *is_link
             && (path.metadata().is_ok_and(|target| !target.is_dir()) || leads_above(path, root))
@@ -115,7 +115,7 @@ impl Reader {
         let has = |test: fn(&str) -> bool| {
             folder.entries.iter().filter_map(|entry| entry.name.to_str()).any(test)
         };
-        let read = || self.read_open(&folder, path, &label);
+        let read = || self.read_open(&folder, Place { path, within_set: relative }, &label);
 
         let found = if !relative.is_empty() && is_cache(&folder) {
             Found::Nothing
@@ -123,23 +123,28 @@ impl Reader {
             Found::Skill(read())
         } else {
             Found::Category {
-                children: self.children(&folder, place),
+                children: self.children(&folder, pending),
                 misnamed: has(is_misnamed_main).then(read),
             }
         };
         (folder.identity().ok(), found)
     }
 
-    fn children(&self, folder: &Folder, place: &Place) -> Vec<Place> {
+    fn children(&self, folder: &Folder, pending: &Pending) -> Vec<Pending> {
         let candidates =
             folder.entries.iter().filter(|entry| matches!(entry.kind, Kind::Folder | Kind::Link));
-        let places = candidates.map(|entry| Place {
-            path: place.path.join(&entry.name),
-            relative: join(&place.relative, &entry.name.to_string_lossy()),
+        let children = candidates.map(|entry| Pending {
+            path: pending.path.join(&entry.name),
+            relative: join(&pending.relative, &entry.name.to_string_lossy()),
             is_link: entry.kind == Kind::Link,
         });
-        let is_skipped = |child: &Place| matches!(self.judge(&child.relative, None), Verdict::Skip(reason) if reason != super::Reason::Unnameable);
-        places.filter(|child| !is_skipped(child)).collect()
+        let is_skipped = |child: &Pending| {
+            matches!(
+                self.judge(&child.relative, None),
+                Verdict::Skip(Reason::Excluded | Reason::Litter)
+            )
+        };
+        children.filter(|child| !is_skipped(child)).collect()
     }
 }
 

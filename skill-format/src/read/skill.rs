@@ -10,6 +10,7 @@ use super::folder::Folder;
 use super::gathered::Gathered;
 use super::name::FolderName;
 use super::source::Source;
+use super::walk::Place;
 use super::{LeftOut, Reader, advice, document, walk};
 use crate::data::{Class, Contents, Diagnostic, Instructions, SKILL_MD, SkillData, path};
 
@@ -34,16 +35,16 @@ impl Reader {
     /// Reads the skill in `directory`, which diagnostics and `skill_source` call `label`.
     pub fn read(&self, directory: &Path, label: &str) -> Reading {
         match Folder::open(directory) {
-            Ok(folder) => self.read_open(&folder, directory, label),
+            Ok(folder) => self.read_open(&folder, Place { path: directory, within_set: "" }, label),
             Err(cause) => self.refuse(Fault::unopened(cause), directory, label),
         }
     }
 
-    pub(super) fn read_open(&self, folder: &Folder, directory: &Path, label: &str) -> Reading {
+    pub(super) fn read_open(&self, folder: &Folder, place: Place<'_>, label: &str) -> Reading {
         self.check(
-            walk::gather(self, directory, folder),
-            FolderName::OnDisk(directory),
-            directory,
+            walk::gather(self, place, folder),
+            FolderName::OnDisk(place.path),
+            place.path,
             label,
         )
     }

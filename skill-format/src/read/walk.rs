@@ -6,9 +6,9 @@ use std::path::Path;
 
 use super::faults::{Fault, join};
 use super::filter::{CACHE_TAG, Reason, Verdict};
-use super::folder::{self, Entry, Folder, Identity, Kind};
+use super::folder::{self, Entry, Folder, Identity, Kind, Stat};
 use super::gathered::{Gathered, Tally, main_file};
-use super::secrets::{is_secret_name, may_hold_secret};
+use super::secrets::{holds_secret, is_secret_name, may_hold_secret};
 use super::{Purpose, Reader};
 use crate::data::{Code, SKILL_MD};
 
@@ -16,14 +16,22 @@ use crate::data::{Code, SKILL_MD};
 /// one past a limit is refused before it fills the memory.
 const UNMEASURED_BYTES: u64 = 16 << 20;
 
-/// Reads the skill in `root`, the open folder at `path`.
-pub(super) fn gather(reader: &Reader, path: &Path, root: &Folder) -> Gathered {
+/// Where a skill is.
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    pub(super) path: &'a Path,
+    /// From the root of the search that found it, if one did.
+    pub(super) within_set: &'a str,
+}
+
+/// Reads the skill in `root`, the open folder at `place`.
+pub(super) fn gather(reader: &Reader, place: Place<'_>, root: &Folder) -> Gathered {
     let names = root.entries.iter().filter_map(|entry| entry.name.to_str());
     let main = match main_file(names) {
         Ok(main) => main,
         Err(fault) => return Gathered::refused(fault),
     };
-    let mut walk = Walk::new(reader, path, root, main, false);
+    let mut walk = Walk::new(reader, place, root, main, false);
     let outcome = walk.run();
     walk.gathered.faults.extend(outcome.err());
     walk.gathered
@@ -31,7 +39,7 @@ pub(super) fn gather(reader: &Reader, path: &Path, root: &Folder) -> Gathered {
 
 struct Walk<'a> {
     reader: &'a Reader,
-    path: &'a Path,
+    place: Place<'a>,
     root: &'a Folder,
     /// How SKILL.md is spelt on disk.
     main: &'a str,
@@ -47,14 +55,14 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     fn new(
         reader: &'a Reader,
-        path: &'a Path,
+        place: Place<'a>,
         root: &'a Folder,
         main: &'a str,
         is_measuring: bool,
     ) -> Self {
         Self {
             reader,
-            path,
+            place,
             root,
             main,
             is_measuring,
@@ -123,7 +131,11 @@ impl<'a> Walk<'a> {
         outer: Option<Reason>,
     ) -> Result<(), Fault> {
         let follow = entry.kind == Kind::Link;
-        let verdict = self.reader.judge(&path, outer);
+        let verdict = if self.reader.exclude.matches_under(self.place.within_set, &path) {
+            Verdict::Skip(Reason::Excluded)
+        } else {
+            self.reader.judge(&path, outer)
+        };
         let kind = match verdict {
             Verdict::Skip(reason) => Err(reason),
             _ if entry.name.to_str().is_none() => Err(Reason::Unnameable),
@@ -160,13 +172,22 @@ impl<'a> Walk<'a> {
             return Err(Reason::Link);
         }
         let stat = parent.stat(&link.name, true).map_err(|_| Reason::DanglingLink)?;
-        // A harmless name must not bring in a secret, or a file from a folder of secrets.
-        let target = self.path.join(path).canonicalize().map_err(|_| Reason::DanglingLink)?;
-        let mut names = target.iter().rev().take(2).filter_map(OsStr::to_str);
-        if names.any(is_secret_name) && !self.reader.include.names(path) {
+        let target = self.place.path.join(path).canonicalize().map_err(|_| Reason::DanglingLink)?;
+        if self.is_secret_target(&target, stat) && !self.reader.include.names(path) {
             return Err(Reason::Secret);
         }
         Ok(stat.kind)
+    }
+
+    /// A harmless name must not bring in a secret, or anything from a folder of secrets.
+    fn is_secret_target(&self, target: &Path, stat: Stat) -> bool {
+        let root = self.place.path.canonicalize().unwrap_or_default();
+        let shared = root.iter().zip(target).take_while(|(ours, theirs)| ours == theirs).count();
+        let name = target.file_name().unwrap_or_default().to_string_lossy();
+        let may_be_key = stat.kind == Kind::File && may_hold_secret(&name, stat.size);
+        target.iter().skip(shared).filter_map(OsStr::to_str).any(is_secret_name)
+            || (may_be_key
+                && std::fs::read_to_string(target).is_ok_and(|text| holds_secret(&name, &text)))
     }
 
     fn file(
@@ -199,7 +220,7 @@ impl<'a> Walk<'a> {
         self.tally.file(&path, size)?;
         if !self.is_measured && self.tally.bytes > UNMEASURED_BYTES {
             self.is_measured = true;
-            Walk::new(self.reader, self.path, self.root, self.main, true).run()?;
+            Walk::new(self.reader, self.place, self.root, self.main, true).run()?;
         }
         let bytes = folder::read(file, usize::try_from(wanted).unwrap_or(usize::MAX));
         if let Some(bytes) = self.or_report(bytes, &path) {

@@ -1,13 +1,13 @@
 //! A cache of extracted skills that many processes and many versions can share.
 
-use std::fs::{self, Metadata};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
-use super::disk::{Privacy, Workbench, create_folders, hex, skill_folder};
+use super::disk::{Privacy, Workbench, create_folders, has_mode, hex, skill_folder};
 use super::{At, WriteError};
 use crate::Skill;
 
@@ -116,15 +116,4 @@ fn claim(slot: &Path) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-#[cfg(unix)]
-fn has_mode(metadata: &Metadata, is_executable: bool) -> bool {
-    let mode = std::os::unix::fs::MetadataExt::mode(metadata);
-    (mode & 0o100 != 0) == is_executable && mode & 0o6022 == 0
-}
-
-#[cfg(not(unix))]
-fn has_mode(_: &Metadata, _: bool) -> bool {
-    true
 }

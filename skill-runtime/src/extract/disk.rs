@@ -1,6 +1,6 @@
 //! The steps that extraction and installation share: lock a folder, write aside, rename into place.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, DirBuilder, File, Metadata};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
@@ -35,14 +35,16 @@ impl Workbench {
         lock.lock().at(folder)?;
         let prefix = format!("{RESERVED_PREFIX}-");
         for entry in fs::read_dir(folder).at(folder)?.flatten() {
-            if entry.file_name().to_string_lossy().starts_with(&prefix) {
+            let is_stamp =
+                |rest: &str| rest.len() == 16 && rest.bytes().all(|b| b.is_ascii_hexdigit());
+            if entry.file_name().to_string_lossy().strip_prefix(&prefix).is_some_and(is_stamp) {
                 // What cannot be removed is in nobody's way, since this one gets a new name.
                 let _ = fs::remove_dir_all(entry.path());
             }
         }
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         Ok(Self {
-            path: folder.join(format!("{prefix}{:x}", now.as_nanos())),
+            path: folder.join(format!("{prefix}{:016x}", now.as_nanos())),
             privacy,
             _lock: lock,
         })
@@ -167,4 +169,16 @@ pub(crate) fn skill_folder(folder: &Path, name: &str) -> Result<PathBuf, WriteEr
 
 pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Whether a file has a mode that [`Workbench::write`] could have given it.
+#[cfg(unix)]
+pub(crate) fn has_mode(metadata: &Metadata, is_executable: bool) -> bool {
+    let mode = std::os::unix::fs::MetadataExt::mode(metadata);
+    (mode & 0o100 != 0) == is_executable && mode & 0o6022 == 0
+}
+
+#[cfg(not(unix))]
+pub(crate) fn has_mode(_: &Metadata, _: bool) -> bool {
+    true
 }

@@ -5,6 +5,7 @@ mod plan;
 mod receipt;
 mod report;
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 pub use report::{InstallEntry, InstallReport, InstallStatus};
@@ -107,10 +108,27 @@ impl Installer {
         &self,
         skills: impl IntoIterator<Item = &'a Skill>,
     ) -> Result<InstallReport, WriteError> {
+        let skills: Vec<&Skill> = skills.into_iter().collect();
+        let absolute = std::path::absolute(&self.directory).at(&self.directory)?;
+        let existing =
+            absolute.ancestors().find_map(|path| path.canonicalize().ok()).unwrap_or_default();
+        if skills
+            .iter()
+            .filter_map(|skill| source_folder(skill))
+            .any(|source| existing.starts_with(source))
+        {
+            let message = "it is inside the skill, which would then hold a copy of itself";
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, message)).at(&self.directory);
+        }
         if !self.is_dry_run {
             create_folders(&self.directory, Privacy::Usual).at(&self.directory)?;
         }
         self.each(skills, |skill, folder| {
+            if source_folder(skill)
+                .is_some_and(|source| folder.canonicalize().is_ok_and(|real| real == source))
+            {
+                return Plan::in_place(folder);
+            }
             Plan::install(folder, Receipt::of(skill, self.owner_of(skill)), self.is_forced)
         })
     }
@@ -152,4 +170,9 @@ impl Installer {
     fn owner_of(&self, skill: &Skill) -> Option<String> {
         self.owner.clone().or(skill.0.package.map(str::to_owned))
     }
+}
+
+/// The real folder that `skill` was loaded from, if it was loaded from one.
+fn source_folder(skill: &Skill) -> Option<PathBuf> {
+    Path::new(&*skill.0.source).canonicalize().ok()
 }

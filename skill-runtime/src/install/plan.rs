@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::InstallStatus::{self, Absent, Current, Edited, Foreign, Installed, Removed, Updated};
-use super::receipt::{Receipt, digest_of};
+use super::receipt::{Receipt, Record, digest_of};
 use crate::WriteError;
 use crate::extract::At;
 use crate::extract::disk::inside;
@@ -58,6 +58,17 @@ impl Plan {
         Self::change(folder, &old, new, status, is_forced)
     }
 
+    /// For a skill that was loaded from the very folder it would go to. A new receipt would claim
+    /// the user's edits as ours, and the next update would then delete them.
+    pub(super) fn in_place(folder: &Path) -> Result<Self, WriteError> {
+        match look(folder, None)? {
+            Place::Ours(old) if !old.files.is_empty() => {
+                Self::change(folder, &old, old.clone(), Updated, false)
+            }
+            _ => Ok(Self::leave(Foreign)),
+        }
+    }
+
     pub(super) fn uninstall(
         folder: &Path,
         owner: Option<String>,
@@ -92,7 +103,7 @@ impl Plan {
         for path in old.files.keys().chain(new.files.keys()).collect::<BTreeSet<_>>() {
             let (was, will_be) = (old.files.get(path), new.files.get(path));
             let found = probe(folder, path)?;
-            let holds = |record: Option<&super::receipt::Record>| matches!((&found, record), (Found::File(digest), Some(record)) if *digest == record.sha256);
+            let holds = |record: Option<&Record>| matches!((&found, record), (Found::File(digest), Some(record)) if *digest == record.sha256);
             // Whatever else is in the way is fine only if it is a file of the old version.
             let obstacles = match &found {
                 Found::Other(obstacles) if will_be.is_some() => obstacles.as_slice(),
@@ -112,7 +123,11 @@ impl Plan {
             remove.extend(obstacles.iter().map(|obstacle| folder.join(obstacle)));
             if will_be.is_none() && matches!(found, Found::File(_)) {
                 remove.insert(inside(folder, path)?);
-            } else if will_be.is_some() && (was != will_be || !holds(will_be)) {
+            } else if let Some(record) = will_be
+                && (was != will_be
+                    || !holds(will_be)
+                    || (is_forced && !record.has_mode_at(&folder.join(path))))
+            {
                 write.insert(path.clone());
             }
         }

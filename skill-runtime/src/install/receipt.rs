@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::Skill;
-use crate::extract::disk::{hex, inside};
+use crate::extract::disk::{has_mode, hex, inside};
 
 const VERSION: u32 = 1;
 
@@ -28,6 +28,12 @@ pub(super) struct Receipt {
 pub(super) struct Record {
     pub(super) sha256: String,
     executable: bool,
+}
+
+impl Record {
+    pub(super) fn has_mode_at(&self, path: &Path) -> bool {
+        path.symlink_metadata().is_ok_and(|found| has_mode(&found, self.executable))
+    }
 }
 
 impl Receipt {

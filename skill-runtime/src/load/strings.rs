@@ -34,6 +34,12 @@ impl<S: AsRef<str>, const N: usize> From<&[S; N]> for Strings {
     }
 }
 
+impl<S: AsRef<str>> From<&Vec<S>> for Strings {
+    fn from(list: &Vec<S>) -> Self {
+        list.as_slice().into()
+    }
+}
+
 impl<S: AsRef<str>> From<Vec<S>> for Strings {
     fn from(list: Vec<S>) -> Self {
         list.as_slice().into()

@@ -126,9 +126,38 @@ fn an_update_that_was_killed_is_finished_by_the_next() {
         .unwrap();
     tree.write("demo/changed.md", "2")
         .write("demo/to-folder/a.md", "2")
-        .write(".embed-skill-1/new/SKILL.md", "half");
+        .write(".embed-skill-0123456789abcdef/new/SKILL.md", "half");
     assert_eq!(status(new().install(tree.root())), Updated);
     assert_eq!((installed(&tree), names(tree.root())), (new(), vec!["demo".to_owned()]));
+}
+
+#[test]
+fn a_skill_that_is_installed_onto_itself_does_not_become_ours() {
+    let tree = with_old();
+    tree.write(".embed-skill-backup/mine.md", "mine");
+    let forced = Installer::new(tree.root()).force();
+    assert_eq!(status(forced.install([&installed(&tree)])), Current);
+    tree.write("demo/changed.md", "my edit");
+    assert_eq!(status(forced.install([&installed(&tree)])), Edited);
+    assert_eq!(status(new().install(tree.root())), Edited);
+    assert_eq!(tree.read(".embed-skill-backup/mine.md"), "mine");
+
+    let own = Tree::demo();
+    assert_eq!(status(Installer::new(own.root()).force().install([&installed(&own)])), Foreign);
+    assert!(installed(&own).install(own.path("demo/.agents/skills")).is_err());
+    assert_eq!(names(own.path("demo")), ["SKILL.md"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_changed_mode_is_kept_unless_forced() {
+    let (tree, skill) =
+        (Tree::new(), Skill::builder("demo", "d").executable("run", "").build().unwrap());
+    skill.install(tree.root()).unwrap();
+    assert_eq!(status(skill.install(tree.chmod("demo/run", 0o644).root())), Current);
+    assert_ne!(installed(&tree), skill);
+    assert_eq!(status(Installer::new(tree.root()).force().install([&skill])), Updated);
+    assert_eq!(installed(&tree), skill);
 }
 
 #[test]

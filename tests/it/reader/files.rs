@@ -67,10 +67,18 @@ fn secrets_are_left_out_with_a_warning() {
         ".aws/credentials",
         "id_ed25519",
         "tls.key",
+        "tls.key.1",
+        "prod.env.bak",
+        ".env~",
+        "#.netrc#",
     ];
     let by_contents = [
         ("deploy", key),
         ("tls.pem", key),
+        ("id_rsa.prod", key),
+        ("host.com_rsa", key),
+        ("tls.pem.orig", key),
+        ("SA.JSON", account),
         ("account.json", account),
         (".npmrc", "//r/:_authToken=1"),
     ];
@@ -108,6 +116,14 @@ fn links_are_not_followed_unless_asked() {
     let followed = Loader::new().follow_links().load(tree.path("demo")).unwrap();
     assert_eq!(paths(&followed), ["SKILL.md", "file.md", "folder/a.md"]);
     assert_eq!(codes(followed.warnings()), ["skipped-secret", "skipped-link", "skipped-secret"]);
+
+    let disguised = Tree::demo();
+    disguised.write("tls.pem", "-----BEGIN PRIVATE KEY-----").write(".aws/sso/cache/a.md", "token");
+    disguised.link("demo/notes.md", "../tls.pem").link("demo/data", "../.aws/sso/cache");
+    assert_eq!(
+        paths(&Loader::new().follow_links().load(disguised.path("demo")).unwrap()),
+        ["SKILL.md"]
+    );
 
     tree.link("nix/demo/SKILL.md", tree.path("demo/SKILL.md"));
     assert_contains(

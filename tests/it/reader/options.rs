@@ -46,6 +46,7 @@ fn globs() {
         "evals/b.md",
         "x/evals/c.log",
         ".env",
+        ".env~",
         "node_modules/m/d.js",
         "node_modules/m/.env",
         "node_modules/e.js",

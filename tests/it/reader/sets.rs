@@ -43,6 +43,18 @@ fn the_search_goes_into_categories_but_not_into_skills_or_litter() {
 }
 
 #[test]
+fn exclude_also_works_from_the_root_and_no_skill_is_taken_for_a_secret() {
+    let tree = Tree::new();
+    tree.skill("a")
+        .write("a/internal/x.md", "")
+        .skill("load.env")
+        .write("load.env/internal/x.md", "");
+    let skills =
+        Loader::new().lenient().exclude("a/internal/**").discover(tree.root()).unwrap().skills;
+    assert_eq!(Vec::from_iter(skills.iter().map(|skill| skill.resources().len())), [1, 2]);
+}
+
+#[test]
 fn a_bad_skill_hides_no_other_and_is_never_dropped_in_silence() {
     let tree = Tree::new();
     tree.skill("a/same").skill("b/same").skill("good").write("empty/SKILL.md", "");
