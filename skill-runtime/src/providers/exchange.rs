@@ -7,8 +7,9 @@ use genai::chat::{ChatRequest, ChatStreamEvent, StopReason, StreamEnd};
 
 use super::access::Access;
 use super::failure::Failure;
-use super::guard::Guard;
+use super::guard::{Guard, Received};
 use super::history::{self, Writer};
+use super::pump::Pump;
 use super::tap::Tap;
 use super::{Provider, abilities, options};
 use crate::{Finish, ModelError, ModelErrorKind as Kind, Part, Request, Response, Usage};
@@ -55,18 +56,21 @@ async fn attempt(
     let target = access.target(provider).await?;
     let stream = provider.client.exec_chat_stream(target, chat, Some(&options)).await?.stream;
     let expects_files = abilities::gives_files(provider, request.output);
-    let mut stream = Guard::new(stream, tap.clone(), provider.max_response_bytes, expects_files);
+    let mut pump =
+        Pump::start(Guard::new(stream, tap, provider.max_response_bytes, expects_files))?;
     loop {
-        let event = stream.next().await?;
+        let Received { event, findings } = pump.next().await?;
         if let Some(Ok(ChatStreamEvent::Chunk(chunk))) = &event {
             response.text(&chunk.content)?;
         }
-        let mut seen = tap.seen();
-        seen.blobs.drain(..).try_for_each(|blob| response.push(Part::Content(blob.into())))?;
-        if seen.is_refused {
+        findings
+            .blobs
+            .into_iter()
+            .try_for_each(|blob| response.push(Part::Content(blob.into())))?;
+        if findings.is_refused {
             return Ok(Finish::Refused);
         }
-        if let Some(error) = seen.error.take() {
+        if let Some(error) = findings.error {
             return Err(Failure::new(Kind::Other, error));
         }
         match event.transpose()? {

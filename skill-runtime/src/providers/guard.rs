@@ -14,7 +14,7 @@ use futures::task::{ArcWake, AtomicWaker, waker_ref};
 use genai::chat::{ChatStream, ChatStreamEvent};
 
 use super::failure::Failure;
-use super::tap::Tap;
+use super::tap::{Findings, Tap};
 use crate::ModelErrorKind::TooLarge;
 
 /// genai copies all that it has of an event at each read, so this means many megabytes.
@@ -23,6 +23,12 @@ const SLOW_READ: Duration = Duration::from_millis(10);
 const MAX_SLOW_READS: u32 = 32;
 /// No first event, and no error, comes in this many pieces.
 const MAX_READS_BEFORE_AN_EVENT: u32 = 512;
+
+/// One event, or `None` at the end, with what the tap found on the way to it.
+pub(super) struct Received {
+    pub(super) event: Option<genai::Result<ChatStreamEvent>>,
+    pub(super) findings: Findings,
+}
 
 pub(super) struct Guard {
     stream: ChatStream,
@@ -58,7 +64,7 @@ impl Guard {
     }
 
     /// The next event, unless the stream has grown too large.
-    pub(super) async fn next(&mut self) -> Result<Option<genai::Result<ChatStreamEvent>>, Failure> {
+    pub(super) async fn next(&mut self) -> Result<Received, Failure> {
         let (mut bytes, mut slow_reads) = (0, 0);
         poll_fn(|context| {
             self.reads.task.register(context.waker());
@@ -82,7 +88,9 @@ impl Guard {
             } else if (slow_reads > MAX_SLOW_READS || never_starts) && !self.expects_files {
                 Poll::Ready(Err(Failure::new(TooLarge, "a part of its answer does not end")))
             } else {
-                polled.map(Ok)
+                polled.map(|event| {
+                    Ok(Received { event, findings: std::mem::take(&mut self.tap.seen().findings) })
+                })
             }
         })
         .await

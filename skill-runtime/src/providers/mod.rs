@@ -7,6 +7,7 @@ mod failure;
 mod guard;
 mod history;
 mod options;
+mod pump;
 mod tap;
 
 use std::fmt;

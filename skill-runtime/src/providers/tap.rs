@@ -18,6 +18,11 @@ pub(super) struct Tap(Mutex<Seen>);
 #[derive(Default)]
 pub(super) struct Seen {
     pub(super) bytes: usize,
+    pub(super) findings: Findings,
+}
+
+#[derive(Default)]
+pub(super) struct Findings {
     /// Gemini's images and sound.
     pub(super) blobs: Vec<Blob>,
     /// OpenAI's refusals, and prompts that Gemini blocked.
@@ -46,6 +51,7 @@ impl ChatFrameSink for Tap {
         let text = |pointer| {
             event.pointer(pointer).and_then(Value::as_str).filter(|text| !text.is_empty())
         };
+        let seen = &mut seen.findings;
         seen.is_refused |=
             text("/choices/0/delta/refusal").or(text("/promptFeedback/blockReason")).is_some()
                 || text("/type") == Some("response.refusal.delta")

@@ -125,6 +125,23 @@ async fn a_dropped_connection_is_retried_and_its_address_is_not_shown() {
 }
 
 #[tokio::test]
+async fn dropping_a_call_closes_its_connection() {
+    use tokio::io::AsyncReadExt;
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let model = Provider::new("openai::m")
+        .unwrap()
+        .base_url(format!("http://{}", listener.local_addr().unwrap()));
+    let call = tokio::spawn(plain(model).call("Hi").text());
+    let (mut connection, _) = listener.accept().await.unwrap();
+    assert_eq!(connection.read_u8().await.unwrap(), b'P');
+    call.abort();
+    let closed =
+        tokio::time::timeout(Duration::from_secs(60), connection.read_to_end(&mut Vec::new()))
+            .await;
+    assert!(closed.is_ok());
+}
+
+#[tokio::test]
 async fn a_redirect_is_not_followed() {
     let server =
         Server::start([Answer::Status(307, &[("location", "/elsewhere")], String::new())]).await;
@@ -139,7 +156,7 @@ async fn silence_times_out() {
     assert_eq!(error.kind(), Kind::Timeout);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn an_endless_stream_is_refused() {
     let reasoning =
         Chat.events([json!({ "choices": [{ "delta": { "reasoning_content": "and" } }] })]);
@@ -152,7 +169,7 @@ async fn an_endless_stream_is_refused() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn an_endless_error_is_refused() {
     let server = Server::start([Answer::Endless(500, "error ".into())]).await;
     assert_eq!(model_error(provider(Chat.model(), &server)).await.kind(), Kind::TooLarge);
