@@ -162,14 +162,12 @@ impl Response {
     ///
     /// # Errors
     ///
-    /// If the answer has passed 64 MiB. The model should stop, and return this error.
+    /// If the answer has passed 64 MiB, counting a hundred bytes or so for each part. The model
+    /// should stop, and return this error.
     pub fn push(&mut self, part: Part) -> Result<(), ModelError> {
         self.size += part.size();
         if self.size > MAX_RESPONSE_BYTES {
-            return Err(ModelError::new(
-                ModelErrorKind::TooLarge,
-                "the model's answer has passed 64 MiB",
-            ));
+            return Err(ModelError::new(ModelErrorKind::TooLarge, "the answer does not end"));
         }
         match (part, self.parts.last_mut()) {
             (Part::Content(Content::Text(text)), _) if text.is_empty() => {}
