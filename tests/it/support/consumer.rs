@@ -51,7 +51,7 @@ impl Consumer {
 
     pub(crate) fn cargo(&self, arguments: &str) -> Output {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(arguments.split(' ')).args(["--offline", "--color", "never"]);
+        cargo.args(arguments.split(' ')).args(["--color", "never"]);
         cargo
             .current_dir(self.tree.root())
             .env("CARGO_TARGET_DIR", Self::target())
