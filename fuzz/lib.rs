@@ -1,10 +1,12 @@
 //! What the targets share.
 
+use std::sync::Arc;
+
 use embed_skill_format::data::{SKILL_MD, SkillData};
 use embed_skill_format::read::{File, Options, Origin, Purpose, Reader, frontmatter_json};
 
 /// Reads `skill_md` leniently, with advice, and checks what must hold for any bytes.
-pub fn read(skill_md: &[u8]) -> Option<SkillData> {
+pub fn read(skill_md: &[u8]) -> Option<Arc<SkillData>> {
     let options = Options { lenient: true, ..Options::default() };
     let reader = Reader::new(&options, Purpose::Embed, "demo").expect("the options are valid");
     let file = File { path: SKILL_MD.into(), bytes: skill_md.into(), is_executable: false };

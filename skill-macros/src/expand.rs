@@ -44,7 +44,7 @@ fn read(args: &Args, root: &Root, target: Target) -> Result<Vec<Reading>, Vec<St
         return Err(messages);
     }
     readings.sort_unstable_by(|a, b| {
-        a.skill.as_ref().map(SkillData::name).cmp(&b.skill.as_ref().map(SkillData::name))
+        a.skill.as_deref().map(SkillData::name).cmp(&b.skill.as_deref().map(SkillData::name))
     });
     Ok(readings)
 }
@@ -52,7 +52,7 @@ fn read(args: &Args, root: &Root, target: Target) -> Result<Vec<Reading>, Vec<St
 fn embed(args: &Args, root: &Root, target: Target, readings: &[Reading]) -> TokenStream {
     let Args { runtime, path, .. } = args;
     let skills: Vec<(&Reading, &SkillData)> =
-        readings.iter().filter_map(|reading| Some((reading, reading.skill.as_ref()?))).collect();
+        readings.iter().filter_map(|reading| Some((reading, reading.skill.as_deref()?))).collect();
     let build = Build::current();
     let watching = build.as_ref().and_then(|build| watch::arm(build, runtime, &root.path));
 

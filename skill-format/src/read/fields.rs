@@ -84,6 +84,7 @@ fn merge(
         .map(|(key, value)| (key.into(), value.into()))
         .collect();
     meta.reverse();
+    meta.shrink_to_fit();
     meta
 }
 

@@ -3,6 +3,7 @@
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::faults::{Fault, join, settle_all};
 use super::fields::Fields;
@@ -21,8 +22,9 @@ pub struct Reading {
     pub directory: PathBuf,
     /// How SKILL.md is spelt in that folder.
     pub main_file: String,
-    /// The skill, unless a diagnostic is an error.
-    pub skill: Option<SkillData>,
+    /// The skill, unless a diagnostic is an error. It is already where the loader keeps it, so that
+    /// a search of many skills moves and holds no copies.
+    pub skill: Option<Arc<SkillData>>,
     /// Errors, warnings and advice, in reading order.
     pub diagnostics: Vec<Diagnostic>,
     /// What is in the folder but not in the skill, sorted by path.
@@ -92,7 +94,8 @@ impl Reader {
         let skill = parsed.filter(|_| passes).map(|(fields, instructions)| {
             let Fields { name, description, license, compatibility, allowed_tools, meta } = fields;
             let warnings = diagnostics.iter().filter(|found| found.0.code.class() != Class::Advice);
-            SkillData {
+            resources.shrink_to_fit();
+            Arc::new(SkillData {
                 name: 0..name.len(),
                 description: name.len()..name.len() + description.len(),
                 headings: [name, description].concat().into(),
@@ -105,7 +108,7 @@ impl Reader {
                 instructions,
                 resources: resources.into(),
                 warnings: warnings.cloned().collect(),
-            }
+            })
         });
         Reading {
             directory: directory.to_owned(),

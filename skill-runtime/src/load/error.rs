@@ -2,7 +2,6 @@
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::{fmt, io};
 
 use embed_skill_format::read::{Reading, folder_name};
@@ -50,7 +49,7 @@ impl LoadError {
 /// The skill of a reading, or why it has none.
 pub(super) fn outcome(reading: Reading) -> Result<Skill, LoadError> {
     match reading.skill {
-        Some(data) => Ok(Skill(Handle::Shared(Arc::new(data)))),
+        Some(data) => Ok(Skill(Handle::Shared(data))),
         None => Err(LoadError::new(reading.directory, reading.diagnostics, reading.cause)),
     }
 }
