@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use embed_skill_format::data::{SKILL_MD, SkillData};
-use embed_skill_format::read::{File, Options, Origin, Purpose, Reader, frontmatter_json};
+use embed_skill_format::{File, Options, Origin, Purpose, Reader, frontmatter_json};
 
 /// Reads `skill_md` leniently, with advice, and checks what must hold for any bytes.
 pub fn read(skill_md: &[u8]) -> Option<Arc<SkillData>> {

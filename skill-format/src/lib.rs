@@ -5,6 +5,35 @@
 //! [`embed-skill`]: https://docs.rs/embed-skill
 
 pub mod data;
-#[cfg(feature = "read")]
-pub mod read;
 pub mod suggest;
+
+#[cfg(feature = "read")]
+mod checks;
+#[cfg(feature = "read")]
+mod files;
+#[cfg(feature = "read")]
+mod frontmatter;
+#[cfg(feature = "read")]
+mod options;
+#[cfg(feature = "read")]
+mod parallel;
+#[cfg(feature = "read")]
+mod reader;
+#[cfg(feature = "read")]
+mod report;
+
+#[cfg(feature = "read")]
+pub use {
+    files::filter::{LeftOut, Reason},
+    frontmatter::name::folder_name,
+    options::{Limits, Options, Purpose, Reader},
+    parallel::parallel_map,
+    reader::Reading,
+};
+#[cfg(feature = "load")]
+pub use {
+    files::globs::literal_glob,
+    files::memory::{File, Origin, taken_back},
+    frontmatter::compose::Draft,
+    frontmatter::document::frontmatter_json,
+};

@@ -1,6 +1,6 @@
 //! Parsing the arguments of the macros.
 
-use embed_skill_format::read::Options;
+use embed_skill_format::Options;
 use embed_skill_format::suggest::nearest;
 use proc_macro2::{Ident, TokenTree};
 use syn::parse::{Parse, ParseStream};

@@ -1,7 +1,7 @@
 //! One macro call, from its arguments to its expansion.
 
 use embed_skill_format::data::SkillData;
-use embed_skill_format::read::{Purpose, Reader, Reading};
+use embed_skill_format::{Purpose, Reader, Reading};
 use proc_macro2::TokenStream;
 use quote::quote;
 

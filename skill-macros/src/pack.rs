@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 
 use embed_skill_format::data::Block;
-use embed_skill_format::read::parallel_map;
+use embed_skill_format::parallel_map;
 use lzma_rust2::{Lzma2Options, Lzma2Writer};
 use proc_macro2::Literal;
 use quote::{format_ident, quote};

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use embed_skill_format::Reading;
 use embed_skill_format::data::{Contents, Instructions, SKILL_MD, SkillData};
-use embed_skill_format::read::Reading;
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 

@@ -1,6 +1,6 @@
 //! Skills that a program already bundles with `include_dir`.
 
-use embed_skill_format::read::{File, Origin};
+use embed_skill_format::{File, Origin};
 use include_dir::Dir;
 
 use crate::{LoadError, Loader, Skill};

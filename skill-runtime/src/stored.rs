@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use embed_skill_format::data::{Class, Code};
-use embed_skill_format::read::{File, Origin, literal_glob};
+use embed_skill_format::{File, Origin, literal_glob};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{Loader, Resource, Skill};
@@ -50,7 +50,7 @@ impl Serialize for Skill {
             name: self.name().into(),
             source: Cow::Borrowed(&self.0.source),
             allow: lasting.map(|code| code.as_str().into()).collect(),
-            include: embed_skill_format::read::taken_back(self.resources())
+            include: embed_skill_format::taken_back(self.resources())
                 .into_iter()
                 .map(Cow::from)
                 .collect(),

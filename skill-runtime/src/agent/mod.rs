@@ -8,8 +8,6 @@ mod error;
 mod event;
 mod identity;
 mod in_memory;
-#[cfg(feature = "load")]
-mod loading;
 mod memory;
 mod message;
 mod model;

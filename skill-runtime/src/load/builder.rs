@@ -1,7 +1,7 @@
 //! Skills made in code.
 
 use embed_skill_format::data::SKILL_MD;
-use embed_skill_format::read::{Draft, File, Origin};
+use embed_skill_format::{Draft, File, Origin};
 
 use crate::{LoadError, Loader, Skill};
 

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use embed_skill_format::read::{Reading, folder_name};
+use embed_skill_format::{Reading, folder_name};
 
 use crate::handle::Handle;
 use crate::{Diagnostic, Skill, printable};

@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use embed_skill_format::read::{File, Options, Origin, Purpose, Reader};
+use embed_skill_format::{File, Options, Origin, Purpose, Reader};
 
 use super::error::outcome;
 use super::{LoadError, Report, Strings};

@@ -1,5 +1,7 @@
 //! Reading skills at run time, with the reader that the macros use.
 
+#[cfg(feature = "agent")]
+mod asynchronous;
 mod builder;
 mod error;
 mod loader;
@@ -9,7 +11,7 @@ mod strings;
 use std::path::Path;
 
 pub use builder::SkillBuilder;
-pub use embed_skill_format::read::{LeftOut, Reason as LeftOutReason};
+pub use embed_skill_format::{LeftOut, Reason as LeftOutReason};
 pub use error::LoadError;
 pub use loader::{Discovery, Loader};
 pub use report::Report;

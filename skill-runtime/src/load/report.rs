@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use embed_skill_format::data::Level;
-use embed_skill_format::read::{LeftOut, Reading};
+use embed_skill_format::{LeftOut, Reading};
 
 use crate::Diagnostic;
 

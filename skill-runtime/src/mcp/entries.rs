@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use embed_skill_format::data::SKILL_MD;
-use embed_skill_format::read::frontmatter_json;
+use embed_skill_format::frontmatter_json;
 use rmcp::model::{self, DIRECTORY_MIME_TYPE, ResourceContents, SkillResource, SkillResources};
 
 use super::uri;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use embed_skill_format::data::SKILL_MD;
-use embed_skill_format::read::parallel_map;
+use embed_skill_format::parallel_map;
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, GetSkillRequestParams, GetSkillResult,
     ListResourcesResult, ListSkillsResult, ListToolsResult, PaginatedRequestParams,

@@ -2,12 +2,12 @@
 
 use std::io;
 
-use super::Reader;
+use crate::Reader;
 use crate::data::{Code, Diagnostic, DiagnosticData, Excerpt, Level, SKILL_MD, Text};
 
 /// A fault before the options have had their say. It is boxed to keep `Result`s small.
 #[derive(Debug)]
-pub(super) struct Fault(Box<Parts>);
+pub(crate) struct Fault(Box<Parts>);
 
 #[derive(Debug)]
 struct Parts {
@@ -21,24 +21,24 @@ struct Parts {
 }
 
 impl Fault {
-    pub(super) fn new(code: Code, message: impl Into<Text>, help: impl Into<Text>) -> Self {
+    pub(crate) fn new(code: Code, message: impl Into<Text>, help: impl Into<Text>) -> Self {
         let (message, help) = (message.into(), help.into());
         Self(Box::new(Parts { code, message, help, path: "".into(), excerpt: None, cause: None }))
     }
 
     /// `what` is a sentence such as "SKILL.md is too large".
-    pub(super) fn limit(what: &str, option: &str, limit: u64) -> Self {
+    pub(crate) fn limit(what: &str, option: &str, limit: u64) -> Self {
         let message = format!("{what} (`{option}` is {limit})");
         Self::new(Code::LimitExceeded, message, format!("make it smaller, or raise `{option}`"))
     }
 
-    pub(super) fn unreadable(cause: io::Error) -> Self {
+    pub(crate) fn unreadable(cause: io::Error) -> Self {
         let help = "check its permissions, and that nothing changes it while it is read";
         Self::new(Code::Unreadable, format!("cannot be read: {cause}"), help).caused_by(cause)
     }
 
     /// For a folder that could not be opened.
-    pub(super) fn unopened(cause: io::Error) -> Self {
+    pub(crate) fn unopened(cause: io::Error) -> Self {
         let message = match cause.kind() {
             io::ErrorKind::NotFound => "there is no such folder",
             io::ErrorKind::NotADirectory => "this is not a folder",
@@ -53,19 +53,19 @@ impl Fault {
         self
     }
 
-    pub(super) fn in_file(mut self, path: impl Into<String>) -> Self {
+    pub(crate) fn in_file(mut self, path: impl Into<String>) -> Self {
         self.0.path = path.into().into();
         self
     }
 
     /// Places the fault in SKILL.md.
-    pub(super) fn at(mut self, excerpt: Excerpt) -> Self {
+    pub(crate) fn at(mut self, excerpt: Excerpt) -> Self {
         self.0.path = SKILL_MD.into();
         self.0.excerpt = Some(excerpt);
         self
     }
 
-    pub(super) fn settle(self, level: Level, label: &str) -> Diagnostic {
+    pub(crate) fn settle(self, level: Level, label: &str) -> Diagnostic {
         let Parts { code, message, help, path, excerpt, cause: _ } = *self.0;
         let file = join(label, &path).into();
         Diagnostic(DiagnosticData { code, level, message, help, file, excerpt })
@@ -73,13 +73,13 @@ impl Fault {
 }
 
 /// Joins two paths that are shown to people. Either may be empty.
-pub(super) fn join(folder: &str, name: &str) -> String {
+pub(crate) fn join(folder: &str, name: &str) -> String {
     let bare = folder.is_empty() || name.is_empty() || folder.ends_with('/');
     [folder, if bare { "" } else { "/" }, name].concat()
 }
 
 /// The diagnostics of one skill in reading order, and the first I/O error behind them.
-pub(super) fn settle_all(
+pub(crate) fn settle_all(
     mut faults: Vec<Fault>,
     reader: &Reader,
     label: &str,

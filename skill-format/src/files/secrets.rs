@@ -6,7 +6,7 @@ use super::media::extension;
 const MAX_KEY_BYTES: u64 = 64 << 10;
 
 /// Whether the name of a file or folder marks it as a secret, or as a copy of one.
-pub(super) fn is_secret_name(name: &str) -> bool {
+pub(crate) fn is_secret_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let mut name = name.trim_matches(['#', '~']);
     while !is_secret_original(name) {
@@ -51,7 +51,7 @@ fn is_secret_original(name: &str) -> bool {
 }
 
 /// Whether [`holds_secret`] has to see this file. Prose and code often quote keys, and are spared.
-pub(super) fn may_hold_secret(path: &str, size: u64) -> bool {
+pub(crate) fn may_hold_secret(path: &str, size: u64) -> bool {
     let kinds = ["pem", "p8", "asc", "crt", "txt", "json", "old", "bak"];
     let extension = extension(path);
     let is_unknown = || {
@@ -64,7 +64,7 @@ pub(super) fn may_hold_secret(path: &str, size: u64) -> bool {
 }
 
 /// Whether a file with an innocent name is a private key, or a registry login.
-pub(super) fn holds_secret(path: &str, text: &str) -> bool {
+pub(crate) fn holds_secret(path: &str, text: &str) -> bool {
     if !may_hold_secret(path, text.len() as u64) {
         return false;
     }

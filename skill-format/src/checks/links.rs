@@ -5,16 +5,16 @@ use std::ops::Range;
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
-use super::faults::Fault;
-use super::source::Source;
 use crate::data::{Code, Resource, path};
+use crate::report::fault::Fault;
+use crate::report::source::Source;
 use crate::suggest::nearest;
 
 /// Each broken link costs a search of all files for a near one, and more than this help nobody.
 const MAX_REPORTED_LINKS: usize = 100;
 
 /// Checks the links in the `body` of SKILL.md against `resources`, which are sorted.
-pub(super) fn links(source: &Source<'_>, body: Range<usize>, resources: &[Resource]) -> Vec<Fault> {
+pub(crate) fn links(source: &Source<'_>, body: Range<usize>, resources: &[Resource]) -> Vec<Fault> {
     let markdown = &source.text[body.clone()];
     if !may_have_faulty_link(markdown, resources) {
         return Vec::new();
@@ -116,7 +116,7 @@ fn resolve(url: &str, resources: &[Resource]) -> Target {
 }
 
 /// Cargo takes a folder with a Cargo.toml for another package. `is_crate_root` spares the top one.
-pub(super) fn packaging(
+pub(crate) fn packaging(
     resources: &[Resource],
     is_crate_root: bool,
 ) -> impl Iterator<Item = Fault> {

@@ -14,19 +14,19 @@ use super::{Entry, Kind, Stat, replaced};
 
 /// The same for two handles exactly when they are the same folder.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(in crate::read) struct Identity(i128, i128);
+pub(crate) struct Identity(i128, i128);
 
-pub(in crate::read) struct Folder {
+pub(crate) struct Folder {
     dir: Dir,
-    pub(in crate::read) entries: Vec<Entry>,
+    pub(crate) entries: Vec<Entry>,
 }
 
 impl Folder {
-    pub(in crate::read) fn open(path: &Path) -> io::Result<Self> {
+    pub(crate) fn open(path: &Path) -> io::Result<Self> {
         Self::list(open(fs::CWD, path.as_os_str(), OFlags::DIRECTORY, true)?)
     }
 
-    pub(in crate::read) fn child(&self, name: &OsStr, follow: bool) -> io::Result<Self> {
+    pub(crate) fn child(&self, name: &OsStr, follow: bool) -> io::Result<Self> {
         Self::list(open(self.dir.fd()?, name, OFlags::DIRECTORY, follow)?)
     }
 
@@ -44,30 +44,26 @@ impl Folder {
         Ok(folder)
     }
 
-    pub(in crate::read) fn stat(&self, name: &OsStr, follow: bool) -> io::Result<Stat> {
+    pub(crate) fn stat(&self, name: &OsStr, follow: bool) -> io::Result<Stat> {
         let flags = if follow { AtFlags::empty() } else { AtFlags::SYMLINK_NOFOLLOW };
         Ok(convert(&fs::statat(self.dir.fd()?, name, flags)?))
     }
 
-    pub(in crate::read) fn open_file(
-        &self,
-        name: &OsStr,
-        follow: bool,
-    ) -> io::Result<(File, Stat)> {
+    pub(crate) fn open_file(&self, name: &OsStr, follow: bool) -> io::Result<(File, Stat)> {
         // Without NONBLOCK, a pipe that has taken the file's place would hang here.
         let fd = open(self.dir.fd()?, name, OFlags::NONBLOCK | OFlags::NOCTTY, follow)?;
         let stat = convert(&fs::fstat(&fd)?);
         if stat.kind == Kind::File { Ok((fd.into(), stat)) } else { Err(replaced()) }
     }
 
-    pub(in crate::read) fn identity(&self) -> io::Result<Identity> {
+    pub(crate) fn identity(&self) -> io::Result<Identity> {
         let stat = self.dir.stat()?;
         Ok(Identity(stat.st_dev.into(), stat.st_ino.into()))
     }
 }
 
 /// The first `size` bytes, in one call as a rule, into memory that is not zeroed first.
-pub(in crate::read) fn read(file: File, size: usize) -> io::Result<Vec<u8>> {
+pub(crate) fn read(file: File, size: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(size)?;
     while bytes.len() < size {

@@ -2,29 +2,29 @@
 
 use fast_glob::glob_match;
 
-use super::faults::{Fault, join};
 use crate::data::Code;
+use crate::report::fault::{Fault, join};
 
 /// Patterns over whole relative paths. One that matches a folder stands for all that is in it.
 #[derive(Debug)]
-pub(super) struct Globs(Vec<String>);
+pub(crate) struct Globs(Vec<String>);
 
 impl Globs {
-    pub(super) fn new(patterns: &[String]) -> Result<Self, Fault> {
+    pub(crate) fn new(patterns: &[String]) -> Result<Self, Fault> {
         patterns.iter().map(|pattern| anchor(pattern)).collect::<Result<_, _>>().map(Self)
     }
 
-    pub(super) fn matches(&self, path: &str) -> bool {
+    pub(crate) fn matches(&self, path: &str) -> bool {
         self.0.iter().any(|pattern| glob_match(pattern, path))
     }
 
     /// Whether a pattern matches `path` with `folder` in front, if there is a folder.
-    pub(super) fn matches_under(&self, folder: &str, path: &str) -> bool {
+    pub(crate) fn matches_under(&self, folder: &str, path: &str) -> bool {
         !folder.is_empty() && !self.0.is_empty() && self.matches(&join(folder, path))
     }
 
     /// Whether a pattern matches by more than a bare wildcard, and so was meant for this path.
-    pub(super) fn names(&self, path: &str) -> bool {
+    pub(crate) fn names(&self, path: &str) -> bool {
         self.0.iter().any(|pattern| {
             let last = pattern.rsplit('/').next().unwrap_or(pattern);
             last.contains(char::is_alphanumeric) && glob_match(pattern, path)
@@ -32,7 +32,7 @@ impl Globs {
     }
 
     /// Whether a pattern spells out `folder` on its way to something inside it.
-    pub(super) fn lead_into(&self, folder: &str) -> bool {
+    pub(crate) fn lead_into(&self, folder: &str) -> bool {
         self.0.iter().any(|pattern| {
             let mut prefixes = pattern.match_indices('/').map(|(end, _)| &pattern[..end]);
             prefixes.any(|prefix| !prefix.ends_with('*') && glob_match(prefix, folder))

@@ -5,15 +5,19 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::faults::{Fault, join, settle_all};
-use super::fields::Fields;
-use super::folder::Folder;
-use super::gathered::Gathered;
-use super::name::FolderName;
-use super::source::Source;
-use super::walk::Place;
-use super::{LeftOut, Reader, advice, document, walk};
+use crate::LeftOut;
+use crate::Reader;
+use crate::checks::links;
 use crate::data::{Class, Contents, Diagnostic, Instructions, SKILL_MD, SkillData, path};
+use crate::files::folder::Folder;
+use crate::files::gathered::Gathered;
+use crate::files::walk;
+use crate::files::walk::Place;
+use crate::frontmatter::document;
+use crate::frontmatter::fields::Fields;
+use crate::frontmatter::name::FolderName;
+use crate::report::fault::{Fault, join, settle_all};
+use crate::report::source::Source;
 
 /// All that came of reading one skill.
 #[derive(Debug)]
@@ -42,7 +46,7 @@ impl Reader {
         }
     }
 
-    pub(super) fn read_open(&self, folder: &Folder, place: Place<'_>, label: &str) -> Reading {
+    pub(crate) fn read_open(&self, folder: &Folder, place: Place<'_>, label: &str) -> Reading {
         self.check(
             walk::gather(self, place, folder),
             FolderName::OnDisk(place.path),
@@ -51,11 +55,11 @@ impl Reader {
         )
     }
 
-    pub(super) fn refuse(&self, fault: Fault, directory: &Path, label: &str) -> Reading {
+    pub(crate) fn refuse(&self, fault: Fault, directory: &Path, label: &str) -> Reading {
         self.check(Gathered::refused(fault), FolderName::Unknown, directory, label)
     }
 
-    pub(super) fn check(
+    pub(crate) fn check(
         &self,
         gathered: Gathered,
         folder: FolderName<'_>,
@@ -77,9 +81,8 @@ impl Reader {
             let source = Source::new(text);
             let document = document::read(&source, folder, &self.limits, &mut faults)?;
             if is_complete && self.gives_advice() {
-                faults.extend(advice::links(&source, document.body.clone(), &resources));
-                faults
-                    .extend(advice::packaging(&resources, Path::new(label).file_name().is_none()));
+                faults.extend(links::links(&source, document.body.clone(), &resources));
+                faults.extend(links::packaging(&resources, Path::new(label).file_name().is_none()));
             }
             Some((document.fields?, instructions(text, index, document.body)))
         });

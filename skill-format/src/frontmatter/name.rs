@@ -3,12 +3,12 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use super::faults::Fault;
 use crate::data::Code;
+use crate::report::fault::Fault;
 
 /// What the name has to match.
 #[derive(Clone, Copy)]
-pub(super) enum FolderName<'a> {
+pub(crate) enum FolderName<'a> {
     OnDisk(&'a Path),
     #[cfg_attr(not(feature = "load"), expect(dead_code))]
     Given(&'a str),
@@ -16,14 +16,14 @@ pub(super) enum FolderName<'a> {
     Unknown,
 }
 
-pub(super) fn check_safety(name: &str) -> Option<Fault> {
+pub(crate) fn check_safety(name: &str) -> Option<Fault> {
     let is_unsafe = matches!(name, "." | "..")
         || name.contains(|c: char| matches!(c, '/' | '\\') || c.is_control());
     let help = "use lower-case letters, digits and hyphens";
     is_unsafe.then(|| Fault::new(Code::UnsafeName, "this name could not be a folder's", help))
 }
 
-pub(super) fn check_format(name: &str) -> Option<Fault> {
+pub(crate) fn check_format(name: &str) -> Option<Fault> {
     let is_word = |word: &str| {
         !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
     };
@@ -42,7 +42,7 @@ pub(super) fn check_format(name: &str) -> Option<Fault> {
     Some(Fault::new(Code::NameFormat, message, help))
 }
 
-pub(super) fn check_folder(name: &str, folder: FolderName<'_>) -> Option<Fault> {
+pub(crate) fn check_folder(name: &str, folder: FolderName<'_>) -> Option<Fault> {
     let folder = match folder {
         FolderName::Unknown => return None,
         FolderName::Given(folder) if folder == name => return None,

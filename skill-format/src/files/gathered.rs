@@ -1,25 +1,27 @@
 //! The files of a skill, wherever they came from, and the limits on them.
 
-use super::faults::Fault;
 use super::filter::{LeftOut, Reason};
+use super::media;
 use super::secrets::holds_secret;
-use super::{Limits, Reader, media};
+use crate::Limits;
+use crate::Reader;
 use crate::data::{Code, Resource, SKILL_MD};
+use crate::report::fault::Fault;
 
 /// The outcome of a walk, in no order.
 #[derive(Default)]
-pub(super) struct Gathered {
+pub(crate) struct Gathered {
     /// How SKILL.md is spelt where it came from. Among the resources it is always `SKILL.md`.
-    pub(super) main: String,
-    pub(super) resources: Vec<Resource>,
-    pub(super) left_out: Vec<LeftOut>,
-    pub(super) faults: Vec<Fault>,
+    pub(crate) main: String,
+    pub(crate) resources: Vec<Resource>,
+    pub(crate) left_out: Vec<LeftOut>,
+    pub(crate) faults: Vec<Fault>,
     /// Whether every file was looked at.
-    pub(super) is_complete: bool,
+    pub(crate) is_complete: bool,
 }
 
 impl Gathered {
-    pub(super) fn new(main: &str) -> Self {
+    pub(crate) fn new(main: &str) -> Self {
         let mut gathered = Self { main: main.to_owned(), ..Self::default() };
         if main != SKILL_MD {
             let message = format!("`{main}` must be spelt `SKILL.md`");
@@ -29,12 +31,12 @@ impl Gathered {
         gathered
     }
 
-    pub(super) fn refused(fault: Fault) -> Self {
+    pub(crate) fn refused(fault: Fault) -> Self {
         Self { faults: vec![fault], ..Self::default() }
     }
 
     /// Adds a file that has passed the filter, unless its contents give it away as a secret.
-    pub(super) fn add(
+    pub(crate) fn add(
         &mut self,
         reader: &Reader,
         path: String,
@@ -52,7 +54,7 @@ impl Gathered {
         }
     }
 
-    pub(super) fn leave_out(
+    pub(crate) fn leave_out(
         &mut self,
         path: String,
         reason: Reason,
@@ -68,7 +70,7 @@ impl Gathered {
 }
 
 /// Picks SKILL.md, in whatever case, from the names in a folder.
-pub(super) fn main_file<'a>(
+pub(crate) fn main_file<'a>(
     names: impl Iterator<Item = &'a str> + Clone,
 ) -> Result<&'a str, Fault> {
     // Capitals sort first, so the right spelling wins.
@@ -83,26 +85,26 @@ pub(super) fn main_file<'a>(
 }
 
 /// Whether `name` looks like a failed attempt at `SKILL.md`, such as Notepad's `SKILL.md.txt`.
-pub(super) fn is_misnamed_main(name: &str) -> bool {
+pub(crate) fn is_misnamed_main(name: &str) -> bool {
     let name = name.trim().to_ascii_lowercase();
     matches!(&*name, "skill.md.txt" | "skill.md.md" | "skill.txt" | "skill.markdown" | "skill.mdx")
         || strsim::osa_distance(&name, "skill.md") <= 1
 }
 
 /// Counts a skill against its limits.
-pub(super) struct Tally<'a> {
+pub(crate) struct Tally<'a> {
     limits: &'a Limits,
     files: u64,
     folders: u64,
-    pub(super) bytes: u64,
+    pub(crate) bytes: u64,
 }
 
 impl<'a> Tally<'a> {
-    pub(super) fn new(limits: &'a Limits) -> Self {
+    pub(crate) fn new(limits: &'a Limits) -> Self {
         Self { limits, files: 0, folders: 0, bytes: 0 }
     }
 
-    pub(super) fn file(&mut self, path: &str, size: u64) -> Result<(), Fault> {
+    pub(crate) fn file(&mut self, path: &str, size: u64) -> Result<(), Fault> {
         let Limits { max_skill_md_bytes, max_files, max_bytes, .. } = *self.limits;
         self.files += 1;
         self.bytes = self.bytes.saturating_add(size);
@@ -119,7 +121,7 @@ impl<'a> Tally<'a> {
         }
     }
 
-    pub(super) fn folder(&mut self, path: &str) -> Result<(), Fault> {
+    pub(crate) fn folder(&mut self, path: &str) -> Result<(), Fault> {
         let Limits { max_files, max_depth, .. } = *self.limits;
         self.folders += 1;
         if path.split('/').count() as u64 > max_depth {

@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::faults::Fault;
 use super::filter::{CACHE_TAG, Reason, Verdict, default_skip, file_name};
 use super::gathered::{Gathered, Tally, main_file};
-use super::name::FolderName;
 use super::secrets::holds_secret;
-use super::{Reader, Reading};
+use crate::Reader;
+use crate::Reading;
 use crate::data::{Code, Resource, SKILL_MD, path};
+use crate::frontmatter::name::FolderName;
+use crate::report::fault::Fault;
 
 /// A file that is already in memory.
 #[derive(Clone, Debug)]

@@ -1,8 +1,8 @@
 //! The options that the macros, the loader and the command share.
 
-use super::faults::Fault;
-use super::globs::Globs;
 use crate::data::{Class, Code, Diagnostic, Level};
+use crate::files::globs::Globs;
+use crate::report::fault::Fault;
 use crate::suggest::nearest;
 
 /// The options as the user gave them.
@@ -98,11 +98,11 @@ pub struct Reader {
     lenient: bool,
     allow: Vec<Code>,
     deny: Vec<Code>,
-    pub(super) exclude: Globs,
-    pub(super) include: Globs,
-    pub(super) follow_links: bool,
-    pub(super) limits: Limits,
-    pub(super) purpose: Purpose,
+    pub(crate) exclude: Globs,
+    pub(crate) include: Globs,
+    pub(crate) follow_links: bool,
+    pub(crate) limits: Limits,
+    pub(crate) purpose: Purpose,
 }
 
 impl Reader {
@@ -130,7 +130,7 @@ impl Reader {
         })
     }
 
-    pub(super) fn level(&self, code: Code) -> Level {
+    pub(crate) fn level(&self, code: Code) -> Level {
         match code.class() {
             Class::Fatal => Level::Error,
             _ if self.deny.contains(&code) => Level::Error,
@@ -141,7 +141,7 @@ impl Reader {
     }
 
     /// Denied advice decides the verdict, so even a load must look for it.
-    pub(super) fn gives_advice(&self) -> bool {
+    pub(crate) fn gives_advice(&self) -> bool {
         self.purpose != Purpose::Load || self.deny.iter().any(|code| code.class() == Class::Advice)
     }
 }

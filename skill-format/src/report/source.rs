@@ -12,18 +12,18 @@ const SHOWN_BEFORE: usize = 60;
 const SHOWN_AFTER: usize = 80;
 
 /// A text whose lines are indexed when the first fault asks for it.
-pub(super) struct Source<'a> {
-    pub(super) text: &'a str,
+pub(crate) struct Source<'a> {
+    pub(crate) text: &'a str,
     line_starts: OnceCell<Vec<usize>>,
 }
 
 impl<'a> Source<'a> {
-    pub(super) fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         Self { text, line_starts: OnceCell::new() }
     }
 
     /// The line that `span` starts in, with a mark under the part of `span` that is in it.
-    pub(super) fn excerpt(&self, span: Range<usize>) -> Excerpt {
+    pub(crate) fn excerpt(&self, span: Range<usize>) -> Excerpt {
         let starts = self.line_starts.get_or_init(|| {
             let breaks = self.text.match_indices('\n').map(|(offset, _)| offset + 1);
             std::iter::once(0).chain(breaks).collect()
@@ -59,7 +59,7 @@ fn shown(text: &str) -> String {
 }
 
 /// Where `part`, which must be a slice of `whole`, lies in it.
-pub(super) fn span_of(part: &str, whole: &str) -> Range<usize> {
+pub(crate) fn span_of(part: &str, whole: &str) -> Range<usize> {
     let start = part.as_ptr().addr() - whole.as_ptr().addr();
     start..start + part.len()
 }

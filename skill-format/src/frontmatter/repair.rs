@@ -3,21 +3,22 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::source::span_of;
-use super::{Limits, yaml};
+use super::yaml;
+use crate::Limits;
 use crate::data::Code;
+use crate::report::source::span_of;
 
 /// A value to put in quotes.
-pub(super) struct Repair {
+pub(crate) struct Repair {
     /// `unquoted-value` or `truncated-value`.
-    pub(super) code: Code,
-    pub(super) value: Range<usize>,
+    pub(crate) code: Code,
+    pub(crate) value: Range<usize>,
     /// The part to point at.
-    pub(super) mark: Range<usize>,
+    pub(crate) mark: Range<usize>,
 }
 
 /// A plain `description` with a ` #word`, from which on YAML sees a comment.
-pub(super) fn truncated_description(frontmatter: &str) -> Option<Repair> {
+pub(crate) fn truncated_description(frontmatter: &str) -> Option<Repair> {
     if !frontmatter.contains('#') {
         return None;
     }
@@ -34,7 +35,7 @@ pub(super) fn truncated_description(frontmatter: &str) -> Option<Repair> {
 }
 
 /// The one-line values that are not YAML even on their own, in order.
-pub(super) fn unquoted_values(frontmatter: &str, limits: &Limits) -> Vec<Repair> {
+pub(crate) fn unquoted_values(frontmatter: &str, limits: &Limits) -> Vec<Repair> {
     let broken = |entry: Entry<'_>| {
         let value = without_comment(entry.value);
         if value.contains('\n') || entry.starts_below || !reads_as_prose(value) {
@@ -49,7 +50,7 @@ pub(super) fn unquoted_values(frontmatter: &str, limits: &Limits) -> Vec<Repair>
 }
 
 /// `frontmatter` with each repair, in order, in single quotes. No line moves.
-pub(super) fn apply<'a>(frontmatter: &'a str, repairs: &[Repair]) -> Cow<'a, str> {
+pub(crate) fn apply<'a>(frontmatter: &'a str, repairs: &[Repair]) -> Cow<'a, str> {
     if repairs.is_empty() {
         return Cow::Borrowed(frontmatter);
     }
@@ -64,7 +65,7 @@ pub(super) fn apply<'a>(frontmatter: &'a str, repairs: &[Repair]) -> Cow<'a, str
 }
 
 /// The offset in `frontmatter` of what is at `offset` after [`apply`].
-pub(super) fn original_offset(frontmatter: &str, repairs: &[Repair], mut offset: usize) -> usize {
+pub(crate) fn original_offset(frontmatter: &str, repairs: &[Repair], mut offset: usize) -> usize {
     for Repair { value, .. } in repairs {
         let added = 2 + frontmatter[value.clone()].matches('\'').count();
         if offset < value.end + added {

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use super::Reader;
-use super::faults::Fault;
 use super::secrets::is_secret_name;
+use crate::Reader;
 use crate::data::{Code, RESERVED_PREFIX};
+use crate::report::fault::Fault;
 
 /// The file that marks a folder as a cache (<https://bford.info/cachedir/>).
-pub(super) const CACHE_TAG: &str = "CACHEDIR.TAG";
+pub(crate) const CACHE_TAG: &str = "CACHEDIR.TAG";
 
 /// A file or folder that is not part of the skill.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,7 +56,7 @@ impl fmt::Display for Reason {
 
 impl LeftOut {
     /// The warning, unless this goes without a word.
-    pub(super) fn warning(&self) -> Option<Fault> {
+    pub(crate) fn warning(&self) -> Option<Fault> {
         let (code, help) = match self.reason {
             Reason::Excluded | Reason::Litter => return None,
             Reason::Secret => (
@@ -75,7 +75,7 @@ impl LeftOut {
 
 /// What becomes of an entry.
 #[derive(Clone, Copy)]
-pub(super) enum Verdict {
+pub(crate) enum Verdict {
     Keep,
     Skip(Reason),
     /// It is left out, but `include` names something inside it.
@@ -84,7 +84,7 @@ pub(super) enum Verdict {
 
 impl Reader {
     /// Judges the entry at `path`. `outer` is why the folder around it is left out, if it is.
-    pub(super) fn judge(&self, path: &str, outer: Option<Reason>) -> Verdict {
+    pub(crate) fn judge(&self, path: &str, outer: Option<Reason>) -> Verdict {
         let name = file_name(path);
         if self.exclude.matches(path) {
             return Verdict::Skip(Reason::Excluded);
@@ -100,7 +100,7 @@ impl Reader {
     }
 
     /// Lets `include` take back a default skip. A secret has to be named, so that `**` leaks none.
-    pub(super) fn reconsider(&self, path: &str, reason: Reason) -> Verdict {
+    pub(crate) fn reconsider(&self, path: &str, reason: Reason) -> Verdict {
         let is_included = match reason {
             Reason::Secret => self.include.names(path),
             _ => self.include.matches(path),
@@ -115,11 +115,11 @@ impl Reader {
     }
 }
 
-pub(super) fn file_name(path: &str) -> &str {
+pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
-pub(super) fn default_skip(name: &str) -> Option<Reason> {
+pub(crate) fn default_skip(name: &str) -> Option<Reason> {
     // An editor's backup of a secret is a secret, which no wildcard takes back.
     if is_secret_name(name) {
         Some(Reason::Secret)

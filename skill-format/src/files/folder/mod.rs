@@ -10,35 +10,35 @@ use std::io;
 #[cfg_attr(not(all(unix, feature = "load")), path = "portable.rs")]
 mod system;
 
-pub(super) use system::{Folder, Identity, read};
+pub(crate) use system::{Folder, Identity, read};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     File,
     Folder,
     Link,
     Special,
 }
 
-pub(super) struct Entry {
-    pub(super) name: OsString,
-    pub(super) kind: Kind,
+pub(crate) struct Entry {
+    pub(crate) name: OsString,
+    pub(crate) kind: Kind,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Stat {
-    pub(super) kind: Kind,
-    pub(super) size: u64,
+pub(crate) struct Stat {
+    pub(crate) kind: Kind,
+    pub(crate) size: u64,
     /// Unix permission bits. Zero where there are none.
-    pub(super) mode: u32,
+    pub(crate) mode: u32,
 }
 
 impl Stat {
-    pub(super) fn is_executable(self) -> bool {
+    pub(crate) fn is_executable(self) -> bool {
         self.mode & 0o111 != 0
     }
 
-    pub(super) fn is_readable_by_all(self) -> bool {
+    pub(crate) fn is_readable_by_all(self) -> bool {
         self.mode & 0o444 == 0o444
     }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
+use super::allowed_tools;
 use super::document::Places;
-use super::faults::Fault;
 use super::json::to_json;
 use super::name::{self, FolderName};
-use super::tools;
 use super::yaml::{Entry, Value};
 use crate::data::{Code, Text};
+use crate::report::fault::Fault;
 use crate::suggest::nearest;
 
 const KNOWN: [&str; 6] =
@@ -16,16 +16,16 @@ const KNOWN: [&str; 6] =
 
 /// The frontmatter as lenient mode reads it.
 #[derive(Default)]
-pub(super) struct Fields {
-    pub(super) name: String,
-    pub(super) description: String,
-    pub(super) license: Option<String>,
-    pub(super) compatibility: Option<String>,
-    pub(super) allowed_tools: Vec<Text>,
-    pub(super) meta: Vec<(Text, Text)>,
+pub(crate) struct Fields {
+    pub(crate) name: String,
+    pub(crate) description: String,
+    pub(crate) license: Option<String>,
+    pub(crate) compatibility: Option<String>,
+    pub(crate) allowed_tools: Vec<Text>,
+    pub(crate) meta: Vec<(Text, Text)>,
 }
 
-pub(super) fn check(
+pub(crate) fn check(
     entries: Vec<Entry<'_>>,
     folder: FolderName<'_>,
     places: &Places<'_>,
@@ -171,7 +171,11 @@ impl<'a> Field<'a> {
             self.wrong_type("text, or a list of texts", "quote each tool that holds `: `");
             return vec![to_json(self.value).into()];
         };
-        lists.into_iter().flat_map(tools::split).map(|tool| tool.to_owned().into()).collect()
+        lists
+            .into_iter()
+            .flat_map(allowed_tools::split)
+            .map(|tool| tool.to_owned().into())
+            .collect()
     }
 
     fn metadata(&mut self) -> Vec<(String, String)> {

@@ -2,7 +2,7 @@
 
 use crate::data::{Contents, Resource, ResourceData};
 
-pub(super) fn resource(path: String, bytes: Vec<u8>, has_executable_bit: bool) -> Resource {
+pub(crate) fn resource(path: String, bytes: Vec<u8>, has_executable_bit: bool) -> Resource {
     let is_executable = has_executable_bit || bytes.starts_with(b"#!");
     let extension = extension(&path);
     let guess = mime_guess::from_ext(extension).first_raw();
@@ -23,7 +23,7 @@ pub(super) fn resource(path: String, bytes: Vec<u8>, has_executable_bit: bool) -
 }
 
 /// What follows the last dot of the file's name, or nothing.
-pub(super) fn extension(path: &str) -> &str {
+pub(crate) fn extension(path: &str) -> &str {
     path.rsplit_once('.').map(|(_, end)| end).filter(|end| !end.contains('/')).unwrap_or("")
 }
 

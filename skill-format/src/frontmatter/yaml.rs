@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StrInput};
 
-use super::Limits;
+use crate::Limits;
 
 /// With its aliases expanded, the tree may weigh this many times the limit on the frontmatter's size.
 const MAX_EXPANSION: u64 = 16;
@@ -14,13 +14,13 @@ const MAX_EXPANSION: u64 = 16;
 const NODE_WEIGHT: u64 = 8;
 
 #[derive(Clone, Debug)]
-pub(super) struct Node<'a> {
-    pub(super) span: Range<usize>,
-    pub(super) value: Value<'a>,
+pub(crate) struct Node<'a> {
+    pub(crate) span: Range<usize>,
+    pub(crate) value: Value<'a>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Value<'a> {
+pub(crate) enum Value<'a> {
     /// Text in quotes or in a block.
     Text(Cow<'a, str>),
     /// A bare scalar, which YAML may take for a number, a boolean or null.
@@ -30,28 +30,28 @@ pub(super) enum Value<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Entry<'a> {
-    pub(super) key: Cow<'a, str>,
-    pub(super) key_span: Range<usize>,
-    pub(super) node: Node<'a>,
+pub(crate) struct Entry<'a> {
+    pub(crate) key: Cow<'a, str>,
+    pub(crate) key_span: Range<usize>,
+    pub(crate) node: Node<'a>,
 }
 
 impl Value<'_> {
     /// The scalar as it was written.
-    pub(super) fn text(&self) -> Option<&str> {
+    pub(crate) fn text(&self) -> Option<&str> {
         match self {
             Self::Text(text) | Self::Plain(text) => Some(text),
             Self::List(_) | Self::Map(_) => None,
         }
     }
 
-    pub(super) fn is_null(&self) -> bool {
+    pub(crate) fn is_null(&self) -> bool {
         matches!(self, Self::Plain(text) if matches!(&**text, "" | "~" | "null" | "Null" | "NULL"))
     }
 }
 
 #[derive(Debug)]
-pub(super) enum Error {
+pub(crate) enum Error {
     TooDeep,
     /// Aliases expand to more than the limit allows.
     TooLarge,
@@ -76,7 +76,7 @@ fn invalid(message: &str, span: Range<usize>) -> Error {
 }
 
 /// The one document in `yaml`. If there is none, that is null.
-pub(super) fn parse<'a>(yaml: &'a str, limits: &Limits) -> Result<Value<'a>, Error> {
+pub(crate) fn parse<'a>(yaml: &'a str, limits: &Limits) -> Result<Value<'a>, Error> {
     let mut tree = Tree {
         events: Parser::new_from_str(yaml),
         anchors: HashMap::new(),

@@ -3,13 +3,16 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::faults::{Fault, join};
 use super::filter::{Reason, Verdict};
 use super::folder::{Folder, Identity, Kind};
 use super::gathered::is_misnamed_main;
 use super::walk::{Place, is_cache};
-use super::{Limits, Reader, Reading, parallel_map};
+use crate::Limits;
+use crate::Reader;
+use crate::Reading;
 use crate::data::{Code, Level, SKILL_MD};
+use crate::parallel_map;
+use crate::report::fault::{Fault, join};
 
 /// A folder that is yet to be looked at.
 struct Pending {

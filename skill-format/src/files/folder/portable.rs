@@ -8,15 +8,15 @@ use std::path::{Path, PathBuf};
 use super::{Entry, Kind, Stat, replaced};
 
 /// The same for two handles exactly when they are the same folder.
-pub(in crate::read) type Identity = PathBuf;
+pub(crate) type Identity = PathBuf;
 
-pub(in crate::read) struct Folder {
+pub(crate) struct Folder {
     path: PathBuf,
-    pub(in crate::read) entries: Vec<Entry>,
+    pub(crate) entries: Vec<Entry>,
 }
 
 impl Folder {
-    pub(in crate::read) fn open(path: &Path) -> io::Result<Self> {
+    pub(crate) fn open(path: &Path) -> io::Result<Self> {
         let mut entries = Vec::new();
         for entry in fs::read_dir(path)? {
             let entry = entry?;
@@ -25,20 +25,16 @@ impl Folder {
         Ok(Self { path: path.to_owned(), entries })
     }
 
-    pub(in crate::read) fn child(&self, name: &OsStr, follow: bool) -> io::Result<Self> {
+    pub(crate) fn child(&self, name: &OsStr, follow: bool) -> io::Result<Self> {
         let child = Self::open(&self.path.join(name))?;
         if self.stat(name, follow)?.kind == Kind::Folder { Ok(child) } else { Err(replaced()) }
     }
 
-    pub(in crate::read) fn stat(&self, name: &OsStr, follow: bool) -> io::Result<Stat> {
+    pub(crate) fn stat(&self, name: &OsStr, follow: bool) -> io::Result<Stat> {
         metadata(&self.path.join(name), follow).map(|found| convert(&found))
     }
 
-    pub(in crate::read) fn open_file(
-        &self,
-        name: &OsStr,
-        follow: bool,
-    ) -> io::Result<(File, Stat)> {
+    pub(crate) fn open_file(&self, name: &OsStr, follow: bool) -> io::Result<(File, Stat)> {
         let path = self.path.join(name);
         let expected = metadata(&path, follow)?;
         if !expected.is_file() {
@@ -49,13 +45,13 @@ impl Folder {
         if is_same(&expected, &opened) { Ok((file, convert(&opened))) } else { Err(replaced()) }
     }
 
-    pub(in crate::read) fn identity(&self) -> io::Result<Identity> {
+    pub(crate) fn identity(&self) -> io::Result<Identity> {
         self.path.canonicalize()
     }
 }
 
 /// The first `size` bytes.
-pub(in crate::read) fn read(mut file: File, size: usize) -> io::Result<Vec<u8>> {
+pub(crate) fn read(mut file: File, size: usize) -> io::Result<Vec<u8>> {
     let mut bytes = vec![0; size];
     file.read_exact(&mut bytes).map(|()| bytes)
 }

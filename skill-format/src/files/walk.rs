@@ -4,13 +4,14 @@ use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
 
-use super::faults::{Fault, join};
 use super::filter::{CACHE_TAG, Reason, Verdict};
 use super::folder::{self, Entry, Folder, Identity, Kind, Stat};
 use super::gathered::{Gathered, Tally, main_file};
 use super::secrets::{holds_secret, is_secret_name, may_hold_secret};
-use super::{Purpose, Reader};
+use crate::Purpose;
+use crate::Reader;
 use crate::data::{Code, SKILL_MD};
+use crate::report::fault::{Fault, join};
 
 /// A skill up to this size is read as it is found. A larger one is first measured in full, so that
 /// one past a limit is refused before it fills the memory.
@@ -18,14 +19,14 @@ const UNMEASURED_BYTES: u64 = 16 << 20;
 
 /// Where a skill is.
 #[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
-    pub(super) path: &'a Path,
+pub(crate) struct Place<'a> {
+    pub(crate) path: &'a Path,
     /// From the root of the search that found it, if one did.
-    pub(super) within_set: &'a str,
+    pub(crate) within_set: &'a str,
 }
 
 /// Reads the skill in `root`, the open folder at `place`.
-pub(super) fn gather(reader: &Reader, place: Place<'_>, root: &Folder) -> Gathered {
+pub(crate) fn gather(reader: &Reader, place: Place<'_>, root: &Folder) -> Gathered {
     let names = root.entries.iter().filter_map(|entry| entry.name.to_str());
     let main = match main_file(names) {
         Ok(main) => main,
@@ -236,6 +237,6 @@ impl<'a> Walk<'a> {
     }
 }
 
-pub(super) fn is_cache(folder: &Folder) -> bool {
+pub(crate) fn is_cache(folder: &Folder) -> bool {
     folder.entries.iter().any(|entry| entry.name == CACHE_TAG)
 }

@@ -2,21 +2,21 @@
 
 use std::ops::Range;
 
-use super::faults::Fault;
-use super::source::{Source, span_of};
 use crate::data::Code;
+use crate::report::fault::Fault;
+use crate::report::source::{Source, span_of};
 
 const FENCE: &str = "---";
 
 /// The parts of SKILL.md, as byte ranges.
-pub(super) struct Sections {
-    pub(super) frontmatter: Range<usize>,
-    pub(super) closing_fence: Range<usize>,
+pub(crate) struct Sections {
+    pub(crate) frontmatter: Range<usize>,
+    pub(crate) closing_fence: Range<usize>,
     /// Trimmed.
-    pub(super) body: Range<usize>,
+    pub(crate) body: Range<usize>,
 }
 
-pub(super) fn split(source: &Source<'_>) -> Result<Sections, Fault> {
+pub(crate) fn split(source: &Source<'_>) -> Result<Sections, Fault> {
     let text = source.text;
     let is_fence = |line: &&str| line.trim_end() == FENCE;
     let mut lines = text.trim_start_matches('\u{feff}').split_inclusive('\n');

@@ -2,24 +2,24 @@
 
 use std::ops::Range;
 
-use super::Limits;
-use super::faults::Fault;
 use super::fences::{self, Sections};
 use super::fields::{self, Fields};
 use super::repair::{self, Repair};
-use super::source::Source;
 use super::yaml::{self, Entry, Value};
+use crate::Limits;
 use crate::data::{Code, Excerpt};
+use crate::report::fault::Fault;
+use crate::report::source::Source;
 
 /// What SKILL.md says.
-pub(super) struct Document {
+pub(crate) struct Document {
     /// `None` if the frontmatter is not readable.
-    pub(super) fields: Option<Fields>,
-    pub(super) body: Range<usize>,
+    pub(crate) fields: Option<Fields>,
+    pub(crate) body: Range<usize>,
 }
 
 /// Explains why `bytes` are not text.
-pub(super) fn not_text(bytes: &[u8]) -> Fault {
+pub(crate) fn not_text(bytes: &[u8]) -> Fault {
     let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
     let offset = valid.find('\0').unwrap_or(valid.len());
     let message = match (bytes, bytes.get(offset)) {
@@ -34,7 +34,7 @@ pub(super) fn not_text(bytes: &[u8]) -> Fault {
 }
 
 /// Reads SKILL.md, adding what is wrong with it to `faults`. `None` if the fences are.
-pub(super) fn read(
+pub(crate) fn read(
     source: &Source<'_>,
     folder: super::name::FolderName<'_>,
     limits: &Limits,
@@ -152,14 +152,14 @@ fn invalid(message: &str, frontmatter: &str) -> Fault {
 }
 
 /// Finds the place in SKILL.md of what the parser saw.
-pub(super) struct Places<'a> {
+pub(crate) struct Places<'a> {
     source: &'a Source<'a>,
     sections: &'a Sections,
     repairs: &'a [Repair],
 }
 
 impl Places<'_> {
-    pub(super) fn at(&self, span: Range<usize>) -> Excerpt {
+    pub(crate) fn at(&self, span: Range<usize>) -> Excerpt {
         let frontmatter = self.sections.frontmatter.clone();
         let written = &self.source.text[frontmatter.clone()];
         let start = frontmatter.start + repair::original_offset(written, self.repairs, span.start);
@@ -167,7 +167,7 @@ impl Places<'_> {
     }
 
     /// Where a missing field would go.
-    pub(super) fn end(&self) -> Excerpt {
+    pub(crate) fn end(&self) -> Excerpt {
         self.source.excerpt(self.sections.closing_fence.clone())
     }
 }

@@ -1,0 +1,3 @@
+//! Rules that look at the whole skill.
+
+pub(crate) mod links;
