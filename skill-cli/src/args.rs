@@ -171,11 +171,10 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    /// Whether `warning` tells of a file that was left out without the user's say.
-    pub(crate) fn is_news(&self, warning: &Diagnostic) -> bool {
-        let code = warning.code();
-        (code.starts_with("skipped-") || code == "unportable-path")
-            && !self.allow.iter().any(|allowed| allowed == code)
+    /// Whether `warning` is of a file that was left out, and `--allow` does not silence it.
+    pub(crate) fn should_warn(&self, warning: &Diagnostic) -> bool {
+        warning.kind().leaves_file_out()
+            && !self.allow.iter().any(|allowed| allowed == warning.code())
     }
 
     pub(crate) fn loader(&self) -> Loader {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use embed_skill::{Report, Resource, Skill, printable};
+use embed_skill::{Report, Resource, Skill, printable, printable_line};
 use indicatif::DecimalBytes;
 
 use crate::args::Source;
@@ -17,9 +17,9 @@ pub(crate) fn show(args: &Source) -> Result<(), Failure> {
     let (mut sections, mut files, mut bytes) = (Vec::new(), 0, 0);
     let found = skills::discover(&loader, &args.path);
     let by_folder: HashMap<&Path, &Skill> =
-        found.skills.iter().map(|skill| (skills::source(skill), skill)).collect();
+        found.skills.iter().filter_map(|skill| Some((skills::source(skill)?, skill))).collect();
     for report in &reports {
-        if let Some(skill) = by_folder.get(report.directory()) {
+        if let Some(skill) = by_folder.get(&*std::path::absolute(report.directory())?) {
             sections.push(section(skill, report));
             files += skill.resources().len();
             bytes += size(skill);
@@ -39,13 +39,13 @@ pub(crate) fn show(args: &Source) -> Result<(), Failure> {
 }
 
 fn section(skill: &Skill, report: &Report) -> String {
-    let mut lines = vec![format!("{BOLD}{}{BOLD:#}", one_line(skill.name()))];
+    let mut lines = vec![format!("{BOLD}{}{BOLD:#}", printable_line(skill.name()))];
     for (key, value) in
         [("description", skill.description())].into_iter().chain(skill.meta().iter())
     {
         lines.push(format!(
             "  {DIM}{}:{DIM:#} {}",
-            one_line(key),
+            printable_line(key),
             printable(value).replace('\n', "\n    ")
         ));
     }
@@ -58,14 +58,14 @@ fn section(skill: &Skill, report: &Report) -> String {
             "  {:>10}  {:width$}  {}{note}",
             file.size(),
             file.media_type(),
-            one_line(file.path())
+            printable_line(file.path())
         ));
     }
     for left_out in report.left_out() {
         lines.push(format!(
             "  {DIM}{:>10}  {}: {}{DIM:#}",
             "left out",
-            one_line(&left_out.path),
+            printable_line(&left_out.path),
             left_out.reason
         ));
     }
@@ -79,8 +79,4 @@ fn size(skill: &Skill) -> usize {
 
 fn total(files: usize, bytes: usize) -> String {
     format!("{}, {}", count(files, "file"), DecimalBytes(bytes as u64))
-}
-
-fn one_line(text: &str) -> String {
-    printable(text).replace('\n', "␊")
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use embed_skill::{Discovery, Loader, Report, Skill, SkillSet};
+use embed_skill::{Discovery, Loader, Origin, Report, Skill, SkillSet};
 
 use crate::args::Rules;
 use crate::failure::Failure;
@@ -44,9 +44,12 @@ pub(crate) fn discover(loader: &Loader, path: &Path) -> Discovery {
     loader.discover(folder(path)).unwrap_or_default()
 }
 
-/// The folder that `skill` was loaded from.
-pub(crate) fn source(skill: &Skill) -> &Path {
-    Path::new(skill.meta().get("skill_source").unwrap_or_default())
+/// The absolute path of the folder that `skill` was loaded from.
+pub(crate) fn source(skill: &Skill) -> Option<&Path> {
+    match skill.origin() {
+        Origin::Folder(folder) => Some(folder),
+        _ => None,
+    }
 }
 
 /// Loads what it can, and says on standard error what it could not.
@@ -64,9 +67,10 @@ pub(crate) fn load(path: &Path, rules: &Rules) -> Result<Loaded, Failure> {
     }
     let errors = found.failures.iter().flat_map(|failure| failure.diagnostics());
     let skips = found.skills.iter().flat_map(|skill| skill.warnings());
-    let skips = skips.filter(|warning| rules.is_news(warning));
+    let skips = skips.filter(|warning| rules.should_warn(warning));
     errors.chain(skips).for_each(|diagnostic| terminal::err(draw(diagnostic)));
 
-    let is_single = found.skills.iter().all(|skill| source(skill) == folder(path));
+    let root = std::path::absolute(folder(path))?;
+    let is_single = found.skills.iter().all(|skill| source(skill) == Some(&root));
     Ok(Loaded { skills: found.skills, is_single, had_failures: !found.failures.is_empty() })
 }

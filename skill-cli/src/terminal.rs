@@ -7,7 +7,7 @@ use std::io::{ErrorKind, Write};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
-use embed_skill::Diagnostic;
+use embed_skill::{Diagnostic, DrawingPart};
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 
 use crate::failure::Failure;
@@ -35,22 +35,16 @@ pub(crate) fn err(text: impl Display) {
 /// The library's drawing in rustc's colours, with a blank line after it.
 pub(crate) fn draw(diagnostic: &Diagnostic) -> String {
     let level = if diagnostic.is_error() { ERROR } else { WARNING };
-    let drawing = diagnostic.to_string();
-    let mut coloured = String::new();
-    for (index, line) in drawing.lines().enumerate() {
-        let (head, rest) = line.split_at(match index {
-            0 => line.find(':').unwrap_or(0),
-            _ => line.find(['>', '|', '=']).map_or(0, |gutter| gutter + 1),
-        });
-        let is_mark = head.trim() == "|";
-        let (left, right) = if index == 0 {
-            (level, BOLD)
-        } else {
-            (GUTTER, if is_mark { level } else { Style::new() })
+    let colour = |(part, text): (DrawingPart, String)| {
+        let style = match part {
+            DrawingPart::Level => level,
+            DrawingPart::Message => BOLD,
+            DrawingPart::Gutter => GUTTER,
+            _ => Style::new(),
         };
-        coloured += &format!("{left}{head}{left:#}{right}{rest}{right:#}\n");
-    }
-    coloured + "\n"
+        format!("{style}{text}{style:#}")
+    };
+    diagnostic.draw().into_iter().map(colour).collect::<String>() + "\n\n"
 }
 
 /// Shows `activity` and its time on a terminal's standard error, from when it has become slow

@@ -1,11 +1,17 @@
 //! The data behind [`embed-skill`], and the one reader that its macros and its loader share.
 //!
+//! A skill flows one way: a tree of files, which of them belong (`files`), its `frontmatter`, the
+//! `checks`, and then a `report` or a skill (`data`). `reader.rs` is that pipeline.
+//!
 //! This crate has no stable interface of its own. Depend on `embed-skill`, which pins it.
 //!
 //! [`embed-skill`]: https://docs.rs/embed-skill
 
 pub mod data;
+mod report;
 pub mod suggest;
+
+pub use report::draw::DrawingPart;
 
 #[cfg(feature = "read")]
 mod checks;
@@ -19,21 +25,19 @@ mod options;
 mod parallel;
 #[cfg(feature = "read")]
 mod reader;
-#[cfg(feature = "read")]
-mod report;
 
 #[cfg(feature = "read")]
 pub use {
-    files::filter::{LeftOut, Reason},
-    frontmatter::name::folder_name,
-    options::{Limits, Options, Purpose, Reader},
+    checks::folder_name::folder_name,
+    files::disk::Disk,
+    files::left_out::{LeftOut, Reason},
+    files::limits::Limits,
+    files::listing::{Listing, ReadFile},
+    files::tree,
+    frontmatter::compose::Draft,
+    frontmatter::frontmatter_json,
+    options::{Options, Purpose, Reader},
     parallel::parallel_map,
     reader::Reading,
-};
-#[cfg(feature = "load")]
-pub use {
-    files::globs::literal_glob,
-    files::memory::{File, Origin, taken_back},
-    frontmatter::compose::Draft,
-    frontmatter::document::frontmatter_json,
+    report::fault::Fault,
 };

@@ -1,7 +1,9 @@
 //! The options that the macros, the loader and the command share.
 
 use crate::data::{Class, Code, Diagnostic, Level};
+use crate::files::filter::Filter;
 use crate::files::globs::Globs;
+use crate::files::limits::Limits;
 use crate::report::fault::Fault;
 use crate::suggest::nearest;
 
@@ -16,69 +18,14 @@ pub struct Options {
     pub deny: Vec<String>,
     /// Globs to leave out.
     pub exclude: Vec<String>,
-    /// Globs to take back from the default skips.
+    /// Globs to keep, although a default rule leaves them out.
     pub include: Vec<String>,
     /// Follow links inside a skill.
     pub follow_links: bool,
+    /// Leave no file out as a secret or as litter. This is for a skill that was read before.
+    pub keep_every_file: bool,
     /// How much a skill may hold.
     pub limits: Limits,
-}
-
-/// How much a skill may hold.
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    /// The size of SKILL.md.
-    pub max_skill_md_bytes: u64,
-    /// The size of the frontmatter.
-    pub max_frontmatter_bytes: u64,
-    /// The nesting of the frontmatter.
-    pub max_frontmatter_depth: u64,
-    /// The number of files, and also of folders.
-    pub max_files: u64,
-    /// The size of all files together.
-    pub max_bytes: u64,
-    /// The nesting of folders, in a skill and in a search.
-    pub max_depth: u64,
-    /// The number of folders that one search looks at.
-    pub max_search_folders: u64,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            max_skill_md_bytes: 4 << 20,
-            max_frontmatter_bytes: 64 << 10,
-            max_frontmatter_depth: 32,
-            max_files: 10_000,
-            max_bytes: 256 << 20,
-            max_depth: 32,
-            max_search_folders: 50_000,
-        }
-    }
-}
-
-impl Limits {
-    /// Each limit with the name of its option.
-    pub fn by_name(&mut self) -> [(&'static str, &mut u64); 7] {
-        let Self {
-            max_skill_md_bytes,
-            max_frontmatter_bytes,
-            max_frontmatter_depth,
-            max_files,
-            max_bytes,
-            max_depth,
-            max_search_folders,
-        } = self;
-        [
-            ("max_skill_md_bytes", max_skill_md_bytes),
-            ("max_frontmatter_bytes", max_frontmatter_bytes),
-            ("max_frontmatter_depth", max_frontmatter_depth),
-            ("max_files", max_files),
-            ("max_bytes", max_bytes),
-            ("max_depth", max_depth),
-            ("max_search_folders", max_search_folders),
-        ]
-    }
 }
 
 /// What a skill is read for, which decides the work that can be saved.
@@ -88,7 +35,7 @@ pub enum Purpose {
     Load,
     /// The skill, with advice.
     Embed,
-    /// The verdict and advice alone. Most resources are left empty, because they are not read.
+    /// The verdict and advice alone. The skill has no instructions or files.
     Check,
 }
 
@@ -98,8 +45,7 @@ pub struct Reader {
     lenient: bool,
     allow: Vec<Code>,
     deny: Vec<Code>,
-    pub(crate) exclude: Globs,
-    pub(crate) include: Globs,
+    pub(crate) filter: Filter,
     pub(crate) follow_links: bool,
     pub(crate) limits: Limits,
     pub(crate) purpose: Purpose,
@@ -108,7 +54,8 @@ pub struct Reader {
 impl Reader {
     /// Checks the codes and globs in `options`. An error is reported against `label`.
     pub fn new(options: &Options, purpose: Purpose, label: &str) -> Result<Self, Box<Diagnostic>> {
-        Self::compile(options, purpose).map_err(|fault| fault.settle(Level::Error, label).into())
+        Self::compile(options, purpose)
+            .map_err(|fault| fault.into_diagnostic(Level::Error, label).into())
     }
 
     fn compile(options: &Options, purpose: Purpose) -> Result<Self, Fault> {
@@ -122,8 +69,11 @@ impl Reader {
             lenient: options.lenient,
             allow,
             deny: codes(&options.deny)?,
-            exclude: Globs::new(&options.exclude)?,
-            include: Globs::new(&options.include)?,
+            filter: Filter {
+                exclude: Globs::new(&options.exclude)?,
+                include: Globs::new(&options.include)?,
+                keeps_every_file: options.keep_every_file,
+            },
             follow_links: options.follow_links,
             limits: options.limits,
             purpose,
@@ -147,10 +97,9 @@ impl Reader {
 }
 
 fn codes(names: &[String]) -> Result<Vec<Code>, Fault> {
-    let known = || Code::ALL.iter().copied();
     let parse = |name: &String| {
-        known().find(|code| code.as_str() == name).ok_or_else(|| {
-            let help = match nearest(name, known().map(Code::as_str)).first() {
+        Code::from_name(name).ok_or_else(|| {
+            let help = match nearest(name, Code::ALL.iter().map(|code| code.as_str())).first() {
                 Some(near) => format!("did you mean `{near}`?"),
                 None => {
                     "a code is the name in a diagnostic's brackets, like `unknown-field`".into()

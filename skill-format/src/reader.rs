@@ -1,23 +1,18 @@
-//! Reading one skill.
+//! The pipeline for one skill: files, then frontmatter, then checks, then a skill or its faults.
 
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::LeftOut;
-use crate::Reader;
-use crate::checks::links;
+use crate::checks::{self, Subject};
 use crate::data::{Class, Contents, Diagnostic, Instructions, SKILL_MD, SkillData, path};
-use crate::files::folder::Folder;
-use crate::files::gathered::Gathered;
-use crate::files::walk;
-use crate::files::walk::Place;
-use crate::frontmatter::document;
-use crate::frontmatter::fields::Fields;
-use crate::frontmatter::name::FolderName;
-use crate::report::fault::{Fault, join, settle_all};
+use crate::files::tree::{Folder, Tree};
+use crate::files::walk::{self, Gathered, Place};
+use crate::frontmatter::{self, Document, Fields};
+use crate::report::fault::{Fault, into_diagnostics};
 use crate::report::source::Source;
+use crate::{LeftOut, Purpose, Reader};
 
 /// All that came of reading one skill.
 #[derive(Debug)]
@@ -26,8 +21,8 @@ pub struct Reading {
     pub directory: PathBuf,
     /// How SKILL.md is spelt in that folder.
     pub main_file: String,
-    /// The skill, unless a diagnostic is an error. It is already where the loader keeps it, so that
-    /// a search of many skills moves and holds no copies.
+    /// The skill, unless a diagnostic is an error. It is in an `Arc` already, so that the loader
+    /// does not have to move it into one.
     pub skill: Option<Arc<SkillData>>,
     /// Errors, warnings and advice, in reading order.
     pub diagnostics: Vec<Diagnostic>,
@@ -38,88 +33,97 @@ pub struct Reading {
 }
 
 impl Reader {
-    /// Reads the skill in `directory`, which diagnostics and `skill_source` call `label`.
-    pub fn read(&self, directory: &Path, label: &str) -> Reading {
-        match Folder::open(directory) {
-            Ok(folder) => self.read_open(&folder, Place { path: directory, within_set: "" }, label),
-            Err(cause) => self.refuse(Fault::unopened(cause), directory, label),
+    /// Reads the skill in the folder at `path`, which diagnostics and `skill_source` call `label`.
+    pub fn read(&self, tree: &dyn Tree, path: &Path, label: &str) -> Reading {
+        match tree.open(path) {
+            Ok(folder) => self.read_open(Place { tree, path, within_set: "", label }, &*folder),
+            Err(cause) => self.refuse(Fault::unopened(cause), path, label),
         }
     }
 
-    pub(crate) fn read_open(&self, folder: &Folder, place: Place<'_>, label: &str) -> Reading {
-        self.check(
-            walk::gather(self, place, folder),
-            FolderName::OnDisk(place.path),
-            place.path,
-            label,
-        )
+    /// The reading of a folder that has `fault`, and so cannot be read at all.
+    pub fn refuse(&self, fault: Fault, path: &Path, label: &str) -> Reading {
+        self.conclude(&mut Gathered::refused(fault), path, label)
     }
 
-    pub(crate) fn refuse(&self, fault: Fault, directory: &Path, label: &str) -> Reading {
-        self.check(Gathered::refused(fault), FolderName::Unknown, directory, label)
+    pub(crate) fn read_open(&self, place: Place<'_>, folder: &dyn Folder) -> Reading {
+        let mut files = walk::gather(self, place, folder);
+        let parsed = self.parse_and_check(place, &mut files);
+        let mut reading = self.conclude(&mut files, place.path, place.label);
+        if !reading.diagnostics.iter().any(Diagnostic::is_error) {
+            reading.skill = parsed
+                .map(|parsed| Arc::new(self.assemble(place, parsed, files, &reading.diagnostics)));
+        }
+        reading
     }
 
-    pub(crate) fn check(
+    /// Adds the faults of SKILL.md and of the checks to `files`. `None` if there is no frontmatter to use.
+    fn parse_and_check(
         &self,
-        gathered: Gathered,
-        folder: FolderName<'_>,
-        directory: &Path,
-        label: &str,
-    ) -> Reading {
-        let Gathered { main, mut resources, mut left_out, mut faults, is_complete } = gathered;
-        resources.sort_unstable_by(|a, b| a.path().cmp(b.path()));
-        left_out.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-        if is_complete {
-            faults.extend(left_out.iter().filter_map(LeftOut::warning));
-        }
+        place: Place<'_>,
+        files: &mut Gathered,
+    ) -> Option<(Fields, Instructions)> {
+        let Gathered { resources, faults, is_complete, .. } = files;
+        let position = path::find(resources, SKILL_MD).ok()?;
+        let text =
+            frontmatter::text_of(&resources[position]).map_err(|fault| faults.push(fault)).ok()?;
+        let source = Source::new(text);
+        let Document { fields, body } = frontmatter::read(&source, &self.limits, faults)?;
 
-        let parsed = path::find(&resources, SKILL_MD).ok().and_then(|index| {
-            let Some(text) = resources[index].text() else {
-                faults.push(document::not_text(resources[index].bytes()));
-                return None;
-            };
-            let source = Source::new(text);
-            let document = document::read(&source, folder, &self.limits, &mut faults)?;
-            if is_complete && self.gives_advice() {
-                faults.extend(links::links(&source, document.body.clone(), &resources));
-                faults.extend(links::packaging(&resources, Path::new(label).file_name().is_none()));
-            }
-            Some((document.fields?, instructions(text, index, document.body)))
-        });
-
-        let (mut diagnostics, cause) = settle_all(faults, self, label);
-        for located in
-            diagnostics.iter_mut().filter(|found| main != SKILL_MD && found.line().is_some())
-        {
-            located.0.file = join(label, &main).into();
+        let subject = Subject {
+            place,
+            source: &source,
+            fields: fields.as_ref(),
+            body: body.clone(),
+            resources,
+        };
+        faults.extend(checks::rules(&subject));
+        if *is_complete && self.gives_advice() {
+            faults.extend(checks::advice(&subject));
         }
-        let passes = !diagnostics.iter().any(Diagnostic::is_error);
-        let skill = parsed.filter(|_| passes).map(|(fields, instructions)| {
-            let Fields { name, description, license, compatibility, allowed_tools, meta } = fields;
-            let warnings = diagnostics.iter().filter(|found| found.0.code.class() != Class::Advice);
-            resources.shrink_to_fit();
-            Arc::new(SkillData {
-                name: 0..name.len(),
-                description: name.len()..name.len() + description.len(),
-                headings: [name, description].concat().into(),
-                license: license.map(Into::into),
-                compatibility: compatibility.map(Into::into),
-                allowed_tools: allowed_tools.into(),
-                meta: meta.into(),
-                source: label.to_owned().into(),
-                package: None,
-                instructions,
-                resources: resources.into(),
-                warnings: warnings.cloned().collect(),
-            })
-        });
-        Reading {
-            directory: directory.to_owned(),
-            main_file: main,
-            skill,
-            diagnostics,
-            left_out,
-            cause,
+        Some((fields?, instructions(text, position, body)))
+    }
+
+    /// A reading without a skill, in which the options have given each fault its level.
+    fn conclude(&self, files: &mut Gathered, path: &Path, label: &str) -> Reading {
+        let main_file = std::mem::take(&mut files.main);
+        let faults = std::mem::take(&mut files.faults);
+        let (diagnostics, cause) =
+            into_diagnostics(faults, &|code| self.level(code), label, &main_file);
+        let left_out = std::mem::take(&mut files.left_out);
+        Reading { directory: path.to_owned(), main_file, skill: None, diagnostics, left_out, cause }
+    }
+
+    fn assemble(
+        &self,
+        place: Place<'_>,
+        (fields, instructions): (Fields, Instructions),
+        files: Gathered,
+        diagnostics: &[Diagnostic],
+    ) -> SkillData {
+        let Fields { name, name_span: _, description, license, compatibility, allowed_tools, meta } =
+            fields;
+        let warnings = diagnostics.iter().filter(|found| found.kind().class() != Class::Advice);
+        let (instructions, mut resources) = match self.purpose {
+            // A check of many skills would otherwise hold all of them in memory.
+            Purpose::Check => (Instructions::Apart(Contents::Text("".into())), Vec::new()),
+            Purpose::Load | Purpose::Embed => (instructions, files.resources),
+        };
+        resources.shrink_to_fit();
+        SkillData {
+            name: 0..name.len(),
+            description: name.len()..name.len() + description.len(),
+            names_and_descriptions: [name, description].concat().into(),
+            license: license.map(Into::into),
+            compatibility: compatibility.map(Into::into),
+            allowed_tools: allowed_tools.into(),
+            meta: meta.into(),
+            source: place.label.to_owned().into(),
+            origin: place.tree.origin(place.path),
+            instructions,
+            resources: resources.into(),
+            explicitly_included: files.explicitly_included.into(),
+            warnings: warnings.cloned().collect(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! One macro call, from its arguments to its expansion.
 
 use embed_skill_format::data::SkillData;
-use embed_skill_format::{Purpose, Reader, Reading};
+use embed_skill_format::{Disk, Purpose, Reader, Reading};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -34,8 +34,8 @@ fn read(args: &Args, root: &Root, target: Target) -> Result<Vec<Reading>, Vec<St
     let reader = Reader::new(&args.options, Purpose::Embed, &root.label)
         .map_err(|error| [report::message(&error)])?;
     let mut readings = match target {
-        Target::One => vec![reader.read(&root.path, &root.label)],
-        Target::Set => reader.search_some(&root.path, &root.label),
+        Target::One => vec![reader.read(&Disk, &root.path, &root.label)],
+        Target::Set => reader.search_some(&Disk, &root.path, &root.label),
     };
     let errors =
         readings.iter().flat_map(|reading| &reading.diagnostics).filter(|found| found.is_error());
@@ -60,11 +60,11 @@ fn embed(args: &Args, root: &Root, target: Target, readings: &[Reading]) -> Toke
     #[cfg(feature = "compress")]
     let store = if args.compress { crate::pack::compress(store, build.as_ref()) } else { store };
     let watching = watching.unwrap_or_else(|| store.track_each_file());
-    let mut headings = tokens::Headings::default();
+    let mut strings = tokens::NamesAndDescriptions::default();
     let data: Vec<TokenStream> = skills
         .iter()
         .enumerate()
-        .map(|(index, (_, skill))| tokens::skill(index, skill, &store, &mut headings))
+        .map(|(index, (_, skill))| tokens::skill(index, skill, &store, &mut strings))
         .collect();
     let names = (0..skills.len()).map(tokens::skill_name);
     let value = match target {
@@ -77,8 +77,9 @@ fn embed(args: &Args, root: &Root, target: Target, readings: &[Reading]) -> Toke
             })
         }
     };
-    let (shared, headings) = (store.items(), headings.item());
-    let baked = quote!(#shared #headings #(#data)* #value);
+    let (shared, strings) = (store.items(), strings.item());
+    let embedding = tokens::embedding(&root.label);
+    let baked = quote!(#embedding #shared #strings #(#data)* #value);
 
     let stamp = build.and_then(|build| watch::stamp(&build, &baked));
     let variable = root.variable.iter();

@@ -15,16 +15,16 @@ pub(crate) fn errors(messages: impl IntoIterator<Item = String>, span: Span) -> 
 
 /// The drawing, with the word that the compiler puts in front left out.
 pub(crate) fn message(diagnostic: &Diagnostic) -> String {
-    diagnostic.0.to_string()
+    diagnostic.0.draw("").into_iter().map(|(_, text)| text).collect()
 }
 
 /// An item that makes the compiler warn, unless the caller chose to let this fault pass.
 ///
 /// Using something deprecated is the only way for a macro to warn on stable Rust.
 pub(crate) fn warning(diagnostic: &Diagnostic, span: Span) -> Option<TokenStream> {
-    let is_news =
+    let should_warn =
         diagnostic.0.level == Level::Warning && diagnostic.0.code.class() != Class::Strict;
-    let note = is_news.then(|| message(diagnostic))?;
+    let note = should_warn.then(|| message(diagnostic))?;
     let usage = quote_spanned!(span=> SKILL_WARNING);
     Some(quote::quote! {
         const _: () = {

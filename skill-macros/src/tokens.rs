@@ -17,9 +17,9 @@ pub(crate) fn skill_name(index: usize) -> Ident {
 
 /// The names and descriptions of all skills, as one string.
 #[derive(Default)]
-pub(crate) struct Headings(String);
+pub(crate) struct NamesAndDescriptions(String);
 
-impl Headings {
+impl NamesAndDescriptions {
     fn add(&mut self, text: &str) -> TokenStream {
         let (start, end) = (self.0.len(), self.0.len() + text.len());
         self.0.push_str(text);
@@ -28,8 +28,14 @@ impl Headings {
 
     pub(crate) fn item(&self) -> TokenStream {
         let text = &self.0;
-        quote!(const HEADINGS: &str = #text;)
+        quote!(const NAMES_AND_DESCRIPTIONS: &str = #text;)
     }
+}
+
+/// The item that describes the macro call, whose path is `label`.
+pub(crate) fn embedding(label: &str) -> TokenStream {
+    let package = option(std::env::var("CARGO_PKG_NAME").ok());
+    quote!(static EMBEDDING: Embedding = Embedding { package: #package, path: #label };)
 }
 
 /// The data is a `static`, so that it is in the binary once even if the handle to it is a `const`.
@@ -37,10 +43,10 @@ pub(crate) fn skill(
     index: usize,
     skill: &SkillData,
     store: &Store<'_>,
-    headings: &mut Headings,
+    strings: &mut NamesAndDescriptions,
 ) -> TokenStream {
     let SkillData {
-        headings: _,
+        names_and_descriptions: _,
         name: _,
         description: _,
         license,
@@ -48,18 +54,19 @@ pub(crate) fn skill(
         allowed_tools,
         meta,
         source,
-        package: _,
+        origin: _,
         instructions,
         resources,
+        explicitly_included,
         warnings,
     } = skill;
-    let [name, description] = [skill.name(), skill.description()].map(|text| headings.add(text));
+    let [name, description] = [skill.name(), skill.description()].map(|text| strings.add(text));
     let [license, compatibility] = [license, compatibility]
         .map(|text| option(text.as_ref().map(|text| quote!(Borrowed(#text)))));
     let allowed_tools = allowed_tools.iter().map(|tool| quote!(Borrowed(#tool)));
     let meta = meta.iter().map(|(key, value)| quote!((Borrowed(#key), Borrowed(#value))));
     let source = format!("embedded:{source}");
-    let package = option(std::env::var("CARGO_PKG_NAME").ok());
+    let explicitly_included = explicitly_included.iter().map(|path| quote!(Borrowed(#path)));
     let instructions = match instructions {
         Instructions::Within { resource, start, end } => {
             quote!(Instructions::Within { resource: #resource, start: #start, end: #end })
@@ -74,7 +81,7 @@ pub(crate) fn skill(
     let item = skill_name(index);
     quote! {
         static #item: SkillData = SkillData {
-            headings: Borrowed(HEADINGS),
+            names_and_descriptions: Borrowed(NAMES_AND_DESCRIPTIONS),
             name: #name,
             description: #description,
             license: #license,
@@ -82,9 +89,10 @@ pub(crate) fn skill(
             allowed_tools: Borrowed(&[#(#allowed_tools),*]),
             meta: Borrowed(&[#(#meta),*]),
             source: Borrowed(#source),
-            package: #package,
+            origin: Origin::Embedded(&EMBEDDING),
             instructions: #instructions,
             resources: Borrowed(&[#(#resources),*]),
+            explicitly_included: Borrowed(&[#(#explicitly_included),*]),
             warnings: Borrowed(&[#(#warnings),*]),
         };
     }

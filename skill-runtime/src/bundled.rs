@@ -1,9 +1,8 @@
 //! Skills that a program already bundles with `include_dir`.
 
-use embed_skill_format::{File, Origin};
 use include_dir::Dir;
 
-use crate::{LoadError, Loader, Skill};
+use crate::{LoadError, Loader, Skill, SkillFile};
 
 impl Skill {
     /// Checks a skill that `include_dir!` has bundled, and copies it.
@@ -44,15 +43,11 @@ impl Loader {
             files.extend(folder.files().map(|file| {
                 let segments: Vec<_> =
                     file.path().iter().skip(depth).map(|name| name.to_string_lossy()).collect();
-                File {
-                    path: segments.join("/"),
-                    bytes: file.contents().into(),
-                    is_executable: false,
-                }
+                SkillFile::new(segments.join("/"), file.contents())
             }));
         }
         let label = format!("include_dir:{}", dir.path().display());
         let folder = dir.path().file_name().and_then(|name| name.to_str());
-        self.load_files(files, Origin { label: &label, folder })
+        self.load_memory(files, folder.unwrap_or_default(), &label)
     }
 }

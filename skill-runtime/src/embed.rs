@@ -115,8 +115,8 @@ pub mod __private {
     pub use embed_skill_format::data::Contents::{Binary, Text};
     use embed_skill_format::data::path;
     pub use embed_skill_format::data::{
-        Code, Contents, Diagnostic, DiagnosticData, Excerpt, Instructions, Level, Resource,
-        ResourceData, SkillData,
+        Code, Contents, Diagnostic, DiagnosticData, Embedding, Excerpt, Instructions, Level,
+        Origin, Resource, ResourceData, SkillData,
     };
     pub use embed_skill_macros::{embed_skill, embed_skills, watch};
 

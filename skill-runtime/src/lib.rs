@@ -8,7 +8,10 @@ mod meta;
 mod set;
 mod skill;
 
-pub use embed_skill_format::data::{Diagnostic, Resource, printable};
+pub use embed_skill_format::DrawingPart;
+pub use embed_skill_format::data::{
+    Code, Diagnostic, Embedding, Origin, Resource, printable, printable_line,
+};
 pub use locations::{project_skills_dir, user_skills_dir};
 pub use meta::Meta;
 pub use set::SkillSet;
@@ -24,7 +27,7 @@ pub use embed::__private;
 mod load;
 #[cfg(feature = "load")]
 pub use load::{
-    Discovery, LeftOut, LeftOutReason, LoadError, Loader, Report, SkillBuilder, Strings,
+    Discovery, LeftOut, LeftOutReason, LoadError, Loader, Report, SkillBuilder, SkillFile, Strings,
 };
 
 #[cfg(feature = "include-dir")]

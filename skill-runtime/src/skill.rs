@@ -3,7 +3,7 @@
 use std::fmt;
 
 use embed_skill_format::data::path::{self, Miss};
-use embed_skill_format::data::{Diagnostic, Resource, SkillData};
+use embed_skill_format::data::{Diagnostic, Origin, Resource, SkillData};
 use embed_skill_format::suggest::nearest;
 
 use crate::handle::Handle;
@@ -52,6 +52,11 @@ impl Skill {
     /// The `metadata` entries, the optional fields, and where the skill came from.
     pub fn meta(&self) -> Meta<'_> {
         Meta(&self.0)
+    }
+
+    /// Where the skill came from.
+    pub fn origin(&self) -> &Origin {
+        &self.0.origin
     }
 
     /// Every file, SKILL.md included, sorted by path.

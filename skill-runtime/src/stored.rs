@@ -2,14 +2,29 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use embed_skill_format::data::{Class, Code};
-use embed_skill_format::{File, Origin, literal_glob};
+use embed_skill_format::data::Code;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::{Loader, Resource, Skill};
+use crate::handle::Handle;
+use crate::{Loader, Resource, Skill, SkillFile};
 
 const VERSION: u32 = 1;
+
+/// The rules that a stored skill must follow, unless its `allow` names them.
+///
+/// This list is part of version 1. Never add to it: skills that were stored before a rule
+/// existed do not name that rule.
+const RULES: [Code; 7] = [
+    Code::NameFormat,
+    Code::NameMismatch,
+    Code::FieldLength,
+    Code::UnknownField,
+    Code::FieldType,
+    Code::UnquotedValue,
+    Code::TruncatedValue,
+];
 
 #[derive(Serialize, Deserialize)]
 struct StoredSkill<'a> {
@@ -18,7 +33,7 @@ struct StoredSkill<'a> {
     source: Cow<'a, str>,
     /// The faults that the skill was accepted with.
     allow: BTreeSet<Cow<'a, str>>,
-    /// The files that `include` took back.
+    /// The files that were kept because of `include`. It is a record, and changes nothing on reading.
     include: Vec<Cow<'a, str>>,
     files: Vec<StoredFile<'a>>,
 }
@@ -39,21 +54,15 @@ enum StoredContents<'a> {
 
 impl Serialize for Skill {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let codes = self.warnings().iter().map(|warning| warning.0.code);
-        // The stored skill has no folder to disagree with, and its SKILL.md is spelt right.
-        let lasting = codes.filter(|code| {
-            code.class() == Class::Strict
-                && !matches!(code, Code::NameMismatch | Code::FileNameCase)
-        });
+        // The stored skill has no folder for its name to disagree with.
+        let codes = self.warnings().iter().map(|warning| warning.kind());
+        let lasting = codes.filter(|code| RULES.contains(code) && *code != Code::NameMismatch);
         let stored = StoredSkill {
             version: VERSION,
             name: self.name().into(),
             source: Cow::Borrowed(&self.0.source),
             allow: lasting.map(|code| code.as_str().into()).collect(),
-            include: embed_skill_format::taken_back(self.resources())
-                .into_iter()
-                .map(Cow::from)
-                .collect(),
+            include: self.0.explicitly_included.iter().map(|path| Cow::Borrowed(&**path)).collect(),
             files: self.resources().iter().map(StoredFile::new).collect(),
         };
         stored.serialize(serializer)
@@ -69,16 +78,16 @@ impl<'a> StoredFile<'a> {
         Self { path: resource.path().into(), executable: resource.is_executable(), contents }
     }
 
-    fn into_file(self) -> File<'a> {
+    fn into_file(self) -> SkillFile {
         let bytes = match self.contents {
-            StoredContents::Text(text) => text.into_owned().into_bytes().into(),
-            StoredContents::Base64(bytes) => bytes,
+            StoredContents::Text(text) => text.into_owned().into_bytes(),
+            StoredContents::Base64(bytes) => bytes.into_owned(),
         };
-        File { path: self.path.into_owned(), bytes, is_executable: self.executable }
+        SkillFile::new(self.path, bytes).mode(if self.executable { 0o755 } else { 0o644 })
     }
 }
 
-/// Applies the rules for a folder, with the exceptions that the skill had when it was stored.
+/// Keeps every file, whatever rules have been added since. Paths, names and sizes must still be safe.
 impl<'de> Deserialize<'de> for Skill {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let StoredSkill { version, name, source, allow, include, files } =
@@ -88,11 +97,18 @@ impl<'de> Deserialize<'de> for Skill {
                 "this skill is stored in version {version}; upgrade embed-skill"
             )));
         }
-        let include = Vec::from_iter(include.iter().map(|path| literal_glob(path)));
-        let loader = Loader::new().allow(Vec::from_iter(allow)).include(include);
+        let (allowed, denied): (Vec<_>, Vec<_>) =
+            RULES.into_iter().partition(|code| allow.contains(code.as_str()));
+        let mut loader = Loader::new().lenient().allow(allowed).deny(denied);
+        loader.options.keep_every_file = true;
         let files = files.into_iter().map(StoredFile::into_file).collect();
-        loader
-            .load_files(files, Origin { label: &source, folder: Some(&name) })
-            .map_err(de::Error::custom)
+        let mut skill = loader.load_memory(files, &name, &source).map_err(de::Error::custom)?;
+        if let Handle::Shared(data) = &mut skill.0
+            && let Some(data) = Arc::get_mut(data)
+        {
+            data.explicitly_included =
+                include.into_iter().map(|path| path.into_owned().into()).collect();
+        }
+        Ok(skill)
     }
 }

@@ -30,7 +30,7 @@ fn show_lists_what_is_in_and_what_is_out() {
           67  text/markdown  SKILL.md
            9  text/plain     run (executable)
     left out  .env: it looks like a secret
-    left out  .git: it is litter
+    left out  .git: it is a cache, editor or version-control file
     left out  a.log: it is excluded
        total  2 files, 76 B
 ";

@@ -1,20 +1,20 @@
-//! Advice for the author: links that lead nowhere, and folders that Cargo will not package.
+//! `broken-link` and `outside-link`: Markdown links that lead to no file of the skill.
 
 use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
+use super::Subject;
 use crate::data::{Code, Resource, path};
 use crate::report::fault::Fault;
-use crate::report::source::Source;
 use crate::suggest::nearest;
 
 /// Each broken link costs a search of all files for a near one, and more than this help nobody.
 const MAX_REPORTED_LINKS: usize = 100;
 
-/// Checks the links in the `body` of SKILL.md against `resources`, which are sorted.
-pub(crate) fn links(source: &Source<'_>, body: Range<usize>, resources: &[Resource]) -> Vec<Fault> {
+pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
+    let Subject { source, body, resources, .. } = subject;
     let markdown = &source.text[body.clone()];
     if !may_have_faulty_link(markdown, resources) {
         return Vec::new();
@@ -113,19 +113,4 @@ fn resolve(url: &str, resources: &[Resource]) -> Target {
     } else {
         Target::Missing(target)
     }
-}
-
-/// Cargo takes a folder with a Cargo.toml for another package. `is_crate_root` spares the top one.
-pub(crate) fn packaging(
-    resources: &[Resource],
-    is_crate_root: bool,
-) -> impl Iterator<Item = Fault> {
-    let is_manifest = move |path: &&str| {
-        path.ends_with("/Cargo.toml") || (*path == "Cargo.toml" && !is_crate_root)
-    };
-    resources.iter().map(Resource::path).filter(is_manifest).map(|path| {
-        let message = "`cargo package` will drop the folder that holds this Cargo.toml";
-        Fault::new(Code::NotPackaged, message, "rename it, for example to `Cargo.toml.in`")
-            .in_file(path)
-    })
 }

@@ -1,6 +1,8 @@
 //! The stable codes of all diagnostics.
 
-/// How options bear on a code.
+use std::fmt;
+
+/// What `allow`, `deny` and `lenient` can do to a code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
     /// Always an error.
@@ -9,14 +11,15 @@ pub enum Class {
     Strict,
     /// A warning that a file was left out.
     Skip,
-    /// A warning for the author, on which the loader spends no time.
+    /// A warning for the author. The loader looks for it only if it is denied.
     Advice,
 }
 
 macro_rules! codes {
     ($($variant:ident $name:literal $class:ident,)*) => {
-        /// The kind of a diagnostic.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        /// The kind of a [`Diagnostic`](super::Diagnostic). It can be given to `allow` and `deny`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[non_exhaustive]
         pub enum Code {
             $(#[doc = concat!("`", $name, "`")] $variant,)*
         }
@@ -32,7 +35,7 @@ macro_rules! codes {
                 }
             }
 
-            /// How options bear on this code.
+            #[doc(hidden)]
             pub fn class(self) -> Class {
                 match self {
                     $(Self::$variant => Class::$class,)*
@@ -40,6 +43,30 @@ macro_rules! codes {
             }
         }
     };
+}
+
+impl Code {
+    /// The code that users write as `name`, such as `unknown-field`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|code| code.as_str() == name)
+    }
+
+    /// Whether this is a warning that a file was left out of the skill.
+    pub fn leaves_file_out(self) -> bool {
+        self.class() == Class::Skip
+    }
+}
+
+impl AsRef<str> for Code {
+    fn as_ref(&self) -> &str {
+        self.as_str()
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
 }
 
 codes! {

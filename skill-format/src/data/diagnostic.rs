@@ -1,9 +1,8 @@
-//! One fault in a skill, and how it is drawn.
+//! One fault in a skill.
 
-use std::fmt;
 use std::path::Path;
 
-use super::{Code, Text, printable};
+use super::{Code, Text};
 
 /// A fault in a skill, or a word of advice for its author.
 ///
@@ -25,7 +24,7 @@ pub struct Diagnostic(#[doc(hidden)] pub DiagnosticData);
 pub struct DiagnosticData {
     /// The kind of fault.
     pub code: Code,
-    /// What the options made of it.
+    /// How serious it is, under the options.
     pub level: Level,
     /// What is wrong.
     pub message: Text,
@@ -37,7 +36,7 @@ pub struct DiagnosticData {
     pub excerpt: Option<Excerpt>,
 }
 
-/// What the options made of a fault.
+/// How serious a fault is, once `allow`, `deny` and `lenient` are applied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
     /// It refuses the skill.
@@ -69,6 +68,11 @@ impl Diagnostic {
     /// The stable name of this kind of fault, such as `unknown-field`.
     pub fn code(&self) -> &str {
         self.0.code.as_str()
+    }
+
+    /// The same as [`code`](Self::code), as a value to match on.
+    pub fn kind(&self) -> Code {
+        self.0.code
     }
 
     /// Whether this refuses the skill. If not, it is a warning.
@@ -104,34 +108,5 @@ impl Diagnostic {
     /// The column in characters, from 1.
     pub fn column(&self) -> Option<usize> {
         self.0.excerpt.as_ref().map(|excerpt| excerpt.column)
-    }
-}
-
-impl fmt::Display for Diagnostic {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let level = if self.is_error() { "error" } else { "warning" };
-        write!(f, "{level}{}", self.0)
-    }
-}
-
-/// The drawing without its first word, which the compiler supplies itself.
-impl fmt::Display for DiagnosticData {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let one_line = |text: &str| printable(text).replace('\n', "␊");
-        let code = self.code.as_str();
-        let digits = self.excerpt.as_ref().map_or(1, |at| at.line.to_string().len());
-        let gutter = " ".repeat(digits);
-
-        writeln!(f, "[{code}]: {}", one_line(&self.message))?;
-        write!(f, "{gutter}--> {}", one_line(&self.file))?;
-        if let Some(Excerpt { line, column, text, mark_offset, mark_width }) = &self.excerpt {
-            let mark = " ".repeat(*mark_offset) + &"^".repeat(*mark_width);
-            write!(f, ":{line}:{column}\n{gutter} |\n{line} | {text}\n{gutter} | {mark}")?;
-        }
-        write!(f, "\n{gutter} = help: {}", one_line(&self.help))?;
-        if self.level == Level::StrictError {
-            write!(f, "\n{gutter} = note: `lenient`, or `allow = [\"{code}\"]`, lets this pass")?;
-        }
-        Ok(())
     }
 }

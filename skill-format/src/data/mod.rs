@@ -4,6 +4,7 @@
 mod block;
 mod code;
 mod diagnostic;
+mod origin;
 pub mod path;
 mod printable;
 mod resource;
@@ -13,7 +14,8 @@ mod skill;
 pub use block::Block;
 pub use code::{Class, Code};
 pub use diagnostic::{Diagnostic, DiagnosticData, Excerpt, Level};
-pub use printable::printable;
+pub use origin::{Embedding, Origin};
+pub use printable::{printable, printable_line};
 pub use resource::{Contents, Resource, ResourceData};
 pub use skill::{Instructions, SkillData};
 

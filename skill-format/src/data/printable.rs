@@ -13,6 +13,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars().map(|c| stand_in(c).unwrap_or(c)).collect()
 }
 
+/// [`printable`], with line feeds made visible too, for text that must stay on one line.
+pub fn printable_line(text: &str) -> String {
+    printable(text).replace('\n', "␊")
+}
+
 fn stand_in(c: char) -> Option<char> {
     const CONTROL_PICTURES: u32 = 0x2400;
     match c {

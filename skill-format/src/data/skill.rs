@@ -3,17 +3,17 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Contents, Diagnostic, Resource, Text};
+use super::{Contents, Diagnostic, Origin, Resource, Text};
 
 /// Everything that is known about a skill once it has passed the reader.
 #[derive(Debug)]
 pub struct SkillData {
-    /// Holds the name and the description. The skills of one macro call share it: apart, these
-    /// would lie scattered among the files, and a listing would bring in a page of the binary for each.
-    pub headings: Text,
-    /// Where the `name` field is in `headings`.
+    /// Holds the name and the description. The skills of one macro call share this string, so that
+    /// listing them touches a few pages of the binary, and not one page for each skill.
+    pub names_and_descriptions: Text,
+    /// Where the `name` field is in `names_and_descriptions`.
     pub name: Range<usize>,
-    /// Where the `description` field is in `headings`.
+    /// Where the `description` field is in `names_and_descriptions`.
     pub description: Range<usize>,
     /// The `license` field.
     pub license: Option<Text>,
@@ -25,12 +25,14 @@ pub struct SkillData {
     pub meta: Cow<'static, [(Text, Text)]>,
     /// The value of `skill_source`.
     pub source: Text,
-    /// The Cargo package that embedded the skill. It tells one program's installs from another's.
-    pub package: Option<&'static str>,
+    /// Where the skill came from.
+    pub origin: Origin,
     /// The Markdown after the frontmatter.
     pub instructions: Instructions,
     /// The files, sorted by path.
     pub resources: Cow<'static, [Resource]>,
+    /// The files and folders that are there only because of `include`, sorted.
+    pub explicitly_included: Cow<'static, [Text]>,
     /// What was let pass, and what was left out.
     pub warnings: Cow<'static, [Diagnostic]>,
 }
@@ -54,12 +56,12 @@ pub enum Instructions {
 impl SkillData {
     /// The `name` field.
     pub fn name(&self) -> &str {
-        &self.headings[self.name.clone()]
+        &self.names_and_descriptions[self.name.clone()]
     }
 
     /// The `description` field.
     pub fn description(&self) -> &str {
-        &self.headings[self.description.clone()]
+        &self.names_and_descriptions[self.description.clone()]
     }
 
     /// The text of the instructions.

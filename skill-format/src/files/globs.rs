@@ -40,14 +40,6 @@ impl Globs {
     }
 }
 
-/// A pattern that matches `path`, whatever characters it holds, and nothing else.
-#[cfg(feature = "load")]
-pub fn literal_glob(path: &str) -> String {
-    let escaped =
-        path.chars().flat_map(|c| "\\*?[]{}!,".contains(c).then_some('\\').into_iter().chain([c]));
-    std::iter::once('/').chain(escaped).collect()
-}
-
 /// Rewrites a pattern to match from the root: one without a `/` matches at any depth.
 fn anchor(pattern: &str) -> Result<String, Fault> {
     let invalid = |why: String| {

@@ -1,12 +1,14 @@
-//! Which files of a folder belong to the skill.
+//! Which files of a tree belong to a skill, and which folders are skills.
 
+pub(crate) mod disk;
 pub(crate) mod filter;
-pub(crate) mod folder;
-pub(crate) mod gathered;
 pub(crate) mod globs;
-pub(crate) mod media;
-#[cfg(feature = "load")]
-pub(crate) mod memory;
-pub(crate) mod search;
+pub(crate) mod left_out;
+pub(crate) mod limits;
+pub(crate) mod listing;
+mod main_file;
+mod media;
+mod search;
 pub(crate) mod secrets;
+pub mod tree;
 pub(crate) mod walk;

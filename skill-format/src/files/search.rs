@@ -1,23 +1,22 @@
-//! Finding and reading every skill under a folder.
+//! The search that finds and reads every skill under a folder, in any tree.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::filter::{Reason, Verdict};
-use super::folder::{Folder, Identity, Kind};
-use super::gathered::is_misnamed_main;
-use super::walk::{Place, is_cache};
-use crate::Limits;
-use crate::Reader;
-use crate::Reading;
-use crate::data::{Code, Level, SKILL_MD};
-use crate::parallel_map;
+use super::filter::{Verdict, file_name, is_generated, is_litter};
+use super::left_out::Reason;
+use super::main_file::{is_main, is_misnamed_main};
+use super::tree::{Folder, Identity, Kind, Tree};
+use super::walk::Place;
+use crate::data::{Code, Level};
 use crate::report::fault::{Fault, join};
+use crate::{Limits, Reader, Reading, parallel_map};
 
 /// A folder that is yet to be looked at.
 struct Pending {
     path: PathBuf,
-    /// From the root.
+    /// From the root of the search.
     relative: String,
     is_link: bool,
 }
@@ -37,31 +36,26 @@ impl Reader {
     /// Reads every skill under `root`, in the order of their paths. `root` may itself be one.
     ///
     /// Whatever may have been a skill but could not be read has a [`Reading`] without one.
-    pub fn search(&self, root: &Path, label: &str) -> Vec<Reading> {
-        let Limits { max_depth, max_search_folders, .. } = self.limits;
-        let mut readings = Vec::new();
-        let mut suspects = Vec::new();
-        let mut seen = HashSet::new();
+    pub fn search(&self, tree: &dyn Tree, root: &Path, label: &str) -> Vec<Reading> {
+        let root = Place { tree, path: root, within_set: "", label };
+        let (mut readings, mut misnamed_skills) = (Vec::new(), Vec::new());
+        let (mut seen, mut link_targets) = (HashSet::new(), HashSet::new());
         let (mut depth, mut folders) = (0, 0);
 
         let mut level =
-            vec![Pending { path: root.to_owned(), relative: String::new(), is_link: false }];
+            vec![Pending { path: root.path.to_owned(), relative: String::new(), is_link: false }];
         while !level.is_empty() {
             folders += level.len() as u64;
-            let excess = if depth > max_depth {
-                Some(Fault::limit("the search goes too deep", "max_depth", max_depth))
-            } else {
-                let what = "there are too many folders to search";
-                (folders > max_search_folders)
-                    .then(|| Fault::limit(what, "max_search_folders", max_search_folders))
-            };
-            if let Some(fault) = excess {
-                readings.push(self.refuse(fault, root, label));
+            if let Some(fault) = over_limit(&self.limits, depth, folders) {
+                readings.push(self.refuse(fault, root.path, label));
                 break;
             }
             // Of two ways to one folder, the shorter wins, and then the one that is no link.
             level.sort_unstable_by(|a, b| (a.is_link, &a.relative).cmp(&(b.is_link, &b.relative)));
-            let visited = parallel_map(&level, 4, |pending| self.visit(pending, root, label));
+            level.retain(|next| {
+                !next.is_link || is_worth_following(root, &next.path, &mut link_targets)
+            });
+            let visited = parallel_map(&level, 4, |pending| self.visit(root, pending));
             level.clear();
             for (identity, found) in visited {
                 match found {
@@ -69,7 +63,7 @@ impl Reader {
                     Found::Skill(reading) => readings.push(reading),
                     Found::Category { children, misnamed } => {
                         level.extend(children);
-                        suspects.extend(misnamed);
+                        misnamed_skills.extend(misnamed);
                     }
                     Found::Nothing => {}
                 }
@@ -77,83 +71,97 @@ impl Reader {
             depth += 1;
         }
 
-        suspects.retain(|suspect: &Reading| {
-            !readings.iter().any(|found| found.directory.starts_with(&suspect.directory))
-        });
-        readings.extend(suspects);
+        if !misnamed_skills.is_empty() {
+            let categories: HashSet<&Path> =
+                readings.iter().flat_map(|found| found.directory.ancestors()).collect();
+            misnamed_skills.retain(|misnamed| !categories.contains(&*misnamed.directory));
+            readings.extend(misnamed_skills);
+        }
         readings.sort_unstable_by(|a, b| a.directory.as_os_str().cmp(b.directory.as_os_str()));
         refuse_duplicates(&mut readings);
         readings
     }
 
     /// Like [`search`](Self::search), for a caller to whom finding nothing is a fault.
-    pub fn search_some(&self, root: &Path, label: &str) -> Vec<Reading> {
-        let mut readings = self.search(root, label);
+    pub fn search_some(&self, tree: &dyn Tree, root: &Path, label: &str) -> Vec<Reading> {
+        let mut readings = self.search(tree, root, label);
         if readings.is_empty() {
+            let message = "there is no SKILL.md in or under this folder";
             let help = "give each skill a folder of its own, with a SKILL.md in it";
-            let fault = Fault::new(
-                Code::MissingSkillMd,
-                "there is no SKILL.md in or under this folder",
-                help,
-            );
-            readings.push(self.refuse(fault, root, label));
+            readings.push(self.refuse(
+                Fault::new(Code::MissingSkillMd, message, help),
+                root,
+                label,
+            ));
         }
         readings
     }
 
-    fn visit(&self, pending: &Pending, root: &Path, root_label: &str) -> (Option<Identity>, Found) {
+    fn visit(&self, root: Place<'_>, pending: &Pending) -> (Option<Identity>, Found) {
         let Pending { path, relative, is_link } = pending;
-        let label = join(root_label, relative);
-        if *is_link
-            && (path.metadata().is_ok_and(|target| !target.is_dir()) || leads_above(path, root))
-        {
-            return (None, Found::Nothing);
-        }
-        let folder = match Folder::open(path) {
+        let label = join(root.label, relative);
+        let folder = match root.tree.open(path) {
             Ok(folder) => folder,
+            Err(cause) if *is_link && cause.kind() == std::io::ErrorKind::NotADirectory => {
+                return (None, Found::Nothing);
+            }
             Err(cause) => {
                 return (None, Found::Skill(self.refuse(Fault::unopened(cause), path, &label)));
             }
         };
         let has = |test: fn(&str) -> bool| {
-            folder.entries.iter().filter_map(|entry| entry.name.to_str()).any(test)
+            folder.entries().iter().filter_map(|entry| entry.name.to_str()).any(test)
         };
-        let read = || self.read_open(&folder, Place { path, within_set: relative }, &label);
+        let read = || {
+            self.read_open(Place { path, within_set: relative, label: &label, ..root }, &*folder)
+        };
 
-        let found = if !relative.is_empty() && is_cache(&folder) {
+        let found = if !relative.is_empty() && is_generated(&*folder) {
             Found::Nothing
-        } else if has(|name| name.eq_ignore_ascii_case(SKILL_MD)) {
+        } else if has(is_main) {
             Found::Skill(read())
         } else {
             Found::Category {
-                children: self.children(&folder, pending),
+                children: self.children(&*folder, pending),
                 misnamed: has(is_misnamed_main).then(read),
             }
         };
         (folder.identity().ok(), found)
     }
 
-    fn children(&self, folder: &Folder, pending: &Pending) -> Vec<Pending> {
+    fn children(&self, folder: &dyn Folder, pending: &Pending) -> Vec<Pending> {
         let candidates =
-            folder.entries.iter().filter(|entry| matches!(entry.kind, Kind::Folder | Kind::Link));
+            folder.entries().iter().filter(|entry| matches!(entry.kind, Kind::Folder | Kind::Link));
         let children = candidates.map(|entry| Pending {
             path: pending.path.join(&entry.name),
             relative: join(&pending.relative, &entry.name.to_string_lossy()),
             is_link: entry.kind == Kind::Link,
         });
-        let is_skipped = |child: &Pending| {
-            matches!(
-                self.judge(&child.relative, None),
-                Verdict::Skip(Reason::Excluded | Reason::Litter)
-            )
+        let is_skipped = |path: &str| {
+            self.filter.always_skips(path).is_some()
+                || (is_litter(file_name(path))
+                    && matches!(self.filter.reconsider(path, Reason::Litter), Verdict::Skip))
         };
-        children.filter(|child| !is_skipped(child)).collect()
+        children.filter(|child| !is_skipped(&child.relative)).collect()
     }
 }
 
-/// Whether `link` points at `root` or a folder around it, which would widen the search.
-fn leads_above(link: &Path, root: &Path) -> bool {
-    matches!((link.canonicalize(), root.canonicalize()), (Ok(target), Ok(root)) if root.starts_with(&target))
+fn over_limit(limits: &Limits, depth: u64, folders: u64) -> Option<Fault> {
+    let Limits { max_depth, max_search_folders, .. } = *limits;
+    if depth > max_depth {
+        return Some(Fault::limit("the search goes too deep", "max_depth", max_depth));
+    }
+    let what = "there are too many folders to search";
+    (folders > max_search_folders)
+        .then(|| Fault::limit(what, "max_search_folders", max_search_folders))
+}
+
+/// False if an earlier link had the same target, or if the target holds `root` and would widen the
+/// search. A link to nothing is followed, so that it is reported.
+fn is_worth_following(root: Place<'_>, link: &Path, targets: &mut HashSet<PathBuf>) -> bool {
+    let Some(target) = root.tree.real_path(link) else { return true };
+    let holds_root = root.tree.real_path(root.path).is_some_and(|root| root.starts_with(&target));
+    !holds_root && targets.insert(target)
 }
 
 /// Keeps the first skill of each name, and makes errors of the others.
@@ -161,17 +169,19 @@ fn refuse_duplicates(readings: &mut [Reading]) {
     let mut first_of = HashMap::new();
     for reading in readings {
         let Some(skill) = &reading.skill else { continue };
-        let Some(first) = first_of.get(skill.name()) else {
-            first_of.insert(skill.name().to_owned(), skill.source.clone());
-            continue;
-        };
-        let message = format!("there is already a skill named `{}`, in `{first}`", skill.name());
-        let fault = Fault::new(
-            Code::DuplicateName,
-            message,
-            "rename one of them, or name one in `exclude`",
-        );
-        reading.diagnostics.insert(0, fault.settle(Level::Error, &skill.source));
-        reading.skill = None;
+        match first_of.entry(skill.name().to_owned()) {
+            Entry::Vacant(free) => drop(free.insert(skill.source.clone())),
+            Entry::Occupied(first) => {
+                let message = format!(
+                    "there is already a skill named `{}`, in `{}`",
+                    first.key(),
+                    first.get()
+                );
+                let help = "rename one of them, or name one in `exclude`";
+                let fault = Fault::new(Code::DuplicateName, message, help);
+                reading.diagnostics.insert(0, fault.into_diagnostic(Level::Error, &skill.source));
+                reading.skill = None;
+            }
+        }
     }
 }

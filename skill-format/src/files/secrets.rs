@@ -64,7 +64,8 @@ pub(crate) fn may_hold_secret(path: &str, size: u64) -> bool {
 }
 
 /// Whether a file with an innocent name is a private key, or a registry login.
-pub(crate) fn holds_secret(path: &str, text: &str) -> bool {
+pub(crate) fn holds_secret(path: &str, contents: &crate::data::Contents) -> bool {
+    let Some(text) = contents.text() else { return false };
     if !may_hold_secret(path, text.len() as u64) {
         return false;
     }

@@ -1,16 +1,18 @@
-//! Gathering a skill's files from disk.
+//! The walk that gathers the files of one skill, from any tree.
 
 use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
 
-use super::filter::{CACHE_TAG, Reason, Verdict};
-use super::folder::{self, Entry, Folder, Identity, Kind, Stat};
-use super::gathered::{Gathered, Tally, main_file};
-use super::secrets::{holds_secret, is_secret_name, may_hold_secret};
-use crate::Purpose;
+use super::filter::{Verdict, file_name, is_generated, skip_by_name};
+use super::left_out::{LeftOut, Reason};
+use super::limits::Tally;
+use super::main_file::{check_case, main_file};
+use super::media;
+use super::secrets::{holds_secret, is_secret_name};
+use super::tree::{Entry, Folder, Identity, Kind, Tree};
 use crate::Reader;
-use crate::data::{Code, SKILL_MD};
+use crate::data::{Code, Resource, SKILL_MD, Text};
 use crate::report::fault::{Fault, join};
 
 /// A skill up to this size is read as it is found. A larger one is first measured in full, so that
@@ -20,91 +22,107 @@ const UNMEASURED_BYTES: u64 = 16 << 20;
 /// Where a skill is.
 #[derive(Clone, Copy)]
 pub(crate) struct Place<'a> {
+    pub(crate) tree: &'a dyn Tree,
     pub(crate) path: &'a Path,
-    /// From the root of the search that found it, if one did.
+    /// The path from the root of the search that found the skill. Empty if none did.
     pub(crate) within_set: &'a str,
+    /// What diagnostics call the folder.
+    pub(crate) label: &'a str,
 }
 
-/// Reads the skill in `root`, the open folder at `place`.
-pub(crate) fn gather(reader: &Reader, place: Place<'_>, root: &Folder) -> Gathered {
-    let names = root.entries.iter().filter_map(|entry| entry.name.to_str());
-    let main = match main_file(names) {
+/// The outcome of a walk.
+#[derive(Default)]
+pub(crate) struct Gathered {
+    /// How SKILL.md is spelt in the tree. Among the resources it is always `SKILL.md`.
+    pub(crate) main: String,
+    /// Sorted by path.
+    pub(crate) resources: Vec<Resource>,
+    /// Sorted by path.
+    pub(crate) left_out: Vec<LeftOut>,
+    /// The files and folders that are there only because of `include`, sorted.
+    pub(crate) explicitly_included: Vec<Text>,
+    pub(crate) faults: Vec<Fault>,
+    /// Whether every file was looked at.
+    pub(crate) is_complete: bool,
+}
+
+impl Gathered {
+    pub(crate) fn refused(fault: Fault) -> Self {
+        Self { faults: vec![fault], ..Self::default() }
+    }
+}
+
+/// Reads the files of the skill in `root`, which is the open folder at `place`.
+pub(crate) fn gather(reader: &Reader, place: Place<'_>, root: &dyn Folder) -> Gathered {
+    let main = match main_file(root, reader.follow_links) {
         Ok(main) => main,
         Err(fault) => return Gathered::refused(fault),
     };
-    let mut walk = Walk::new(reader, place, root, main, false);
+    let mut walk = Walk::new(reader, place, root, main, Phase::Reading);
     let outcome = walk.run();
-    walk.gathered.faults.extend(outcome.err());
-    walk.gathered
+    let mut gathered = walk.gathered;
+    gathered.main = main.to_owned();
+    gathered.is_complete = outcome.is_ok();
+    gathered.faults.extend(check_case(main).into_iter().chain(outcome.err()));
+    gathered.resources.sort_unstable_by(|a, b| a.path().cmp(b.path()));
+    gathered.left_out.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    gathered.explicitly_included.sort_unstable();
+    gathered.explicitly_included.dedup();
+    if gathered.is_complete {
+        gathered.faults.extend(gathered.left_out.iter().filter_map(LeftOut::warning));
+    }
+    gathered
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    /// Files are read as they are found, up to [`UNMEASURED_BYTES`].
+    Reading,
+    /// Only sizes are taken.
+    Measuring,
+    /// The whole skill is known to be within the limits.
+    Measured,
 }
 
 struct Walk<'a> {
     reader: &'a Reader,
     place: Place<'a>,
-    root: &'a Folder,
-    /// How SKILL.md is spelt on disk.
+    root: &'a dyn Folder,
     main: &'a str,
-    /// Only sizes are taken.
-    is_measuring: bool,
-    is_measured: bool,
-    /// The folders that lead here, kept when links are followed.
+    phase: Phase,
+    /// The folders that lead to the current one. They are kept only when links are followed.
     ancestors: Vec<Identity>,
     tally: Tally<'a>,
     gathered: Gathered,
 }
 
+/// An `Err` from these methods ends the walk. The fault of a single file is collected instead.
 impl<'a> Walk<'a> {
     fn new(
         reader: &'a Reader,
         place: Place<'a>,
-        root: &'a Folder,
+        root: &'a dyn Folder,
         main: &'a str,
-        is_measuring: bool,
+        phase: Phase,
     ) -> Self {
-        Self {
-            reader,
-            place,
-            root,
-            main,
-            is_measuring,
-            is_measured: is_measuring,
-            ancestors: Vec::new(),
-            tally: Tally::new(&reader.limits),
-            gathered: Gathered::new(main),
-        }
+        let (tally, gathered) = (Tally::new(&reader.limits), Gathered::default());
+        Self { reader, place, root, main, phase, ancestors: Vec::new(), tally, gathered }
     }
 
-    /// An `Err` ends the walk. Faults of single files are collected instead.
     fn run(&mut self) -> Result<(), Fault> {
-        let name = OsStr::new(self.main);
-        let follow = self.reader.follow_links;
-        let entry = self.root.entries.iter().find(|entry| entry.name == name);
-        let kind = match entry.map(|entry| entry.kind) {
-            Some(Kind::Link) if follow => self.root.stat(name, true).ok().map(|stat| stat.kind),
-            kind => kind,
-        };
-        let fault = match kind {
-            Some(Kind::File) => None,
-            Some(Kind::Link) => {
-                let help = "put a copy in its place, or set `follow_links`";
-                Some(Fault::new(Code::LinkedSkillMd, "SKILL.md is a link", help))
-            }
-            _ => Some(Fault::new(
-                Code::MissingSkillMd,
-                "SKILL.md is not a regular file",
-                "make it one",
-            )),
-        };
-        if let Some(fault) = fault {
-            return Err(fault.in_file(self.main));
-        }
-        self.file(self.root, name, SKILL_MD.to_owned(), follow)?;
-        self.folder(self.root, "", None)?;
-        self.gathered.is_complete = true;
-        Ok(())
+        let main =
+            self.read(self.root, OsStr::new(self.main), SKILL_MD, self.reader.follow_links)?;
+        self.gathered.resources.extend(main);
+        self.folder(self.root, "", None)
     }
 
-    fn folder(&mut self, folder: &Folder, path: &str, outer: Option<Reason>) -> Result<(), Fault> {
+    /// `outer` is why `folder` itself is left out, if it is entered only for the sake of `include`.
+    fn folder(
+        &mut self,
+        folder: &dyn Folder,
+        path: &str,
+        outer: Option<Reason>,
+    ) -> Result<(), Fault> {
         if self.reader.follow_links {
             let identity =
                 folder.identity().map_err(|cause| Fault::unreadable(cause).in_file(path))?;
@@ -115,119 +133,140 @@ impl<'a> Walk<'a> {
             }
             self.ancestors.push(identity);
         }
-        for entry in &folder.entries {
-            if !path.is_empty() || entry.name != self.main {
-                self.entry(folder, entry, join(path, &entry.name.to_string_lossy()), outer)?;
+        for entry in folder.entries() {
+            if path.is_empty() && entry.name == self.main {
+                continue;
+            }
+            let path = join(path, &entry.name.to_string_lossy());
+            if let Some(reason) = self.entry(folder, entry, &path, outer)? {
+                // What has a warning counts as a file, which bounds the number of warnings.
+                if !matches!(reason, Reason::Excluded | Reason::Litter) {
+                    self.tally.file(&path, 0)?;
+                }
+                self.gathered.left_out.push(LeftOut { path, reason });
             }
         }
         self.ancestors.pop();
         Ok(())
     }
 
+    /// Adds a file, or walks a folder. The result is why the entry is left out, if it is.
     fn entry(
         &mut self,
-        parent: &Folder,
+        parent: &dyn Folder,
         entry: &Entry,
-        path: String,
+        path: &str,
         outer: Option<Reason>,
-    ) -> Result<(), Fault> {
-        let follow = entry.kind == Kind::Link;
-        let verdict = if self.reader.exclude.matches_under(self.place.within_set, &path) {
-            Verdict::Skip(Reason::Excluded)
-        } else {
-            self.reader.judge(&path, outer)
+    ) -> Result<Option<Reason>, Fault> {
+        let filter = &self.reader.filter;
+        if filter.exclude.matches_under(self.place.within_set, path) {
+            return Ok(Some(Reason::Excluded));
+        }
+        if let Some(reason) = filter.always_skips(path) {
+            return Ok(Some(reason));
+        }
+        let follow = entry.kind == Kind::Link && self.reader.follow_links;
+        let target = follow.then(|| self.link_target(parent, entry, path));
+        let kind =
+            target.as_ref().and_then(Option::as_ref).map_or(entry.kind, |target| target.kind);
+        let target = target.flatten();
+
+        let by_name = skip_by_name(file_name(path));
+        let is_secret =
+            outer == Some(Reason::Secret) || target.as_ref().is_some_and(|target| target.is_secret);
+        let mut skip = if is_secret { Some(Reason::Secret) } else { by_name.or(outer) };
+        let is_skipped = |skip: Option<Reason>| {
+            skip.is_some_and(|reason| matches!(filter.reconsider(path, reason), Verdict::Skip))
         };
-        let kind = match verdict {
-            Verdict::Skip(reason) => Err(reason),
-            _ if entry.name.to_str().is_none() => Err(Reason::Unnameable),
-            _ if follow => self.follow(parent, entry, &path),
-            _ => Ok(entry.kind),
+
+        // What a folder holds can make it litter, so it is listed unless its name already does.
+        let is_known_litter = skip == Some(Reason::Litter) && is_skipped(skip);
+        let child =
+            (kind == Kind::Folder && !is_known_litter).then(|| parent.child(&entry.name, follow));
+        if !is_secret && matches!(&child, Some(Ok(child)) if is_generated(&**child)) {
+            skip = Some(Reason::Litter);
+        }
+        let outer = match skip.map(|reason| filter.reconsider(path, reason)) {
+            None => None,
+            Some(Verdict::Include) => {
+                self.gathered.explicitly_included.push(path.to_owned().into());
+                None
+            }
+            Some(Verdict::LookInside) if kind == Kind::Folder => skip,
+            Some(Verdict::LookInside | Verdict::Skip) => return Ok(skip),
         };
-        let reason = match (kind, verdict) {
-            (Ok(Kind::File), Verdict::Keep) => return self.file(parent, &entry.name, path, follow),
-            (Ok(Kind::Folder), _) => {
-                self.tally.folder(&path)?;
-                let child = parent.child(&entry.name, follow);
-                let Some(child) = self.or_report(child, &path) else { return Ok(()) };
-                let verdict = match verdict {
-                    Verdict::Keep if is_cache(&child) => {
-                        self.reader.reconsider(&path, Reason::Litter)
-                    }
-                    verdict => verdict,
-                };
-                match verdict {
-                    Verdict::Keep => return self.folder(&child, &path, None),
-                    Verdict::Search(reason) => return self.folder(&child, &path, Some(reason)),
-                    Verdict::Skip(reason) => reason,
+        match (kind, child) {
+            _ if entry.name.to_str().is_none() || path.starts_with('~') => {
+                Ok(Some(Reason::Unnameable))
+            }
+            (_, Some(child)) => {
+                self.tally.folder(path)?;
+                if let Some(child) = self.or_report(child, path) {
+                    self.folder(&*child, path, outer)?;
                 }
+                Ok(None)
             }
-            (Err(reason), _) | (_, Verdict::Search(reason)) => reason,
-            (Ok(_), _) => Reason::Special,
-        };
-        self.gathered.leave_out(path, reason, &mut self.tally)
-    }
-
-    /// What a link leads to, if it may be followed.
-    fn follow(&self, parent: &Folder, link: &Entry, path: &str) -> Result<Kind, Reason> {
-        if !self.reader.follow_links {
-            return Err(Reason::Link);
+            (Kind::File, _) => {
+                let Some(file) = self.read(parent, &entry.name, path, follow)? else {
+                    return Ok(None);
+                };
+                Ok(self.add_unless_secret(file, target.as_ref().map(|target| &*target.name)))
+            }
+            (Kind::Link, _) => Ok(Some(if follow { Reason::DanglingLink } else { Reason::Link })),
+            _ => Ok(Some(Reason::Special)),
         }
-        let stat = parent.stat(&link.name, true).map_err(|_| Reason::DanglingLink)?;
-        let target = self.place.path.join(path).canonicalize().map_err(|_| Reason::DanglingLink)?;
-        if self.is_secret_target(&target, stat) && !self.reader.include.names(path) {
-            return Err(Reason::Secret);
-        }
-        Ok(stat.kind)
     }
 
-    /// A harmless name must not bring in a secret, or anything from a folder of secrets.
-    fn is_secret_target(&self, target: &Path, stat: Stat) -> bool {
-        let root = self.place.path.canonicalize().unwrap_or_default();
-        let shared = root.iter().zip(target).take_while(|(ours, theirs)| ours == theirs).count();
-        let name = target.file_name().unwrap_or_default().to_string_lossy();
-        let may_be_key = stat.kind == Kind::File && may_hold_secret(&name, stat.size);
-        target.iter().skip(shared).filter_map(OsStr::to_str).any(is_secret_name)
-            || (may_be_key
-                && std::fs::read_to_string(target).is_ok_and(|text| holds_secret(&name, &text)))
+    /// `None` if the link leads to nothing.
+    fn link_target(&self, parent: &dyn Folder, link: &Entry, path: &str) -> Option<LinkTarget> {
+        let Place { tree, path: root, .. } = self.place;
+        let kind = parent.stat(&link.name, true).ok()?.kind;
+        let (root, target) = (tree.real_path(root)?, tree.real_path(&root.join(path))?);
+        let shared = root.iter().zip(&target).take_while(|(ours, theirs)| ours == theirs).count();
+        let is_secret = target.iter().skip(shared).filter_map(OsStr::to_str).any(is_secret_name);
+        let name = target.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Some(LinkTarget { kind, name, is_secret })
     }
 
-    fn file(
+    /// `None` if the file is only measured, or cannot be read.
+    fn read(
         &mut self,
-        parent: &Folder,
+        parent: &dyn Folder,
         name: &OsStr,
-        path: String,
+        path: &str,
         follow: bool,
-    ) -> Result<(), Fault> {
-        let is_needed = |size| {
-            self.reader.purpose != Purpose::Check
-                || path == SKILL_MD
-                || may_hold_secret(&path, size)
+    ) -> Result<Option<Resource>, Fault> {
+        if self.phase == Phase::Measuring {
+            let size = parent.stat(name, follow).map_or(0, |stat| stat.size);
+            return self.tally.file(path, size).map(|()| None);
+        }
+        let Some(file) = self.or_report(parent.open_file(name, follow), path) else {
+            return Ok(None);
         };
-        if self.is_measuring || !is_needed(0) {
-            let Some(stat) = self.or_report(parent.stat(name, follow), &path) else {
-                return Ok(());
-            };
-            // A check has to find the files that a load could not open.
-            if self.is_measuring || stat.is_readable_by_all() {
-                self.tally.file(&path, stat.size)?;
-                self.gathered.add(self.reader, path, Vec::new(), false);
-                return Ok(());
+        self.tally.file(path, file.stat.size)?;
+        if self.phase == Phase::Reading && self.tally.bytes > UNMEASURED_BYTES {
+            self.phase = Phase::Measured;
+            Walk::new(self.reader, self.place, self.root, self.main, Phase::Measuring).run()?;
+        }
+        let bytes = (file.read)(usize::try_from(file.stat.size).unwrap_or(usize::MAX));
+        let resource = |bytes| media::resource(path.to_owned(), bytes, file.stat.is_executable());
+        Ok(self.or_report(bytes, path).map(resource))
+    }
+
+    /// A file that was reached through a link is judged under its own name too, `real_name`.
+    fn add_unless_secret(&mut self, file: Resource, real_name: Option<&str>) -> Option<Reason> {
+        let is_secret = |name: &str| holds_secret(name, &file.0.contents);
+        if is_secret(file_name(file.path())) || real_name.is_some_and(is_secret) {
+            if !matches!(
+                self.reader.filter.reconsider(file.path(), Reason::Secret),
+                Verdict::Include
+            ) {
+                return Some(Reason::Secret);
             }
+            self.gathered.explicitly_included.push(file.0.path.clone());
         }
-        let opened = parent.open_file(name, follow);
-        let size = opened.as_ref().map_or(0, |(_, stat)| stat.size);
-        let wanted = if is_needed(size) { size } else { 0 };
-        let Some((file, stat)) = self.or_report(opened, &path) else { return Ok(()) };
-        self.tally.file(&path, size)?;
-        if !self.is_measured && self.tally.bytes > UNMEASURED_BYTES {
-            self.is_measured = true;
-            Walk::new(self.reader, self.place, self.root, self.main, true).run()?;
-        }
-        let bytes = folder::read(file, usize::try_from(wanted).unwrap_or(usize::MAX));
-        if let Some(bytes) = self.or_report(bytes, &path) {
-            self.gathered.add(self.reader, path, bytes, stat.is_executable());
-        }
-        Ok(())
+        self.gathered.resources.push(file);
+        None
     }
 
     fn or_report<T>(&mut self, result: io::Result<T>, path: &str) -> Option<T> {
@@ -237,6 +276,10 @@ impl<'a> Walk<'a> {
     }
 }
 
-pub(crate) fn is_cache(folder: &Folder) -> bool {
-    folder.entries.iter().any(|entry| entry.name == CACHE_TAG)
+/// What a followed link leads to.
+struct LinkTarget {
+    kind: Kind,
+    name: String,
+    /// By its name, or by the name of a folder that holds it and not the skill.
+    is_secret: bool,
 }

@@ -1,13 +1,14 @@
-//! SKILL.md, from its bytes to its fields and body.
+//! The steps of reading SKILL.md: text, fences, repairs, YAML, fields.
 
 use std::ops::Range;
 
 use super::fences::{self, Sections};
 use super::fields::{self, Fields};
+use super::places::Places;
 use super::repair::{self, Repair};
 use super::yaml::{self, Entry, Value};
 use crate::Limits;
-use crate::data::{Code, Excerpt};
+use crate::data::{Code, Resource};
 use crate::report::fault::Fault;
 use crate::report::source::Source;
 
@@ -18,8 +19,12 @@ pub(crate) struct Document {
     pub(crate) body: Range<usize>,
 }
 
-/// Explains why `bytes` are not text.
-pub(crate) fn not_text(bytes: &[u8]) -> Fault {
+/// The text of SKILL.md, or why it is not text.
+pub(crate) fn text_of(skill_md: &Resource) -> Result<&str, Fault> {
+    skill_md.text().ok_or_else(|| not_text(skill_md.bytes()))
+}
+
+fn not_text(bytes: &[u8]) -> Fault {
     let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
     let offset = valid.find('\0').unwrap_or(valid.len());
     let message = match (bytes, bytes.get(offset)) {
@@ -33,22 +38,20 @@ pub(crate) fn not_text(bytes: &[u8]) -> Fault {
     Fault::new(Code::NotUtf8, message, "save it as UTF-8").at(at)
 }
 
-/// Reads SKILL.md, adding what is wrong with it to `faults`. `None` if the fences are.
+/// Reads SKILL.md, adding what is wrong with it to `faults`. `None` if its fences are missing.
 pub(crate) fn read(
     source: &Source<'_>,
-    folder: super::name::FolderName<'_>,
     limits: &Limits,
     faults: &mut Vec<Fault>,
 ) -> Option<Document> {
     let sections = fences::split(source).map_err(|fault| faults.push(fault)).ok()?;
     let fields = with_frontmatter(source, &sections, limits, faults, |entries, places, faults| {
-        fields::check(entries, folder, places, faults)
+        fields::check(entries, places, faults)
     });
     Some(Document { fields, body: sections.body })
 }
 
 /// The frontmatter of an accepted SKILL.md as a JSON object, with every field as it was written.
-#[cfg(feature = "load")]
 pub fn frontmatter_json(skill_md: &str) -> Option<String> {
     let source = Source::new(skill_md);
     let sections = fences::split(&source).ok()?;
@@ -81,7 +84,7 @@ fn with_frontmatter<T>(
     let (first_try, second_try);
     first_try = repair::apply(written, &repairs);
     let mut tree = yaml::parse(&first_try, limits);
-    if let Err(yaml::Error::Invalid { .. }) = tree {
+    if let Err(yaml::Error::Invalid { .. } | yaml::Error::RepeatedKey { .. }) = tree {
         repairs.extend(repair::unquoted_values(written, limits));
         repairs.sort_unstable_by_key(|repair| {
             (repair.value.start, repair.code != Code::TruncatedValue)
@@ -103,6 +106,10 @@ fn with_frontmatter<T>(
         Ok(_) => (invalid("the frontmatter is not a map of `key: value` lines", written), 0..0),
         Err(yaml::Error::Invalid { message, span }) => {
             (invalid(&format!("invalid YAML: {message}"), written), span)
+        }
+        Err(yaml::Error::RepeatedKey { key, span }) => {
+            let message = format!("invalid YAML: the key `{key}` is repeated");
+            (Fault::new(Code::InvalidYaml, message, "keep one of them"), span)
         }
         Err(yaml::Error::TooLarge) => {
             (too_large("aliases make the frontmatter too large", limits), 0..0)
@@ -135,11 +142,9 @@ fn explain(repair: &Repair, frontmatter: &str) -> Fault {
     Fault::new(repair.code, message, help)
 }
 
-/// Names the usual cause where there is a sign of it, because these ones cannot be seen.
+/// The help names a cause that cannot be seen, such as a tab, if the frontmatter has one.
 fn invalid(message: &str, frontmatter: &str) -> Fault {
-    let help = if message.ends_with("is repeated") {
-        "keep one of them"
-    } else if frontmatter.lines().any(|line| line.trim_start_matches(' ').starts_with('\t')) {
+    let help = if frontmatter.lines().any(|line| line.trim_start_matches(' ').starts_with('\t')) {
         "indent with spaces, not tabs"
     } else if frontmatter.contains(|c: char| c.is_control() && !c.is_whitespace()) {
         "remove the control characters, such as colour codes pasted from a terminal"
@@ -149,25 +154,4 @@ fn invalid(message: &str, frontmatter: &str) -> Fault {
         "write `key: value` with a space after the colon, and quote values that hold punctuation"
     };
     Fault::new(Code::InvalidYaml, message.to_owned(), help)
-}
-
-/// Finds the place in SKILL.md of what the parser saw.
-pub(crate) struct Places<'a> {
-    source: &'a Source<'a>,
-    sections: &'a Sections,
-    repairs: &'a [Repair],
-}
-
-impl Places<'_> {
-    pub(crate) fn at(&self, span: Range<usize>) -> Excerpt {
-        let frontmatter = self.sections.frontmatter.clone();
-        let written = &self.source.text[frontmatter.clone()];
-        let start = frontmatter.start + repair::original_offset(written, self.repairs, span.start);
-        self.source.excerpt(start..start + span.len())
-    }
-
-    /// Where a missing field would go.
-    pub(crate) fn end(&self) -> Excerpt {
-        self.source.excerpt(self.sections.closing_fence.clone())
-    }
 }

@@ -9,14 +9,14 @@ use crate::report::source::{Source, span_of};
 const FENCE: &str = "---";
 
 /// The parts of SKILL.md, as byte ranges.
-pub(crate) struct Sections {
-    pub(crate) frontmatter: Range<usize>,
-    pub(crate) closing_fence: Range<usize>,
+pub(super) struct Sections {
+    pub(super) frontmatter: Range<usize>,
+    pub(super) closing_fence: Range<usize>,
     /// Trimmed.
-    pub(crate) body: Range<usize>,
+    pub(super) body: Range<usize>,
 }
 
-pub(crate) fn split(source: &Source<'_>) -> Result<Sections, Fault> {
+pub(super) fn split(source: &Source<'_>) -> Result<Sections, Fault> {
     let text = source.text;
     let is_fence = |line: &&str| line.trim_end() == FENCE;
     let mut lines = text.trim_start_matches('\u{feff}').split_inclusive('\n');

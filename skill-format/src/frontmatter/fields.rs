@@ -1,11 +1,12 @@
 //! The rules for each frontmatter field.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use super::allowed_tools;
-use super::document::Places;
 use super::json::to_json;
-use super::name::{self, FolderName};
+use super::name;
+use super::places::Places;
 use super::yaml::{Entry, Value};
 use crate::data::{Code, Text};
 use crate::report::fault::Fault;
@@ -18,6 +19,8 @@ const KNOWN: [&str; 6] =
 #[derive(Default)]
 pub(crate) struct Fields {
     pub(crate) name: String,
+    /// Where the name is in SKILL.md. `None` if it is blank or unsafe.
+    pub(crate) name_span: Option<Range<usize>>,
     pub(crate) description: String,
     pub(crate) license: Option<String>,
     pub(crate) compatibility: Option<String>,
@@ -25,9 +28,8 @@ pub(crate) struct Fields {
     pub(crate) meta: Vec<(Text, Text)>,
 }
 
-pub(crate) fn check(
+pub(super) fn check(
     entries: Vec<Entry<'_>>,
-    folder: FolderName<'_>,
     places: &Places<'_>,
     faults: &mut Vec<Fault>,
 ) -> Fields {
@@ -38,7 +40,7 @@ pub(crate) fn check(
         let mut field = Field::new(entry, places, faults);
         match field.key {
             known if field.value.is_null() && KNOWN.contains(&known) => {}
-            "name" => fields.name = field.name(folder),
+            "name" => (fields.name, fields.name_span) = field.name(),
             "description" => fields.description = field.bounded(1024),
             "license" => fields.license = Some(field.text()).filter(|text| !text.is_empty()),
             "compatibility" => fields.compatibility = field.compatibility(),
@@ -141,15 +143,19 @@ impl<'a> Field<'a> {
         text
     }
 
-    fn name(&mut self, folder: FolderName<'_>) -> String {
+    fn name(&mut self) -> (String, Option<Range<usize>>) {
         let name = self.bounded(64);
-        let faults = match name::check_safety(&name) {
-            _ if name.is_empty() => [None, None],
-            Some(fault) => [Some(fault), None],
-            None => [name::check_format(&name), name::check_folder(&name, folder)],
-        };
-        faults.into_iter().flatten().for_each(|fault| self.report(fault));
-        name
+        if name.is_empty() {
+            return (name, None);
+        }
+        if let Some(fault) = name::check_safety(&name) {
+            self.report(fault);
+            return (name, None);
+        }
+        if let Some(fault) = name::check_format(&name) {
+            self.report(fault);
+        }
+        (name, Some(self.places.span(self.entry.node.span.clone())))
     }
 
     fn compatibility(&mut self) -> Option<String> {

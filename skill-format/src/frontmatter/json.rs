@@ -2,7 +2,7 @@
 
 use super::yaml::Value;
 
-pub(crate) fn to_json(value: &Value<'_>) -> String {
+pub(super) fn to_json(value: &Value<'_>) -> String {
     let (mut json, [open, close]) = match value {
         _ if value.is_null() => return "null".to_owned(),
         Value::Text(text) => return quote(text),
@@ -52,7 +52,7 @@ fn typed(plain: &str) -> Option<String> {
 }
 
 /// `text` in double quotes, as both JSON and YAML read it back.
-pub(crate) fn quote(text: &str) -> String {
+pub(super) fn quote(text: &str) -> String {
     let mut quoted = String::from('"');
     for c in text.chars() {
         match c {

@@ -1,12 +1,16 @@
-//! The frontmatter of SKILL.md, from its text to its fields.
+//! SKILL.md, from its bytes to its fields and its body.
 
-pub(crate) mod allowed_tools;
-#[cfg(feature = "load")]
+mod allowed_tools;
 pub(crate) mod compose;
-pub(crate) mod document;
-pub(crate) mod fences;
-pub(crate) mod fields;
-pub(crate) mod json;
-pub(crate) mod name;
-pub(crate) mod repair;
-pub(crate) mod yaml;
+mod document;
+mod fences;
+mod fields;
+mod json;
+mod name;
+mod places;
+mod repair;
+mod yaml;
+
+pub use document::frontmatter_json;
+pub(crate) use document::{Document, read, text_of};
+pub(crate) use fields::Fields;

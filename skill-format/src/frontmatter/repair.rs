@@ -9,16 +9,16 @@ use crate::data::Code;
 use crate::report::source::span_of;
 
 /// A value to put in quotes.
-pub(crate) struct Repair {
+pub(super) struct Repair {
     /// `unquoted-value` or `truncated-value`.
-    pub(crate) code: Code,
-    pub(crate) value: Range<usize>,
+    pub(super) code: Code,
+    pub(super) value: Range<usize>,
     /// The part to point at.
-    pub(crate) mark: Range<usize>,
+    pub(super) mark: Range<usize>,
 }
 
 /// A plain `description` with a ` #word`, from which on YAML sees a comment.
-pub(crate) fn truncated_description(frontmatter: &str) -> Option<Repair> {
+pub(super) fn truncated_description(frontmatter: &str) -> Option<Repair> {
     if !frontmatter.contains('#') {
         return None;
     }
@@ -35,14 +35,17 @@ pub(crate) fn truncated_description(frontmatter: &str) -> Option<Repair> {
 }
 
 /// The one-line values that are not YAML even on their own, in order.
-pub(crate) fn unquoted_values(frontmatter: &str, limits: &Limits) -> Vec<Repair> {
+pub(super) fn unquoted_values(frontmatter: &str, limits: &Limits) -> Vec<Repair> {
     let broken = |entry: Entry<'_>| {
         let value = without_comment(entry.value);
         if value.contains('\n') || entry.starts_below || !reads_as_prose(value) {
             return None;
         }
         let line = format!("key: {value}");
-        let is_broken = matches!(yaml::parse(&line, limits), Err(yaml::Error::Invalid { .. }));
+        let is_broken = matches!(
+            yaml::parse(&line, limits),
+            Err(yaml::Error::Invalid { .. } | yaml::Error::RepeatedKey { .. })
+        );
         let value = span_of(value, frontmatter);
         is_broken.then(|| Repair { code: Code::UnquotedValue, mark: value.clone(), value })
     };
@@ -50,7 +53,7 @@ pub(crate) fn unquoted_values(frontmatter: &str, limits: &Limits) -> Vec<Repair>
 }
 
 /// `frontmatter` with each repair, in order, in single quotes. No line moves.
-pub(crate) fn apply<'a>(frontmatter: &'a str, repairs: &[Repair]) -> Cow<'a, str> {
+pub(super) fn apply<'a>(frontmatter: &'a str, repairs: &[Repair]) -> Cow<'a, str> {
     if repairs.is_empty() {
         return Cow::Borrowed(frontmatter);
     }
@@ -65,7 +68,7 @@ pub(crate) fn apply<'a>(frontmatter: &'a str, repairs: &[Repair]) -> Cow<'a, str
 }
 
 /// The offset in `frontmatter` of what is at `offset` after [`apply`].
-pub(crate) fn original_offset(frontmatter: &str, repairs: &[Repair], mut offset: usize) -> usize {
+pub(super) fn original_offset(frontmatter: &str, repairs: &[Repair], mut offset: usize) -> usize {
     for Repair { value, .. } in repairs {
         let added = 2 + frontmatter[value.clone()].matches('\'').count();
         if offset < value.end + added {

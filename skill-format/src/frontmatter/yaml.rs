@@ -14,13 +14,13 @@ const MAX_EXPANSION: u64 = 16;
 const NODE_WEIGHT: u64 = 8;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Node<'a> {
-    pub(crate) span: Range<usize>,
-    pub(crate) value: Value<'a>,
+pub(super) struct Node<'a> {
+    pub(super) span: Range<usize>,
+    pub(super) value: Value<'a>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Value<'a> {
+pub(super) enum Value<'a> {
     /// Text in quotes or in a block.
     Text(Cow<'a, str>),
     /// A bare scalar, which YAML may take for a number, a boolean or null.
@@ -30,31 +30,35 @@ pub(crate) enum Value<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Entry<'a> {
-    pub(crate) key: Cow<'a, str>,
-    pub(crate) key_span: Range<usize>,
-    pub(crate) node: Node<'a>,
+pub(super) struct Entry<'a> {
+    pub(super) key: Cow<'a, str>,
+    pub(super) key_span: Range<usize>,
+    pub(super) node: Node<'a>,
 }
 
 impl Value<'_> {
     /// The scalar as it was written.
-    pub(crate) fn text(&self) -> Option<&str> {
+    pub(super) fn text(&self) -> Option<&str> {
         match self {
             Self::Text(text) | Self::Plain(text) => Some(text),
             Self::List(_) | Self::Map(_) => None,
         }
     }
 
-    pub(crate) fn is_null(&self) -> bool {
+    pub(super) fn is_null(&self) -> bool {
         matches!(self, Self::Plain(text) if matches!(&**text, "" | "~" | "null" | "Null" | "NULL"))
     }
 }
 
 #[derive(Debug)]
-pub(crate) enum Error {
+pub(super) enum Error {
     TooDeep,
     /// Aliases expand to more than the limit allows.
     TooLarge,
+    RepeatedKey {
+        key: String,
+        span: Range<usize>,
+    },
     Invalid {
         message: String,
         span: Range<usize>,
@@ -76,7 +80,7 @@ fn invalid(message: &str, span: Range<usize>) -> Error {
 }
 
 /// The one document in `yaml`. If there is none, that is null.
-pub(crate) fn parse<'a>(yaml: &'a str, limits: &Limits) -> Result<Value<'a>, Error> {
+pub(super) fn parse<'a>(yaml: &'a str, limits: &Limits) -> Result<Value<'a>, Error> {
     let mut tree = Tree {
         events: Parser::new_from_str(yaml),
         anchors: HashMap::new(),
@@ -164,7 +168,7 @@ impl<'a> Tree<'a> {
         keys.sort_unstable();
         match keys.windows(2).find(|pair| pair[0].0 == pair[1].0).map(|pair| pair[1]) {
             Some((key, start)) => {
-                Err(invalid(&format!("the key `{key}` is repeated"), start..start + key.len()))
+                Err(Error::RepeatedKey { key: key.to_owned(), span: start..start + key.len() })
             }
             None => Ok(entries),
         }

@@ -2,12 +2,12 @@
 
 use std::io;
 
-use crate::Reader;
 use crate::data::{Code, Diagnostic, DiagnosticData, Excerpt, Level, SKILL_MD, Text};
 
-/// A fault before the options have had their say. It is boxed to keep `Result`s small.
+/// A problem that was found, before `allow`, `deny` and `lenient` decide its level.
+// It is boxed to keep `Result`s small.
 #[derive(Debug)]
-pub(crate) struct Fault(Box<Parts>);
+pub struct Fault(Box<Parts>);
 
 #[derive(Debug)]
 struct Parts {
@@ -65,7 +65,7 @@ impl Fault {
         self
     }
 
-    pub(crate) fn settle(self, level: Level, label: &str) -> Diagnostic {
+    pub(crate) fn into_diagnostic(self, level: Level, label: &str) -> Diagnostic {
         let Parts { code, message, help, path, excerpt, cause: _ } = *self.0;
         let file = join(label, &path).into();
         Diagnostic(DiagnosticData { code, level, message, help, file, excerpt })
@@ -79,19 +79,23 @@ pub(crate) fn join(folder: &str, name: &str) -> String {
 }
 
 /// The diagnostics of one skill in reading order, and the first I/O error behind them.
-pub(crate) fn settle_all(
+///
+/// `main_file` is how SKILL.md is spelt in the folder called `label`.
+pub(crate) fn into_diagnostics(
     mut faults: Vec<Fault>,
-    reader: &Reader,
+    level_of: &dyn Fn(Code) -> Level,
     label: &str,
+    main_file: &str,
 ) -> (Vec<Diagnostic>, Option<io::Error>) {
     faults.sort_by_cached_key(|Fault(fault)| {
         let position = fault.excerpt.as_ref().map(|at| (at.line, at.column));
         (fault.path != SKILL_MD, fault.path.clone(), position)
     });
     let cause = faults.iter_mut().find_map(|fault| fault.0.cause.take());
-    let settle = |fault: Fault| {
-        let level = reader.level(fault.0.code);
-        fault.settle(level, label)
+    let convert = |fault: Fault| {
+        let level = level_of(fault.0.code);
+        let fault = if fault.0.path == SKILL_MD { fault.in_file(main_file) } else { fault };
+        fault.into_diagnostic(level, label)
     };
-    (faults.into_iter().map(settle).collect(), cause)
+    (faults.into_iter().map(convert).collect(), cause)
 }

@@ -12,7 +12,7 @@ pub use report::{InstallEntry, InstallReport, InstallStatus};
 
 use crate::extract::At;
 use crate::extract::disk::{Privacy, Workbench, create_folders, skill_folder};
-use crate::{Skill, SkillSet, WriteError};
+use crate::{Origin, Skill, SkillSet, WriteError};
 use plan::Plan;
 use receipt::Receipt;
 
@@ -168,11 +168,18 @@ impl Installer {
     }
 
     fn owner_of(&self, skill: &Skill) -> Option<String> {
-        self.owner.clone().or(skill.0.package.map(str::to_owned))
+        let package = match skill.origin() {
+            Origin::Embedded(embedding) => embedding.package(),
+            _ => None,
+        };
+        self.owner.clone().or(package.map(str::to_owned))
     }
 }
 
 /// The real folder that `skill` was loaded from, if it was loaded from one.
 fn source_folder(skill: &Skill) -> Option<PathBuf> {
-    Path::new(&*skill.0.source).canonicalize().ok()
+    match skill.origin() {
+        Origin::Folder(folder) => folder.canonicalize().ok(),
+        _ => None,
+    }
 }

@@ -1,9 +1,9 @@
 //! Skills made in code.
 
+use embed_skill_format::Draft;
 use embed_skill_format::data::SKILL_MD;
-use embed_skill_format::{Draft, File, Origin};
 
-use crate::{LoadError, Loader, Skill};
+use crate::{LoadError, Loader, Skill, SkillFile};
 
 impl Skill {
     /// Starts a skill made in code. It gets a SKILL.md, and passes the same rules as a folder.
@@ -32,7 +32,7 @@ impl Skill {
 pub struct SkillBuilder {
     name: String,
     draft: Draft,
-    files: Vec<File<'static>>,
+    files: Vec<SkillFile>,
 }
 
 impl SkillBuilder {
@@ -67,12 +67,12 @@ impl SkillBuilder {
 
     /// Adds a file. As in a folder, a secret is left out with a warning.
     pub fn resource(self, path: impl Into<String>, contents: impl Into<Vec<u8>>) -> Self {
-        self.file(path.into(), contents.into(), false)
+        self.file(SkillFile::new(path, contents))
     }
 
     /// Adds a file with its executable bit set.
     pub fn executable(self, path: impl Into<String>, contents: impl Into<Vec<u8>>) -> Self {
-        self.file(path.into(), contents.into(), true)
+        self.file(SkillFile::new(path, contents).mode(0o755))
     }
 
     /// Checks the skill under the default rules. Its `skill_source` is `built:` and its name.
@@ -91,11 +91,8 @@ impl SkillBuilder {
     /// With every fault, if it is not a valid skill.
     pub fn build_with(self, loader: &Loader) -> Result<Skill, LoadError> {
         let skill_md = self.draft.to_skill_md().into_bytes();
-        let Self { name, files, .. } = self.file(SKILL_MD.to_owned(), skill_md, false);
-        loader.load_files(
-            files,
-            Origin { label: &format!("built:{name}"), folder: Some(name.trim()) },
-        )
+        let Self { name, files, .. } = self.resource(SKILL_MD, skill_md);
+        loader.load_memory(files, name.trim(), &format!("built:{name}"))
     }
 
     fn field(mut self, key: &'static str, value: String) -> Self {
@@ -104,8 +101,8 @@ impl SkillBuilder {
         self
     }
 
-    fn file(mut self, path: String, bytes: Vec<u8>, is_executable: bool) -> Self {
-        self.files.push(File { path, bytes: bytes.into(), is_executable });
+    fn file(mut self, file: SkillFile) -> Self {
+        self.files.push(file);
         self
     }
 }

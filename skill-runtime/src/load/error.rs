@@ -42,7 +42,12 @@ impl LoadError {
         cause: Option<io::Error>,
     ) -> Self {
         diagnostics.retain(Diagnostic::is_error);
-        Self { skill: folder_name(&directory), directory, diagnostics, cause }
+        Self {
+            skill: folder_name(&super::Disk, &directory).unwrap_or_default(),
+            directory,
+            diagnostics,
+            cause,
+        }
     }
 }
 

@@ -3,10 +3,11 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use embed_skill_format::{File, Options, Origin, Purpose, Reader};
+use embed_skill_format::{Options, Purpose, Reader};
 
 use super::error::outcome;
-use super::{LoadError, Report, Strings};
+use super::memory::MemoryTree;
+use super::{Disk, LoadError, Report, SkillFile, Strings};
 use crate::{Skill, SkillSet};
 
 /// Loads skills from disk, with the options that the macros take.
@@ -26,7 +27,7 @@ use crate::{Skill, SkillSet};
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Loader {
-    options: Options,
+    pub(crate) options: Options,
 }
 
 /// What [`Loader::discover`] found.
@@ -115,9 +116,11 @@ impl Loader {
     /// With every fault, if the folder is not a valid skill.
     pub fn load(&self, directory: impl AsRef<Path>) -> Result<Skill, LoadError> {
         let directory = directory.as_ref();
-        outcome(
-            self.reader(Purpose::Load, directory)?.read(directory, &directory.to_string_lossy()),
-        )
+        outcome(self.reader(Purpose::Load, directory)?.read(
+            &Disk,
+            directory,
+            &directory.to_string_lossy(),
+        ))
     }
 
     /// Loads the skill in `directory`, or gives `fallback` if there is nothing at that path.
@@ -151,7 +154,7 @@ impl Loader {
             return Ok(Discovery::default());
         }
         let (mut skills, mut failures) = (Vec::new(), Vec::new());
-        for reading in reader.search(root, &root.to_string_lossy()) {
+        for reading in reader.search(&Disk, root, &root.to_string_lossy()) {
             let is_unopened_root = reading.directory == root
                 && reading.main_file.is_empty()
                 && reading.cause.is_some();
@@ -166,7 +169,7 @@ impl Loader {
 
     /// The compiler's verdict and advice on the skill at `path`, or on each skill under it.
     ///
-    /// It reads only what the verdict depends on. Finding no skill gives one failed report.
+    /// Finding no skill gives one failed report.
     ///
     /// # Errors
     ///
@@ -174,16 +177,48 @@ impl Loader {
     pub fn check(&self, path: impl AsRef<Path>) -> Result<Vec<Report>, LoadError> {
         let path = path.as_ref();
         let readings =
-            self.reader(Purpose::Check, path)?.search_some(path, &path.to_string_lossy());
+            self.reader(Purpose::Check, path)?.search_some(&Disk, path, &path.to_string_lossy());
         Ok(readings.into_iter().map(Report::new).collect())
     }
 
-    pub(crate) fn load_files(
+    /// Loads a skill from files in memory, wherever they came from, under the rules for a folder.
+    ///
+    /// The skill's name is not compared with a folder's, and its `skill_source` is `files:`.
+    ///
+    /// ```
+    /// use embed_skill::Loader;
+    ///
+    /// let skill = Loader::new().load_files([
+    ///     ("SKILL.md", "---\nname: clock\ndescription: Tells the time.\n---\nRun `now`.", 0o644),
+    ///     ("now", "date", 0o755),
+    /// ])?;
+    ///
+    /// assert!(skill.resource("now")?.is_executable());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// With every fault, if the files are not a valid skill.
+    pub fn load_files(
         &self,
-        files: Vec<File<'_>>,
-        origin: Origin<'_>,
+        files: impl IntoIterator<Item = impl Into<SkillFile>>,
     ) -> Result<Skill, LoadError> {
-        outcome(self.reader(Purpose::Load, Path::new(origin.label))?.read_files(files, origin))
+        self.load_memory(files.into_iter().map(Into::into).collect(), "", "files:")
+    }
+
+    /// `folder` is what the skill must be called, unless it is empty. `label` is its `skill_source`.
+    pub(crate) fn load_memory(
+        &self,
+        files: Vec<SkillFile>,
+        folder: &str,
+        label: &str,
+    ) -> Result<Skill, LoadError> {
+        let reader = self.reader(Purpose::Load, Path::new(label))?;
+        outcome(match MemoryTree::new(files) {
+            Ok(tree) => reader.read(&tree, Path::new(folder), label),
+            Err(fault) => reader.refuse(fault, Path::new(folder), label),
+        })
     }
 
     fn reader(&self, purpose: Purpose, path: &Path) -> Result<Reader, LoadError> {

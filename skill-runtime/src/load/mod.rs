@@ -4,15 +4,24 @@
 mod asynchronous;
 mod builder;
 mod error;
+mod file;
+#[cfg(unix)]
+mod handles;
 mod loader;
+mod memory;
 mod report;
 mod strings;
 
 use std::path::Path;
 
 pub use builder::SkillBuilder;
+#[cfg(not(unix))]
+use embed_skill_format::Disk;
 pub use embed_skill_format::{LeftOut, Reason as LeftOutReason};
 pub use error::LoadError;
+pub use file::SkillFile;
+#[cfg(unix)]
+use handles::Disk;
 pub use loader::{Discovery, Loader};
 pub use report::Report;
 pub use strings::Strings;

@@ -1,11 +1,17 @@
 //! Arguments that are one string or several.
 
-/// One string, or a list of them: `"a"`, `["a", "b"]`, a `Vec` or a slice.
+/// One string, or a list of them: `"a"`, `["a", "b"]`, a `Vec` or a slice. A [`Code`](crate::Code) counts as its name.
 #[derive(Clone, Debug)]
 pub struct Strings(pub(super) Vec<String>);
 
 impl From<&str> for Strings {
     fn from(one: &str) -> Self {
+        Self::from([one])
+    }
+}
+
+impl From<crate::Code> for Strings {
+    fn from(one: crate::Code) -> Self {
         Self::from([one])
     }
 }

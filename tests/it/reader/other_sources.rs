@@ -1,10 +1,10 @@
 //! Skills from the builder, from include_dir and from serde pass the rules for a folder.
 
-use embed_skill::{Loader, Skill};
+use embed_skill::{Code, Loader, Origin, Skill};
 use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 
-use crate::support::tree::{PNG, Tree};
+use crate::support::tree::{PNG, Tree, skill_md};
 use crate::support::{assert_contains, assert_refused, codes, paths};
 
 #[test]
@@ -94,9 +94,59 @@ fn deserialising_applies_the_rules() {
             message,
         );
     }
-    let secret: Skill =
-        serde_json::from_str(&version_1().to_string().replace("bin/tool", ".env")).unwrap();
-    assert_eq!(paths(&secret), ["SKILL.md"]);
+}
+
+#[test]
+fn a_stored_skill_keeps_every_file_whatever_rules_have_been_added() {
+    let token = crate::support::token(1);
+    let files = [
+        (".gitignore", "*.log\n".to_owned()),
+        (".kube/config", format!("token: {token}")),
+        ("credentials.json", format!(r#"{{"client_secret": "{token}"}}"#)),
+        ("run.log", String::new()),
+        ("venv/pyvenv.cfg", String::new()),
+    ];
+    let mut stored = version_1();
+    let list = stored["files"].as_array_mut().unwrap();
+    for (path, text) in files {
+        list.push(json!({ "path": path, "executable": false, "contents": { "text": text } }));
+    }
+    list.sort_by_key(|file| file["path"].to_string());
+    let skill: Skill = serde_json::from_value(stored.clone()).unwrap();
+    assert_eq!((skill.resources().len(), skill.warnings()), (7, &[][..]));
+    assert_eq!(serde_json::to_value(&skill).unwrap(), stored);
+}
+
+#[test]
+fn files_from_any_source_pass_the_rules_for_a_folder() {
+    let main = skill_md("any-name");
+    let files = [("SKILL.md", &*main, 0o644), ("./bin/go", "", 0o100755), (".env", "", 0o600)];
+    let skill = Loader::new().load_files(files).unwrap();
+    assert_eq!((paths(&skill), skill.origin()), (vec!["SKILL.md", "bin/go"], &Origin::Code));
+    assert_eq!(skill.warnings()[0].kind(), Code::SkippedSecret);
+    assert!(skill.resource("bin/go").unwrap().is_executable());
+    assert_eq!(Loader::new().load_files(skill.resources()).unwrap(), skill);
+
+    assert_refused(Loader::new().deny(Code::SkippedSecret).load_files(files), "skipped-secret");
+    let deep = "a/".repeat(100_000) + "b";
+    assert_refused(Loader::new().load_files([("SKILL.md", &*main), (&deep, "")]), "limit-exceeded");
+}
+
+#[test]
+fn the_origin_is_typed_and_a_label_is_never_taken_for_a_path() {
+    let Origin::Embedded(call) = embed_skill::embed_skill!("skills/code-review").origin().clone()
+    else {
+        panic!()
+    };
+    assert_eq!((call.package(), call.path()), (Some(env!("CARGO_PKG_NAME")), "skills/code-review"));
+
+    let loaded = Skill::from_directory("skills/code-review").unwrap();
+    assert_eq!(
+        loaded.origin(),
+        &Origin::Folder(std::path::absolute("skills/code-review").unwrap())
+    );
+    let stored: Skill = serde_json::from_value(serde_json::to_value(&loaded).unwrap()).unwrap();
+    assert_eq!(stored.origin(), &Origin::Code);
 }
 
 #[test]
@@ -117,5 +167,9 @@ fn a_skill_loaded_with_exceptions_round_trips() {
     assert_eq!(skill.resources().len(), 4);
     let copy: Skill = serde_json::from_str(&serde_json::to_string(&skill).unwrap()).unwrap();
     assert_eq!(copy, skill);
+    assert_eq!(
+        serde_json::to_value(&copy).unwrap()["include"],
+        json!(["[x]/.env", "cache", "node_modules"])
+    );
     assert!(copy.meta().iter().eq(skill.meta().iter()));
 }

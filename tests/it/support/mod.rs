@@ -35,6 +35,12 @@ pub(crate) fn noise(seed: u64, len: usize) -> Vec<u8> {
     (0..len).map(next).collect()
 }
 
+/// Forty letters and digits that look like a real token, the same for the same seed.
+pub(crate) fn token(seed: u64) -> String {
+    let alphabet = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+    noise(seed, 40).iter().map(|byte| char::from(alphabet[usize::from(*byte) % 62])).collect()
+}
+
 /// A valid skill named `demo` with these files.
 pub(crate) fn demo(files: &[(&str, &[u8])]) -> Skill {
     let builder = Skill::builder("demo", "Sorts the post.").instructions("Sort it by street.");

@@ -1,0 +1,33 @@
+//! `name-mismatch`: a skill is named for its folder.
+
+use std::path::Path;
+
+use super::Subject;
+use crate::data::Code;
+use crate::files::tree::Tree;
+use crate::files::walk::Place;
+use crate::frontmatter::Fields;
+use crate::report::fault::Fault;
+
+pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
+    let Some(Fields { name, name_span: Some(span), .. }) = subject.fields else {
+        return Vec::new();
+    };
+    let Place { tree, path, .. } = subject.place;
+    // A link goes by its own name and by its target's, and `.` only by the latter.
+    let is_named = |path: &Path| path.file_name().is_some_and(|folder| folder == name.as_str());
+    if is_named(path) || tree.real_path(path).is_some_and(|real| is_named(&real)) {
+        return Vec::new();
+    }
+    // Files that were given in code may have no folder.
+    let Some(folder) = folder_name(tree, path) else { return Vec::new() };
+    let message = format!("the name is `{name}`, but the folder is `{folder}`");
+    let fault = Fault::new(Code::NameMismatch, message, "rename one of them to match the other");
+    vec![fault.at(subject.source.excerpt(span.clone()))]
+}
+
+/// The name of the folder at `path`, even if that is `.` or ends in `..`.
+pub fn folder_name(tree: &dyn Tree, path: &Path) -> Option<String> {
+    let name = |path: &Path| Some(path.file_name()?.to_string_lossy().into_owned());
+    name(path).or_else(|| name(&tree.real_path(path)?))
+}

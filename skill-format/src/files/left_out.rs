@@ -1,0 +1,69 @@
+//! What is in a skill's folder but not in the skill, and the warning for it.
+
+use std::fmt;
+
+use crate::data::Code;
+use crate::report::fault::Fault;
+
+/// A file or folder that is not part of the skill.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LeftOut {
+    /// The path from the skill's folder.
+    pub path: String,
+    /// Why it was left out.
+    pub reason: Reason,
+}
+
+/// Why a file or folder is not part of the skill.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reason {
+    /// It matches `exclude`.
+    Excluded,
+    /// Tools leave it behind: `.git`, `__pycache__`, swap files and the like.
+    Litter,
+    /// It looks like a key or a login.
+    Secret,
+    /// It is a link, and `follow_links` is off.
+    Link,
+    /// It is a link to nothing.
+    DanglingLink,
+    /// It is a pipe, a socket or a device.
+    Special,
+    /// No lookup could name it: its name is not UTF-8, or starts with `~`.
+    Unnameable,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Excluded => "it is excluded",
+            Self::Litter => "it is a cache, editor or version-control file",
+            Self::Secret => "it looks like a secret",
+            Self::Link => "it is a link",
+            Self::DanglingLink => "it is a link to nothing",
+            Self::Special => "it is not a regular file",
+            Self::Unnameable => "its name is not UTF-8, or starts with `~`",
+        })
+    }
+}
+
+impl LeftOut {
+    /// The warning, if this reason has one.
+    pub(crate) fn warning(&self) -> Option<Fault> {
+        let (code, help) = match self.reason {
+            Reason::Excluded | Reason::Litter => return None,
+            Reason::Secret => (
+                Code::SkippedSecret,
+                "move it out of the skill; if it is no secret, name it in `include`",
+            ),
+            Reason::Link => (Code::SkippedLink, "put a copy in its place, or set `follow_links`"),
+            Reason::DanglingLink => (Code::SkippedLink, "repair the link, or remove it"),
+            Reason::Special => (Code::UnportablePath, "remove it, or name it in `exclude`"),
+            Reason::Unnameable => (Code::UnportablePath, "rename it"),
+        };
+        let message = format!("`{}` was left out, because {}", self.path, self.reason);
+        Some(Fault::new(code, message, help).in_file(&self.path))
+    }
+}

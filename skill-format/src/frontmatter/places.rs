@@ -1,0 +1,33 @@
+//! From offsets in the repaired frontmatter to places in SKILL.md.
+
+use std::ops::Range;
+
+use super::fences::Sections;
+use super::repair::{self, Repair};
+use crate::data::Excerpt;
+use crate::report::source::Source;
+
+/// Finds the place in SKILL.md of what the YAML parser saw.
+pub(super) struct Places<'a> {
+    pub(super) source: &'a Source<'a>,
+    pub(super) sections: &'a Sections,
+    pub(super) repairs: &'a [Repair],
+}
+
+impl Places<'_> {
+    pub(super) fn span(&self, span: Range<usize>) -> Range<usize> {
+        let frontmatter = self.sections.frontmatter.clone();
+        let written = &self.source.text[frontmatter.clone()];
+        let start = frontmatter.start + repair::original_offset(written, self.repairs, span.start);
+        start..start + span.len()
+    }
+
+    pub(super) fn at(&self, span: Range<usize>) -> Excerpt {
+        self.source.excerpt(self.span(span))
+    }
+
+    /// Where a missing field would go.
+    pub(super) fn end(&self) -> Excerpt {
+        self.source.excerpt(self.sections.closing_fence.clone())
+    }
+}
