@@ -141,7 +141,7 @@ pub(crate) struct Rules {
     /// Leave these files out
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
-    /// Take back files that are left out by default
+    /// Keep files that are left out by default
     #[arg(long, value_name = "GLOB")]
     include: Vec<String>,
     /// Follow links inside a skill

@@ -3,35 +3,71 @@
 /// Edit distance is quadratic, and nobody mistypes their way to a name this long.
 const MAX_TYPED_BYTES: usize = 256;
 
+/// The steps of work that one [`Suggester`] may take: some tens of milliseconds.
+const BUDGET: usize = 10_000_000;
+
 /// The three candidates nearest to `typed`, best first. Far ones are not offered.
 ///
 /// A path is also near one with the same file name in another folder.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    if typed.len() > MAX_TYPED_BYTES {
-        return Vec::new();
-    }
-    let typed = typed.to_lowercase();
-    let mut near: Vec<(usize, &str)> = candidates
-        .into_iter()
-        .filter_map(|candidate| Some((distance(&typed, &candidate.to_lowercase())?, candidate)))
-        .collect();
-    near.sort_unstable();
-    near.into_iter().take(3).map(|(_, name)| name).collect()
+    Suggester::default().nearest(typed, candidates)
 }
 
-fn distance(typed: &str, candidate: &str) -> Option<usize> {
-    let (typed_folder, typed_name) = typed.rsplit_once('/').unwrap_or(("", typed));
-    let (folder, name) = candidate.rsplit_once('/').unwrap_or(("", candidate));
-    let edits = if stem(typed_name) == stem(name) {
-        usize::from(typed_name != name)
-    } else {
-        let allowed = typed_name.len().div_ceil(3);
-        if typed_name.len().abs_diff(name.len()) > allowed {
-            return None;
+/// Answers [`nearest`] many times within one budget of work. When that is spent, it has no suggestions.
+#[derive(Debug, Default)]
+pub struct Suggester {
+    spent: usize,
+}
+
+impl Suggester {
+    /// See [`nearest`].
+    pub fn nearest<'a>(
+        &mut self,
+        typed: &str,
+        candidates: impl IntoIterator<Item = &'a str>,
+    ) -> Vec<&'a str> {
+        if typed.len() > MAX_TYPED_BYTES {
+            return Vec::new();
         }
-        Some(strsim::osa_distance(typed_name, name)).filter(|&edits| edits <= allowed)?
-    };
-    Some(2 * edits + usize::from(typed_folder != folder))
+        let typed = typed.to_lowercase();
+        let mut near = Vec::new();
+        for candidate in candidates {
+            if self.spent > BUDGET {
+                break;
+            }
+            self.spent += 4 * (typed.len() + candidate.len());
+            near.extend(
+                self.distance(&typed, &candidate.to_lowercase())
+                    .map(|distance| (distance, candidate)),
+            );
+        }
+        near.sort_unstable();
+        near.into_iter().take(3).map(|(_, name)| name).collect()
+    }
+
+    fn distance(&mut self, typed: &str, candidate: &str) -> Option<usize> {
+        let (typed_folder, typed_name) = typed.rsplit_once('/').unwrap_or(("", typed));
+        let (folder, name) = candidate.rsplit_once('/').unwrap_or(("", candidate));
+        let edits = if stem(typed_name) == stem(name) {
+            usize::from(typed_name != name)
+        } else {
+            let allowed = typed_name.len().div_ceil(3);
+            if typed_name.len().abs_diff(name.len()) > allowed {
+                return None;
+            }
+            let (ours, theirs) = without_shared_start(typed_name, name);
+            self.spent += ours.len() * theirs.len();
+            Some(strsim::osa_distance(ours, theirs)).filter(|&edits| edits <= allowed)?
+        };
+        Some(2 * edits + usize::from(typed_folder != folder))
+    }
+}
+
+/// A shared start adds no edits, and the files of one folder often have a long one.
+fn without_shared_start<'a>(a: &'a str, b: &'a str) -> (&'a str, &'a str) {
+    let shared =
+        a.floor_char_boundary(a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count());
+    (&a[shared..], &b[shared..])
 }
 
 fn stem(name: &str) -> &str {
@@ -43,7 +79,7 @@ fn stem(name: &str) -> &str {
 
 #[cfg(test)]
 mod tests {
-    use super::nearest;
+    use super::{BUDGET, Suggester, nearest};
 
     #[test]
     fn offers_typos_other_folders_and_other_extensions_but_nothing_far() {
@@ -53,5 +89,15 @@ mod tests {
         assert_eq!(nearest("scripts/run", files), ["scripts/run.py"]);
         assert_eq!(nearest("skill.md", files), ["SKILL.md"]);
         assert!(nearest("budget.xlsx", files).is_empty());
+    }
+
+    #[test]
+    fn the_work_for_many_long_names_is_bounded() {
+        let files = Vec::from_iter((0..9000).map(|n| format!("{n:04}{}", "x".repeat(200))));
+        let mut suggester = Suggester::default();
+        let mut suggest = || suggester.nearest(&"x".repeat(204), files.iter().map(String::as_str));
+        assert_eq!(suggest().len(), 3);
+        assert!((0..100).all(|_| suggest().is_empty()));
+        assert!(suggester.spent < BUDGET + BUDGET / 100);
     }
 }

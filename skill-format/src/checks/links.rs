@@ -1,16 +1,15 @@
 //! `broken-link` and `outside-link`: Markdown links that lead to no file of the skill.
 
-use std::ops::Range;
-
 use percent_encoding::percent_decode_str;
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
+use pulldown_cmark::{Event, LinkType, Tag};
 
 use super::Subject;
 use crate::data::{Code, Resource, path};
+use crate::files::secrets::mask_tokens;
 use crate::report::fault::Fault;
-use crate::suggest::nearest;
+use crate::suggest::Suggester;
 
-/// Each broken link costs a search of all files for a near one, and more than this help nobody.
+/// A longer list helps nobody.
 const MAX_REPORTED_LINKS: usize = 100;
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
@@ -19,36 +18,41 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
     if !may_have_faulty_link(markdown, resources) {
         return Vec::new();
     }
-    let extensions = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_TASKLISTS;
-    let check = |(event, span): (Event<'_>, Range<usize>)| {
+    let (mut faults, mut suggester) = (Vec::new(), Suggester::default());
+    super::markdown::parse(markdown, &mut |event, span| {
         let Event::Start(
             Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. },
         ) = event
         else {
-            return None;
+            return;
         };
         let fault = match resolve(&dest_url, resources) {
-            _ if link_type == LinkType::Email => return None,
-            Target::Fine => return None,
+            _ if link_type == LinkType::Email || faults.len() == MAX_REPORTED_LINKS => return,
+            Target::Fine => return,
             Target::Outside => {
                 let help = "copy the file into the skill: nothing outside it is shipped";
-                Fault::new(Code::OutsideLink, format!("`{dest_url}` is outside the skill"), help)
+                Fault::new(
+                    Code::OutsideLink,
+                    format!("`{}` is outside the skill", mask_tokens(&dest_url)),
+                    help,
+                )
             }
             Target::Missing(path) => {
-                let help = match nearest(&path, resources.iter().map(Resource::path)).first() {
-                    Some(near) => format!("did you mean `{near}`?"),
-                    None => "add the file, or remove the link".to_owned(),
-                };
-                Fault::new(Code::BrokenLink, format!("the skill has no `{path}`"), help)
+                let help =
+                    match suggester.nearest(&path, resources.iter().map(Resource::path)).first() {
+                        Some(near) => format!("did you mean `{near}`?"),
+                        None => "add the file, or remove the link".to_owned(),
+                    };
+                Fault::new(
+                    Code::BrokenLink,
+                    format!("the skill has no `{}`", mask_tokens(&path)),
+                    help,
+                )
             }
         };
-        Some(fault.at(source.excerpt(body.start + span.start..body.start + span.end)))
-    };
-    Parser::new_ext(markdown, extensions)
-        .into_offset_iter()
-        .filter_map(check)
-        .take(MAX_REPORTED_LINKS)
-        .collect()
+        faults.push(fault.at(source.excerpt(body.start + span.start..body.start + span.end)));
+    });
+    faults
 }
 
 /// Whether the Markdown is worth parsing, which is most of the cost of a check.

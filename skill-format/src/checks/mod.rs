@@ -2,7 +2,9 @@
 
 pub(crate) mod folder_name;
 mod links;
+mod markdown;
 mod packaging;
+mod possible_secret;
 
 use std::ops::Range;
 
@@ -34,7 +36,7 @@ pub(crate) fn rules(subject: &Subject<'_>) -> Vec<Fault> {
 
 /// The faults that only an author needs to hear of.
 pub(crate) fn advice(subject: &Subject<'_>) -> Vec<Fault> {
-    run(&[links::check, packaging::check], subject)
+    run(&[links::check, packaging::check, possible_secret::check], subject)
 }
 
 fn run(checks: &[Check], subject: &Subject<'_>) -> Vec<Fault> {

@@ -94,8 +94,10 @@ codes! {
     FileNameCase "file-name-case" Strict,
     SkippedLink "skipped-link" Skip,
     SkippedSecret "skipped-secret" Skip,
+    SkippedIgnored "skipped-ignored" Skip,
     UnportablePath "unportable-path" Skip,
     BrokenLink "broken-link" Advice,
     OutsideLink "outside-link" Advice,
     NotPackaged "not-packaged" Advice,
+    PossibleSecret "possible-secret" Advice,
 }

@@ -16,7 +16,7 @@ pub(crate) struct Filter {
 }
 
 /// What happens to an entry that the default rules would leave out.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Verdict {
     Include,
     Skip,
@@ -39,6 +39,8 @@ impl Filter {
         let is_included = match reason {
             _ if self.keeps_every_file => true,
             Reason::Secret => self.include.names(path),
+            // `dist/*` ignores the files and not their folder, yet naming the folder should keep them.
+            Reason::Ignored => self.include.covers(path),
             _ => self.include.matches(path),
         };
         if is_included {
@@ -65,9 +67,12 @@ pub(crate) fn skip_by_name(name: &str) -> Option<Reason> {
     }
 }
 
-/// Whether a tool made this folder, whatever its name: a cache (<https://bford.info/cachedir/>).
+/// Whether a tool made this folder, whatever its name: a cache (<https://bford.info/cachedir/>), or
+/// a Python environment of venv or of conda.
 pub(crate) fn is_generated(folder: &dyn Folder) -> bool {
-    folder.entries().iter().any(|entry| entry.name == "CACHEDIR.TAG")
+    folder.entries().iter().any(|entry| {
+        ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"].iter().any(|mark| entry.name == *mark)
+    })
 }
 
 /// Whether an editor, a file manager, a version-control system or a package manager made this.

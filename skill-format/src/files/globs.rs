@@ -18,6 +18,11 @@ impl Globs {
         self.0.iter().any(|pattern| glob_match(pattern, path))
     }
 
+    /// Whether a pattern matches `path` or a folder that holds it.
+    pub(crate) fn covers(&self, path: &str) -> bool {
+        self.matches(path) || path.match_indices('/').any(|(end, _)| self.matches(&path[..end]))
+    }
+
     /// Whether a pattern matches `path` with `folder` in front, if there is a folder.
     pub(crate) fn matches_under(&self, folder: &str, path: &str) -> bool {
         !folder.is_empty() && !self.0.is_empty() && self.matches(&join(folder, path))

@@ -21,10 +21,12 @@ pub struct LeftOut {
 pub enum Reason {
     /// It matches `exclude`.
     Excluded,
-    /// Tools leave it behind: `.git`, `__pycache__`, swap files and the like.
+    /// Tools leave it behind: `.git`, `__pycache__`, a Python environment, swap files and the like.
     Litter,
     /// It looks like a key or a login.
     Secret,
+    /// A `.gitignore` inside the skill names it.
+    Ignored,
     /// It is a link, and `follow_links` is off.
     Link,
     /// It is a link to nothing.
@@ -41,6 +43,7 @@ impl fmt::Display for Reason {
             Self::Excluded => "it is excluded",
             Self::Litter => "it is a cache, editor or version-control file",
             Self::Secret => "it looks like a secret",
+            Self::Ignored => "a .gitignore names it",
             Self::Link => "it is a link",
             Self::DanglingLink => "it is a link to nothing",
             Self::Special => "it is not a regular file",
@@ -57,6 +60,10 @@ impl LeftOut {
             Reason::Secret => (
                 Code::SkippedSecret,
                 "move it out of the skill; if it is no secret, name it in `include`",
+            ),
+            Reason::Ignored => (
+                Code::SkippedIgnored,
+                "name it in `include` to ship it, or in `exclude` to be told no more",
             ),
             Reason::Link => (Code::SkippedLink, "put a copy in its place, or set `follow_links`"),
             Reason::DanglingLink => (Code::SkippedLink, "repair the link, or remove it"),

@@ -23,7 +23,7 @@ pub(crate) fn resource(path: String, bytes: Vec<u8>, has_executable_bit: bool) -
 }
 
 /// What follows the last dot of the file's name, or nothing.
-pub(crate) fn extension(path: &str) -> &str {
+fn extension(path: &str) -> &str {
     path.rsplit_once('.').map(|(_, end)| end).filter(|end| !end.contains('/')).unwrap_or("")
 }
 

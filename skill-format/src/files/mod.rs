@@ -3,6 +3,7 @@
 pub(crate) mod disk;
 pub(crate) mod filter;
 pub(crate) mod globs;
+mod ignore;
 pub(crate) mod left_out;
 pub(crate) mod limits;
 pub(crate) mod listing;

@@ -88,6 +88,12 @@ pub struct OpenFile<'a> {
     pub read: Box<dyn FnOnce(usize) -> io::Result<Vec<u8>> + 'a>,
 }
 
+impl OpenFile<'_> {
+    pub(crate) fn into_bytes(self) -> io::Result<Vec<u8>> {
+        (self.read)(usize::try_from(self.stat.size).unwrap_or(usize::MAX))
+    }
+}
+
 /// See [`Folder::identity`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Identity {

@@ -5,6 +5,7 @@ use std::io;
 use std::path::Path;
 
 use super::filter::{Verdict, file_name, is_generated, skip_by_name};
+use super::ignore::{GITIGNORE, Ignores};
 use super::left_out::{LeftOut, Reason};
 use super::limits::Tally;
 use super::main_file::{check_case, main_file};
@@ -92,6 +93,7 @@ struct Walk<'a> {
     phase: Phase,
     /// The folders that lead to the current one. They are kept only when links are followed.
     ancestors: Vec<Identity>,
+    ignores: Ignores,
     tally: Tally<'a>,
     gathered: Gathered,
 }
@@ -106,7 +108,17 @@ impl<'a> Walk<'a> {
         phase: Phase,
     ) -> Self {
         let (tally, gathered) = (Tally::new(&reader.limits), Gathered::default());
-        Self { reader, place, root, main, phase, ancestors: Vec::new(), tally, gathered }
+        Self {
+            reader,
+            place,
+            root,
+            main,
+            phase,
+            ancestors: Vec::new(),
+            ignores: Ignores::default(),
+            tally,
+            gathered,
+        }
     }
 
     fn run(&mut self) -> Result<(), Fault> {
@@ -133,6 +145,7 @@ impl<'a> Walk<'a> {
             }
             self.ancestors.push(identity);
         }
+        let has_gitignore = self.read_gitignore(folder, path)?;
         for entry in folder.entries() {
             if path.is_empty() && entry.name == self.main {
                 continue;
@@ -146,8 +159,37 @@ impl<'a> Walk<'a> {
                 self.gathered.left_out.push(LeftOut { path, reason });
             }
         }
+        if has_gitignore {
+            self.ignores.pop();
+        }
         self.ancestors.pop();
         Ok(())
+    }
+
+    /// Takes up the rules of the `.gitignore` in `folder`, and says whether there is one.
+    fn read_gitignore(&mut self, folder: &dyn Folder, path: &str) -> Result<bool, Fault> {
+        let follow = self.reader.follow_links;
+        let is_gitignore = |entry: &Entry| {
+            entry.name == GITIGNORE
+                && folder.stat(&entry.name, follow).is_ok_and(|stat| stat.kind == Kind::File)
+        };
+        if self.reader.filter.keeps_every_file || !folder.entries().iter().any(is_gitignore) {
+            return Ok(false);
+        }
+        let mut push = || {
+            let file =
+                folder.open_file(OsStr::new(GITIGNORE), follow).map_err(Fault::unreadable)?;
+            let limit = self.reader.limits.max_skill_md_bytes;
+            if file.stat.size > limit {
+                return Err(Fault::limit(
+                    "this .gitignore is too large",
+                    "max_skill_md_bytes",
+                    limit,
+                ));
+            }
+            self.ignores.push(path, &file.into_bytes().map_err(Fault::unreadable)?)
+        };
+        push().map(|()| true).map_err(|fault| fault.in_file(join(path, GITIGNORE)))
     }
 
     /// Adds a file, or walks a folder. The result is why the entry is left out, if it is.
@@ -166,24 +208,24 @@ impl<'a> Walk<'a> {
             return Ok(Some(reason));
         }
         let follow = entry.kind == Kind::Link && self.reader.follow_links;
-        let target = follow.then(|| self.link_target(parent, entry, path));
-        let kind =
-            target.as_ref().and_then(Option::as_ref).map_or(entry.kind, |target| target.kind);
-        let target = target.flatten();
-
-        let by_name = skip_by_name(file_name(path));
-        let is_secret =
-            outer == Some(Reason::Secret) || target.as_ref().is_some_and(|target| target.is_secret);
-        let mut skip = if is_secret { Some(Reason::Secret) } else { by_name.or(outer) };
-        let is_skipped = |skip: Option<Reason>| {
-            skip.is_some_and(|reason| matches!(filter.reconsider(path, reason), Verdict::Skip))
+        let target = if follow { self.link_target(parent, entry, path) } else { None };
+        let kind = target.as_ref().map_or(entry.kind, |target| target.kind);
+        let mut skip = match skip_by_name(file_name(path)) {
+            _ if outer == Some(Reason::Secret)
+                || target.as_ref().is_some_and(|target| target.is_secret) =>
+            {
+                Some(Reason::Secret)
+            }
+            Some(Reason::Litter) if filter.reconsider(path, Reason::Litter) == Verdict::Skip => {
+                return Ok(Some(Reason::Litter));
+            }
+            by_name => by_name.or(outer).or_else(|| {
+                self.ignores.matches(path, kind == Kind::Folder).then_some(Reason::Ignored)
+            }),
         };
-
-        // What a folder holds can make it litter, so it is listed unless its name already does.
-        let is_known_litter = skip == Some(Reason::Litter) && is_skipped(skip);
-        let child =
-            (kind == Kind::Folder && !is_known_litter).then(|| parent.child(&entry.name, follow));
-        if !is_secret && matches!(&child, Some(Ok(child)) if is_generated(&**child)) {
+        // A cache or a Python environment is litter, even if it is ignored or is called `.env`.
+        let child = (kind == Kind::Folder).then(|| parent.child(&entry.name, follow));
+        if outer.is_none() && matches!(&child, Some(Ok(child)) if is_generated(&**child)) {
             skip = Some(Reason::Litter);
         }
         let outer = match skip.map(|reason| filter.reconsider(path, reason)) {
@@ -248,19 +290,16 @@ impl<'a> Walk<'a> {
             self.phase = Phase::Measured;
             Walk::new(self.reader, self.place, self.root, self.main, Phase::Measuring).run()?;
         }
-        let bytes = (file.read)(usize::try_from(file.stat.size).unwrap_or(usize::MAX));
-        let resource = |bytes| media::resource(path.to_owned(), bytes, file.stat.is_executable());
-        Ok(self.or_report(bytes, path).map(resource))
+        let is_executable = file.stat.is_executable();
+        let bytes = self.or_report(file.into_bytes(), path);
+        Ok(bytes.map(|bytes| media::resource(path.to_owned(), bytes, is_executable)))
     }
 
     /// A file that was reached through a link is judged under its own name too, `real_name`.
     fn add_unless_secret(&mut self, file: Resource, real_name: Option<&str>) -> Option<Reason> {
         let is_secret = |name: &str| holds_secret(name, &file.0.contents);
         if is_secret(file_name(file.path())) || real_name.is_some_and(is_secret) {
-            if !matches!(
-                self.reader.filter.reconsider(file.path(), Reason::Secret),
-                Verdict::Include
-            ) {
+            if self.reader.filter.reconsider(file.path(), Reason::Secret) != Verdict::Include {
                 return Some(Reason::Secret);
             }
             self.gathered.explicitly_included.push(file.0.path.clone());

@@ -1,4 +1,4 @@
-//! From byte offsets in SKILL.md to lines, columns and marked excerpts.
+//! From byte offsets in a file to lines, columns and marked excerpts.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -6,6 +6,7 @@ use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
 use crate::data::{Excerpt, printable};
+use crate::files::secrets::mask_tokens;
 
 /// How many characters of a long line are shown before the mark, and from the mark on.
 const SHOWN_BEFORE: usize = 60;
@@ -15,11 +16,13 @@ const SHOWN_AFTER: usize = 80;
 pub(crate) struct Source<'a> {
     pub(crate) text: &'a str,
     line_starts: OnceCell<Vec<usize>>,
+    /// The text that is quoted, so that no diagnostic puts a token in a build log.
+    masked: OnceCell<String>,
 }
 
 impl<'a> Source<'a> {
     pub(crate) fn new(text: &'a str) -> Self {
-        Self { text, line_starts: OnceCell::new() }
+        Self { text, line_starts: OnceCell::new(), masked: OnceCell::new() }
     }
 
     /// The line that `span` starts in, with a mark under the part of `span` that is in it.
@@ -32,8 +35,9 @@ impl<'a> Source<'a> {
         let line = starts.partition_point(|&offset| offset <= start);
         let line_end = starts.get(line).map_or(self.text.len(), |next| next - 1);
 
-        let before = self.text[starts[line - 1]..start].trim_start_matches('\u{feff}');
-        let after = self.text[start..line_end].trim_end_matches('\r');
+        let masked = self.masked.get_or_init(|| mask_tokens(self.text).into_owned());
+        let before = masked[starts[line - 1]..start].trim_start_matches('\u{feff}');
+        let after = masked[start..line_end].trim_end_matches('\r');
         let column = before.chars().count() + 1;
         let before = match before.char_indices().nth_back(SHOWN_BEFORE) {
             Some((cut, _)) => format!("…{}", shown(&before[cut..])),

@@ -80,7 +80,7 @@ impl Loader {
         self
     }
 
-    /// Takes back litter that matches these globs, and secrets that they name.
+    /// Keeps the litter and the ignored files that match these globs, and the secrets that they name.
     pub fn include(mut self, globs: impl Into<Strings>) -> Self {
         self.options.include.extend(globs.into().0);
         self

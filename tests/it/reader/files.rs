@@ -1,4 +1,4 @@
-use embed_skill::{LeftOutReason, Loader, ResourceError, Skill};
+use embed_skill::{Loader, ResourceError, Skill};
 
 use crate::support::tree::{PNG, Tree, skill_md};
 use crate::support::{assert_contains, assert_refused, codes, paths};
@@ -42,6 +42,10 @@ fn litter_goes_without_a_word_and_other_hidden_files_stay() {
         "._SKILL.md",
         "build/CACHEDIR.TAG",
         "build/out.o",
+        "venv/pyvenv.cfg",
+        "venv/lib/a.py",
+        ".env/pyvenv.cfg",
+        "any/conda-meta/history",
         ".embed-skill.json",
     ];
     let kept = [".gitignore", "SKILL.md", "a/.bashrc", "a/~draft.md", "templates/new/SKILL.md"];
@@ -50,55 +54,6 @@ fn litter_goes_without_a_word_and_other_hidden_files_stay() {
     }
     assert_eq!(paths(&load(&tree)), kept);
     assert_eq!(load(&tree).warnings(), []);
-}
-
-#[test]
-fn secrets_are_left_out_with_a_warning() {
-    let key =
-        "-----BEGIN OPENSSH PRIVATE KEY-----\nnot a real one\n-----END OPENSSH PRIVATE KEY-----\n";
-    let account = r#"{"private_key": "-----BEGIN PRIVATE KEY-----\nMIInot-a-real-one"}"#;
-    let named = [
-        ".env",
-        ".env.local",
-        "a/.ENV.production",
-        "prod.env",
-        ".netrc",
-        ".ssh/config",
-        ".aws/credentials",
-        "id_ed25519",
-        "tls.key",
-        "tls.key.1",
-        "prod.env.bak",
-        ".env~",
-        "#.netrc#",
-    ];
-    let by_contents = [
-        ("deploy", key),
-        ("tls.pem", key),
-        ("id_rsa.prod", key),
-        ("host.com_rsa", key),
-        ("tls.pem.orig", key),
-        ("SA.JSON", account),
-        ("account.json", account),
-        (".npmrc", "//r/:_authToken=1"),
-    ];
-    for (path, contents) in named.map(|path| (path, "x")).into_iter().chain(by_contents) {
-        let tree = Tree::demo();
-        let skill = load(tree.write(format!("demo/{path}"), contents));
-        assert_eq!(paths(&skill), ["SKILL.md"], "{path}");
-        assert_eq!(codes(skill.warnings()), ["skipped-secret"], "{path}");
-        let reports = Loader::new().check(tree.path("demo")).unwrap();
-        assert_eq!(reports[0].left_out()[0].reason, LeftOutReason::Secret, "{path}");
-    }
-    let certificate = "-----BEGIN CERTIFICATE-----\n";
-    for (path, contents) in
-        [(".env.example", "A="), ("id_rsa.pub", "x"), ("ca.pem", certificate), ("keys.md", key)]
-    {
-        assert!(
-            load(Tree::demo().write(format!("demo/{path}"), contents)).has_resource(path),
-            "{path}"
-        );
-    }
 }
 
 #[cfg(unix)]

@@ -1,9 +1,12 @@
 pub(crate) mod cases;
 mod files;
 mod frontmatter;
+mod gitignore;
+mod growth;
 mod limits;
 mod loading;
 mod options;
 mod other_sources;
 mod properties;
+mod secrets;
 mod sets;

@@ -1,27 +1,12 @@
 use std::collections::BTreeMap;
-use std::fmt::Debug;
 
 use embed_skill::{Loader, ResourceError, Skill, SkillSet};
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 use regex::Regex;
 
+use crate::support::property::check;
 use crate::support::tree::Tree;
-
-fn check<T: Debug>(cases: u32, strategy: impl Strategy<Value = T>, test: impl Fn(T)) {
-    let config = Config {
-        cases,
-        rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
-        ..Config::default()
-    };
-    let passes = |value| {
-        test(value);
-        Ok(())
-    };
-    TestRunner::new(config).run(&strategy, passes).unwrap();
-}
 
 #[test]
 fn the_name_rule_is_its_regex() {

@@ -1,0 +1,27 @@
+//! `possible-secret`: prose or code that holds what looks like a real token.
+
+use super::Subject;
+use crate::data::Code;
+use crate::files::secrets::find_tokens;
+use crate::report::fault::Fault;
+use crate::report::source::Source;
+
+/// A file with more is a list of tokens, and its author needs no more telling.
+const MAX_PER_FILE: usize = 10;
+
+pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for file in subject.resources {
+        let Some(text) = file.text() else { continue };
+        let source = Source::new(text);
+        faults.extend(find_tokens(text).take(MAX_PER_FILE).map(|token| {
+            let message = "this looks like a real token or key, and it ships with the skill";
+            let help = "revoke it, and write a placeholder or read it from the environment";
+            // An excerpt shows stars in place of a token.
+            Fault::new(Code::PossibleSecret, message, help)
+                .at(source.excerpt(token))
+                .in_file(file.path())
+        }));
+    }
+    faults
+}

@@ -1,0 +1,54 @@
+//! Recognising the files that must never be baked in or shown to a model.
+//!
+//! Some `names` mark a secret whatever the file holds. Private `keys` are one under any name. A
+//! `settings` file is one if it gives a credential a value that looks real (`values`). Prose and
+//! code are never left out for holding `tokens`: the author is only told of those.
+
+mod keys;
+mod names;
+mod settings;
+mod tokens;
+mod values;
+
+pub(crate) use names::is_secret_name;
+pub(crate) use tokens::{find_tokens, mask_tokens};
+
+use crate::data::Contents;
+use names::{Name, Role};
+
+/// A larger file is data, and not a key or a program's settings.
+const MAX_JUDGED_BYTES: usize = 1 << 20;
+
+/// Whether the contents of the file called `name` make it a secret.
+pub(crate) fn holds_secret(name: &str, contents: &Contents) -> bool {
+    let (name, bytes) = (Name::new(name), contents.bytes());
+    if name.extension() == "key" && !keys::is_other_key_file(bytes) {
+        return true;
+    }
+    if bytes.len() > MAX_JUDGED_BYTES {
+        return false;
+    }
+    let role = name.role();
+    match contents.text() {
+        Some(text) => text_holds_secret(&name, role, text),
+        None if keys::is_binary_key(bytes) => true,
+        None if role == Role::Document => false,
+        // Without its zero bytes, UTF-16 has its keys and tokens in ASCII, as other encodings do.
+        None => text_holds_secret(&name, role, &String::from_utf8_lossy(bytes).replace('\0', "")),
+    }
+}
+
+fn text_holds_secret(name: &Name, role: Role, text: &str) -> bool {
+    let text = text
+        .trim_start_matches(|c: char| matches!(c, '\u{feff}' | '\u{fffd}') || c.is_whitespace());
+    if keys::whole_keys(text).next().is_some() {
+        return true;
+    }
+    let is_script = text.starts_with("#!");
+    match role {
+        Role::Document => false,
+        _ if keys::starts_as_key(text) || settings::is_bare_credential(name.stem(), text) => true,
+        Role::Unknown => false,
+        Role::Settings(strictness) => !is_script && settings::has_credential(text, strictness),
+    }
+}

@@ -1,0 +1,115 @@
+//! Finding a credential in JSON, YAML, TOML, INI, XML or env style.
+//!
+//! All of them write a key, then `:`, `=` or `>`, then a value. Looking for just that finds one
+//! in a file that no parser would accept, too.
+
+use super::keys::starts_as_key;
+use super::tokens::has_known_token;
+use super::values::{Credential, Strictness, looks_random};
+
+const QUOTES: [char; 3] = ['"', '\'', '`'];
+
+/// Whether `text` gives some credential a value that looks real.
+pub(super) fn has_credential(text: &str, strictness: Strictness) -> bool {
+    // The values in a schema are examples.
+    let head = &text[..text.floor_char_boundary(512)];
+    if head.contains("json-schema.org")
+        || separators(head).any(|at| matches!(key_before(head, at), "openapi" | "swagger"))
+    {
+        return false;
+    }
+    let mut setting_name = "";
+    let is_real = |at: usize| {
+        let value = || value_after(text, at);
+        let key = match key_before(text, at) {
+            _ if text[at..].starts_with("://") => {
+                return password_in_url(&text[at + 3..]).is_some_and(|password| {
+                    Credential::Password.has_real_value(password, strictness)
+                });
+            }
+            // Kubernetes, NuGet and Postman write `name: KEY`, and then `value: VALUE`.
+            "name" | "key" => {
+                setting_name = value();
+                "key"
+            }
+            "value" => std::mem::take(&mut setting_name),
+            key => key,
+        };
+        match Credential::named_by(key) {
+            Some(credential) => {
+                credential.has_real_value(value(), strictness) || starts_as_key(value())
+            }
+            None => {
+                strictness == Strictness::Logins && !is_identifier(key) && looks_random(value())
+            }
+        }
+    };
+    separators(text).any(is_real) || has_known_token(text)
+}
+
+/// Whether `text` is nothing but the value of a credential, in a file such as `api_key.txt`.
+pub(super) fn is_bare_credential(stem: &str, text: &str) -> bool {
+    Credential::named_by(stem)
+        .is_some_and(|credential| credential.has_real_value(text.trim(), Strictness::Usual))
+}
+
+fn separators(text: &str) -> impl Iterator<Item = usize> {
+    memchr::memchr3_iter(b':', b'=', b'>', text.as_bytes())
+}
+
+fn is_identifier(key: &str) -> bool {
+    key.is_empty() || ["id", "Id", "ID"].iter().any(|end| key.ends_with(end))
+}
+
+/// The name that ends just before the separator at `at`.
+pub(super) fn key_before(text: &str, at: usize) -> &str {
+    const LONGEST_KEY: usize = 100;
+    let before = &text[text.ceil_char_boundary(at.saturating_sub(LONGEST_KEY))..at];
+    let before = before.trim_end_matches([' ', '\t', '"', '\'', '\\', ']']);
+    let rest =
+        before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));
+    // A closing tag has no value after it.
+    if rest.ends_with("</") { "" } else { &before[rest.len()..] }
+}
+
+/// The value that follows the separator at `at`, without its quotes.
+fn value_after(text: &str, at: usize) -> &str {
+    // A longer value is judged by its start, which keeps the search linear.
+    const LONGEST_VALUE: usize = 256;
+    let after = &text[at + 1..text.floor_char_boundary(at + LONGEST_VALUE)];
+    // In YAML, a value may start on the next line.
+    let is_lead = |c: char| {
+        matches!(c, ' ' | '\t')
+            || (text[at..].starts_with(':') && matches!(c, '\r' | '\n' | '|' | '>'))
+    };
+    let after = after.trim_start_matches(is_lead);
+    let after = after
+        .strip_prefix('-')
+        .filter(|rest| rest.starts_with(['\r', '\n']))
+        .map_or(after, str::trim_start);
+    let value = match after.strip_prefix(QUOTES) {
+        Some(quoted) => quoted.split([char::from(after.as_bytes()[0]), '\n']).next(),
+        None => after
+            .split(['\r', '\n', '<', ',', ';', '}'])
+            .next()
+            .and_then(|line| line.split(" #").next()),
+    };
+    let value = value.unwrap_or_default().trim_end_matches([' ', '\t', '"', '\'']);
+    // What ends in a colon is the next key.
+    if value.ends_with(':') { "" } else { without_scheme(value) }
+}
+
+/// The credential in the value of an `Authorization` header.
+fn without_scheme(value: &str) -> &str {
+    ["Bearer ", "Basic ", "Token ", "token "]
+        .iter()
+        .find_map(|scheme| value.strip_prefix(scheme))
+        .unwrap_or(value)
+}
+
+/// The password in `user:password@host`.
+fn password_in_url(rest: &str) -> Option<&str> {
+    let authority =
+        rest.split(|c: char| c == '/' || c.is_whitespace() || QUOTES.contains(&c)).next()?;
+    Some(authority.rsplit_once('@')?.0.split_once(':')?.1)
+}

@@ -1,0 +1,185 @@
+//! Telling a real credential from a placeholder, a name or a word.
+
+/// How much it takes for a value to count as real.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Strictness {
+    /// In a template, only a random value counts.
+    Template,
+    /// A password that a person made up counts too.
+    Usual,
+    /// In a file that is named for its logins, anything but a placeholder counts.
+    Logins,
+}
+
+/// What the name of a setting says that its value is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Credential {
+    Password,
+    Token,
+}
+
+const PASSWORD_ENDINGS: &[&str] = &["pass", "passphrase", "passwd", "password", "pwd"];
+const TOKEN_ENDINGS: &[&str] = &[
+    "accesskey",
+    "accountkey",
+    "apikey",
+    "appkey",
+    "auth",
+    "authkey",
+    "authorization",
+    "credential",
+    "credentials",
+    "encryptionkey",
+    "keydata",
+    "masterkey",
+    "privatekey",
+    "rolekey",
+    "secret",
+    "secretkey",
+    "secretkeybase",
+    "signingkey",
+    "subscriptionkey",
+    "token",
+];
+/// These keys and tokens are meant to be seen, or are only a position in a list.
+const PUBLIC_ENDINGS: &[&str] = &[
+    "anonkey",
+    "continuationtoken",
+    "idempotencykey",
+    "nexttoken",
+    "pagetoken",
+    "publickey",
+    "publishablekey",
+    "sitekey",
+    "synctoken",
+];
+const PLACEHOLDER_WORDS: &[&str] = &[
+    "change",
+    "dummy",
+    "example",
+    "fake",
+    "insert",
+    "paste",
+    "placeholder",
+    "redacted",
+    "replace",
+    "sample",
+    "your",
+];
+/// A made-up password is rarely one of these, but an example often is.
+const EXAMPLE_WORDS: &[&str] = &[
+    "admin", "false", "here", "key", "none", "null", "p@ss", "pass", "secret", "string", "test",
+    "todo", "token", "true",
+];
+
+impl Credential {
+    pub(super) fn named_by(key: &str) -> Option<Self> {
+        // Most keys fail here, which matters in a large data file.
+        if !key.ends_with([
+            'a', 'd', 'e', 'h', 'l', 'n', 's', 't', 'y', 'A', 'D', 'E', 'H', 'L', 'N', 'S', 'T',
+            'Y',
+        ]) {
+            return None;
+        }
+        let mut letters = key.to_ascii_lowercase();
+        letters.retain(|c| c.is_ascii_alphanumeric());
+        let ends_with_one = |endings: &[&str]| endings.iter().any(|end| letters.ends_with(end));
+        if ends_with_one(PASSWORD_ENDINGS) {
+            return Some(Self::Password);
+        }
+        // A plain `key` is an index as often as not, but `STRIPE_KEY` in the environment is not.
+        let is_token = ends_with_one(TOKEN_ENDINGS) || key == "KEY" || key.ends_with("_KEY");
+        (is_token && !ends_with_one(PUBLIC_ENDINGS)).then_some(Self::Token)
+    }
+
+    pub(super) fn has_real_value(self, value: &str, strictness: Strictness) -> bool {
+        let is_made_up = || {
+            let lower = value.to_ascii_lowercase();
+            value.is_ascii()
+                && !value.is_empty()
+                && !value.contains(' ')
+                && !has_placeholder(value)
+                && !is_location(value)
+                && !EXAMPLE_WORDS.iter().any(|word| lower.contains(word))
+        };
+        looks_random(value)
+            || match (strictness, self) {
+                (Strictness::Logins, _) => is_made_up(),
+                (Strictness::Usual, Self::Password) => is_made_up() && is_strong_password(value),
+                _ => false,
+            }
+    }
+}
+
+/// Whether `value` asks to be filled in, or refers to a value that is kept elsewhere.
+pub(super) fn has_placeholder(value: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
+    value.starts_with(['$', '<', '{', '[', '%', '*', '!', '&', '^', '~'])
+        || ["${", "{{", "...", "…", "***", "xxxx"].iter().any(|mark| lower.contains(mark))
+        || PLACEHOLDER_WORDS.iter().any(|word| lower.contains(word))
+}
+
+fn is_location(value: &str) -> bool {
+    value.starts_with(['/', '.']) || value.contains("://") || value.starts_with("arn:")
+}
+
+/// Eight characters or more, of three of the four kinds, as most sites demand.
+fn is_strong_password(value: &str) -> bool {
+    let kinds: [fn(char) -> bool; 4] = [
+        |c| c.is_lowercase(),
+        |c| c.is_uppercase(),
+        |c| c.is_numeric(),
+        |c| !c.is_alphanumeric() && !"-_.".contains(c),
+    ];
+    value.len() >= 8
+        && kinds.iter().filter(|is_kind| value.contains(**is_kind)).count() >= 3
+        && value.contains(char::is_numeric)
+}
+
+/// Whether a machine drew `value` at random: it is long, and is not words or a pattern like `abc123`.
+pub(super) fn looks_random(value: &str) -> bool {
+    let is_token_character = |c: char| c.is_ascii_alphanumeric() || "+/=_-.~:|".contains(c);
+    let runs = || value.split(|c: char| !c.is_ascii_alphanumeric());
+    let length: usize = runs().map(str::len).sum();
+    if length < 16 || !value.chars().all(is_token_character) {
+        return false;
+    }
+    let is_placeholder = ["://", "...", "EXAMPLE"].iter().any(|mark| value.contains(mark))
+        || runs().any(|run| PLACEHOLDER_WORDS.iter().any(|word| word.eq_ignore_ascii_case(run)));
+    let is_wallet_address = value.starts_with("0x") && value.len() == 42;
+    let lower = value.to_ascii_lowercase();
+    let steps = lower.as_bytes().windows(2).map(|pair| pair[1].wrapping_sub(pair[0]));
+    let is_pattern = steps.filter(|step| *step <= 1).count() * 2 >= length;
+    let is_noise =
+        |run: &str| run.len() >= 8 && run.contains(char::is_alphabetic) && !is_mostly_words(run);
+    !is_placeholder && !is_wallet_address && !is_pattern && runs().any(is_noise)
+}
+
+/// Whether a run of letters and digits reads as a name, such as `backgroundColor500`.
+fn is_mostly_words(run: &str) -> bool {
+    let is_one_case = !run.contains(char::is_lowercase) || !run.contains(char::is_uppercase);
+    let is_usual_case = |word: &str| is_one_case || !word[1..].contains(char::is_uppercase);
+    let letters: usize =
+        split_words(run).filter(|word| is_word(word) && is_usual_case(word)).map(str::len).sum();
+    // A name has a number or two, but not digits strewn among its letters.
+    let numbers = run.split(char::is_alphabetic).filter(|digits| !digits.is_empty()).count();
+    letters * 3 >= run.len() * 2 && numbers < 3
+}
+
+/// Splits `camelCase` and `ALL9CAPS` at each digit, and where a capital follows a small letter.
+fn split_words(run: &str) -> impl Iterator<Item = &str> {
+    let pieces = run.as_bytes().chunk_by(|a, b| {
+        a.is_ascii_alphabetic()
+            && b.is_ascii_alphabetic()
+            && !(a.is_ascii_lowercase() && b.is_ascii_uppercase())
+    });
+    pieces.filter_map(|piece| str::from_utf8(piece).ok())
+}
+
+/// Whether these letters could be read aloud.
+fn is_word(letters: &str) -> bool {
+    let is_vowel = |c: char| "aeiouyAEIOUY".contains(c);
+    letters.len() >= 3
+        && letters.matches(is_vowel).count() * 5 >= letters.len()
+        && letters.split(is_vowel).all(|consonants| consonants.len() <= 4)
+}

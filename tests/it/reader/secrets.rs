@@ -1,0 +1,170 @@
+//! Every token here is made by the test, so that no scanner takes this file for a leak.
+
+use embed_skill::{LeftOutReason, Loader, Skill};
+
+use crate::support::tree::{Tree, skill_md};
+use crate::support::{assert_contains, codes, noise, paths, token};
+
+const BEGIN: &str = concat!("-----BEGIN ", "PRIVATE KEY-----");
+const END: &str = concat!("-----END ", "PRIVATE KEY-----");
+
+fn private_key() -> String {
+    format!("{BEGIN}\nMII{}\n{}\n{END}\n", token(1), token(2))
+}
+
+/// Fills in `@TOKEN`, `@BEGIN` and `@END`.
+fn filled(text: &str) -> String {
+    text.replace("@TOKEN", &token(3)).replace("@BEGIN", BEGIN).replace("@END", END)
+}
+
+#[track_caller]
+fn assert_left_out(path: &str, contents: impl AsRef<[u8]>) {
+    let tree = Tree::demo();
+    let skill =
+        Skill::from_directory(tree.write(format!("demo/{path}"), contents).path("demo")).unwrap();
+    assert_eq!(paths(&skill), ["SKILL.md"], "{path}");
+    assert_eq!(codes(skill.warnings()), ["skipped-secret"], "{path}");
+    let reports = Loader::new().check(tree.path("demo")).unwrap();
+    assert_eq!(reports[0].left_out()[0].reason, LeftOutReason::Secret, "{path}");
+}
+
+fn is_kept(path: &str, contents: impl Into<Vec<u8>>) -> bool {
+    Skill::builder("demo", "d").resource(path, contents).build().unwrap().has_resource(path)
+}
+
+#[test]
+fn logins_and_their_copies_are_known_by_name() {
+    let names = ".env|.env.local|a/.ENV.production|prod.env|.netrc|.ssh/config|.aws/credentials|.kube/config|\
+        .azure/msal_token_cache.json|id_ed25519|tls.key|tls.key.1|prod.env.bak|.env~|#.netrc#|.env copy|\
+        .env copy 2|.env (1)|.env - Copy|Copy of .env|.env.txt|..env.swp|id_rsa (2)|.netrc_old|\
+        terraform.tfstate|terraform.tfstate.1700000000.backup|prod copy.tfstate|.vault-token|.dev.vars";
+    names.split('|').for_each(|path| assert_left_out(path, "x"));
+}
+
+#[test]
+fn settings_are_judged_by_their_contents() {
+    let files = [
+        ("credentials.json", r#"{"installed":{"client_id":"1","client_secret":"@TOKEN"}}"#),
+        ("credentials (1).json", r#"{"password": "hunter2"}"#),
+        ("data/calendar.json", "{\r\n  \"refresh_token\": \"1//@TOKEN\"\r\n}"),
+        ("config.json.bak", r#"{"apiKey": "@TOKEN"}"#),
+        ("mcp.json", r#"{"headers": {"Authorization": "Bearer @TOKEN"}}"#),
+        ("args.json", r#"["--login", "ghp_@TOKEN"]"#),
+        (".docker/config.json", r#"{"auths": {"r": {"auth": "@TOKEN=="}}}"#),
+        ("SA.JSON", r#"{"private_key": "@BEGIN\nMIIcut-short"}"#),
+        ("cluster", "users:\n- user:\n    token: @TOKEN # mine\n"),
+        ("values.yaml", "db:\n  password: 'Tr0ub4dor&3'\n"),
+        ("folded.yml", "api_key: >-\n  @TOKEN\n"),
+        ("pod.yaml", "env:\n- name: API_TOKEN\n  value: @TOKEN\n"),
+        ("app.toml", "url = \"postgres://app:@TOKEN@db/main\""),
+        (".streamlit/secrets.toml", "weather = \"@TOKEN\""),
+        ("rclone.conf", "[s3]\nsecret_access_key = @TOKEN\n"),
+        ("vars", "export STRIPE_KEY=@TOKEN\n"),
+        ("settings.xml", "<server><password>@TOKEN</password></server>"),
+        (".npmrc", "//r/:_authToken=1"),
+        (".npmrc.bak", "//r/:_authToken=@TOKEN"),
+        (".env.example", "API_KEY=@TOKEN"),
+        ("api_key.txt", "@TOKEN\n"),
+    ];
+    for (path, text) in files {
+        assert_left_out(path, filled(text));
+    }
+    let utf_16 = filled("\u{feff}token = @TOKEN\r\n")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect::<Vec<_>>();
+    assert_left_out("app.ini", utf_16);
+}
+
+#[test]
+fn a_private_key_is_a_secret_under_any_name() {
+    for path in ["id_ed25519_example.com", "tls.pem.orig", "notes.md", "logo.png"] {
+        assert_left_out(path, private_key());
+    }
+    assert_left_out("client.py", format!("KEY = {:?}", private_key()));
+    assert_left_out("deploy", filled("\u{feff}@BEGIN\r\ncut short"));
+    assert_left_out("tls.der", [&[0x30, 0x2e, 2, 1, 0][..], &noise(1, 43)].concat());
+}
+
+#[test]
+fn templates_placeholders_schemas_and_pages_are_kept() {
+    let files = [
+        (".env.example", "API_KEY=\nNAME=@TOKEN\nDB_PASSWORD=Summer2024!"),
+        (".env-setup.md", "# How to set up"),
+        ("credentials.example.json", r#"{"client_secret": "YOUR_CLIENT_SECRET"}"#),
+        (
+            "credentials.json",
+            r#"{"client_id": "@TOKEN", "client_secret": "<fill in>", "token": null}"#,
+        ),
+        (
+            "secrets.yaml",
+            "token: ${GITHUB_TOKEN}\npassword:\n  fromFile: /run/db\napi_key: '{{ vault.key }}'",
+        ),
+        ("token.json", r#"{"properties": {"access_token": {"type": "string"}}}"#),
+        ("api.yaml", "openapi: 3.1.0\nexample:\n  access_token: @TOKEN"),
+        (
+            "compose.yml",
+            "POSTGRES_PASSWORD: postgres\nURL: postgres://user:password@db\nsecret: prod-db-credentials-2024",
+        ),
+        (
+            "page.json",
+            r#"{"nextPageToken": "@TOKEN", "key": "@TOKEN", "public_key": "@TOKEN", "sha": "@TOKEN"}"#,
+        ),
+        (
+            "de.json",
+            r#"{"password": "Passwort vergessen?", "token": "color.background.primary500"}"#,
+        ),
+        (
+            "app.ini",
+            "token = ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx\napi_key = abc123def456ghi789jkl012",
+        ),
+        (".npmrc", "//r/:_authToken=${NPM_TOKEN}\nalways-auth=true"),
+        ("run", "#!/bin/sh\nTOKEN=@TOKEN"),
+        ("id_rsa.pub", "ssh-rsa @TOKEN"),
+        ("signing.key", "-----BEGIN PUBLIC KEY-----\n@TOKEN"),
+        ("ca.pem", "-----BEGIN CERTIFICATE-----\n@TOKEN@TOKEN"),
+        ("key.example.pem", "@BEGIN\n<your key>\n@END"),
+        ("guide.rst", "@BEGIN\nMII@TOKEN@TOKEN...\n@END"),
+        ("assets/pitch.key", "PK\x03\x04\x14\0"),
+        ("old.key/Index.zip", "PK\x03\x04\x14\0"),
+    ];
+    for (path, text) in files {
+        assert!(is_kept(path, filled(text)), "{path}");
+    }
+}
+
+#[test]
+fn random_tokens_of_every_usual_alphabet_are_recognised() {
+    let hex = "0123456789abcdef";
+    let base_36 = "0123456789abcdefghijklmnopqrstuvwxyz";
+    let base_64 = format!("{base_36}ABCDEFGHIJKLMNOPQRSTUVWXYZ-_");
+    for (alphabet, length) in [(hex, 32), (base_36, 32), (&base_64, 24), (&base_64, 40)] {
+        let draw =
+            |seed| {
+                String::from_iter(noise(seed, length).iter().map(|byte| {
+                    char::from(alphabet.as_bytes()[usize::from(*byte) % alphabet.len()])
+                }))
+            };
+        let missed = Vec::from_iter(
+            (0..500).map(draw).filter(|token| is_kept("a.yaml", format!("token: \"{token}\""))),
+        );
+        assert!(missed.len() <= 2, "{missed:?}");
+    }
+}
+
+#[test]
+fn a_token_in_prose_or_code_is_advice_and_is_never_shown() {
+    let tree = Tree::new();
+    tree.write("demo/SKILL.md", skill_md("demo") + &filled("Use ghp_@TOKEN, [see](gone.md).\n"))
+        .write("demo/run.py", filled("import os\napi_key = \"@TOKEN\"\n"))
+        .write(
+            "demo/fine.md",
+            "`sk-learn-is-a-library-for-models`, `API_KEY=sk-or-v1-project1-key`, `token=YOUR_ACCESS_TOKEN_GOES_HERE`",
+        );
+    assert_eq!(Skill::from_directory(tree.path("demo")).unwrap().resources().len(), 3);
+
+    let report = Loader::new().check(tree.path("demo")).unwrap().remove(0);
+    assert_eq!(codes(report.diagnostics()), ["possible-secret", "broken-link", "possible-secret"]);
+    assert_contains(&report.diagnostics()[2], "run.py:2:12");
+    assert!(!format!("{report:?}").contains(&token(3)[..8]));
+}
