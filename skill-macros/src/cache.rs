@@ -3,13 +3,12 @@
 //! An entry is a copy of the input, followed by the fingerprint of the output. The input is
 //! compared rather than hashed: that is exact, and far faster in an unoptimised macro.
 
-use std::fs::{self, File};
+use std::collections::HashSet;
+use std::fs;
 use std::hash::Hash;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
-use crate::rustc::{Build, fingerprint};
+use crate::rustc::{Build, fingerprint, write_input};
 use crate::store::includable;
 
 const FINGERPRINT_BYTES: usize = 16;
@@ -37,47 +36,62 @@ impl Packed {
     }
 }
 
-/// `pack(input)`, from the entry named by `key` if that is for the same input.
-pub(crate) fn get_or_pack(
-    build: Option<&Build>,
-    key: impl Hash,
-    input: &[u8],
-    pack: fn(&[u8]) -> Vec<u8>,
-) -> Packed {
-    let Some(build) = build else { return Packed::Bytes(pack(input)) };
-    let entry = build
-        .folder
-        .join(format!("embed-skill-{}.input", fingerprint((env!("CARGO_PKG_VERSION"), key))));
-    let output_of = |id: &str| -> PathBuf { entry.with_extension(format!("{id}.lzma2")) };
-
-    let stored = fs::read(&entry).unwrap_or_default();
-    let (stored_input, id) = stored.split_at(stored.len().saturating_sub(FINGERPRINT_BYTES));
-    if let Some(old) = str::from_utf8(id)
-        .ok()
-        .filter(|id| id.bytes().all(|b| b.is_ascii_hexdigit()))
-        .map(output_of)
-    {
-        match Packed::file(&old) {
-            Some(packed) if stored_input == input => return packed,
-            _ => drop(fs::remove_file(old)),
-        }
-    }
-
-    let bytes = pack(input);
-    let id = fingerprint(&bytes);
-    let output = output_of(&id);
-    let written = write(&output, &[&bytes], build)
-        .and_then(|()| write(&entry, &[input, id.as_bytes()], build));
-    written.ok().and_then(|()| Packed::file(&output)).unwrap_or(Packed::Bytes(bytes))
+/// The blocks of one macro call, in a folder of their own.
+pub(crate) struct Cache<'a> {
+    build: &'a Build,
+    folder: PathBuf,
 }
 
-/// Writes the file whole or not at all, since a crate and its tests are compiled at the same time.
-fn write(path: &Path, parts: &[&[u8]], build: &Build) -> io::Result<()> {
-    let partial = path.with_extension(format!("{}.partial", build.unit));
-    let mut file = File::create(&partial)?;
-    parts.iter().try_for_each(|part| file.write_all(part))?;
-    // Cargo takes an input that is newer than the start of the build for a change.
-    file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 29))?;
-    drop(file);
-    fs::rename(partial, path)
+impl<'a> Cache<'a> {
+    /// `call` tells this macro call from the others in the build.
+    pub(crate) fn open(build: &'a Build, call: impl Hash) -> Option<Self> {
+        let name = format!("embed-skill-{}.packed", fingerprint((env!("CARGO_PKG_VERSION"), call)));
+        let folder = build.folder.join(name);
+        fs::create_dir_all(&folder).ok().map(|()| Self { build, folder })
+    }
+
+    /// `pack(input)`, from the entry named by `key` if that is for the same input.
+    pub(crate) fn get_or_pack(
+        &self,
+        key: impl Hash,
+        input: &[u8],
+        pack: fn(&[u8]) -> Vec<u8>,
+    ) -> Packed {
+        let entry = self.folder.join(format!("{}.input", fingerprint(key)));
+        // The output is named for its contents, so that a compiler cache sees when it changes.
+        let output_of = |id: &[u8]| entry.with_extension(format!("{}.lzma2", id.escape_ascii()));
+
+        let stored = fs::read(&entry).unwrap_or_default();
+        let (stored_input, id) = stored.split_at(stored.len().saturating_sub(FINGERPRINT_BYTES));
+        if stored_input == input
+            && let Some(packed) = Packed::file(&output_of(id))
+        {
+            return packed;
+        }
+        let bytes = pack(input);
+        let id = fingerprint(&bytes).into_bytes();
+        let written = write_input(self.build, &output_of(&id), &[&bytes])
+            .and_then(|()| write_input(self.build, &entry, &[input, &id]));
+        written.ok().and_then(|()| Packed::file(&output_of(&id))).unwrap_or(Packed::Bytes(bytes))
+    }
+
+    /// Deletes every entry but those of `current`.
+    pub(crate) fn prune(&self, current: &[Packed]) {
+        let in_use: HashSet<PathBuf> = current
+            .iter()
+            .filter_map(|packed| match packed {
+                Packed::File { path, .. } => Some(Path::new(path)),
+                Packed::Bytes(_) => None,
+            })
+            .flat_map(|output| {
+                [output.to_owned(), output.with_extension("").with_extension("input")]
+            })
+            .collect();
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            if !in_use.contains(&entry.path()) {
+                // What cannot be deleted now is tried again at the next build.
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
 }

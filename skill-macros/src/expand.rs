@@ -54,12 +54,17 @@ fn embed(args: &Args, root: &Root, target: Target, readings: &[Reading]) -> Toke
     let skills: Vec<(&Reading, &SkillData)> =
         readings.iter().filter_map(|reading| Some((reading, reading.skill.as_deref()?))).collect();
     let build = Build::current();
-    let watching = build.as_ref().and_then(|build| watch::arm(build, runtime, &root.path));
+    let watching = build.as_ref().map(|build| watch::watch(build, &root.path));
 
     let store = Store::new(&skills);
     #[cfg(feature = "compress")]
-    let store = if args.compress { crate::pack::compress(store, build.as_ref()) } else { store };
-    let watching = watching.unwrap_or_else(|| store.track_each_file());
+    let store = if args.compress {
+        let call = (&root.path, matches!(target, Target::Set), format!("{:?}", args.options));
+        crate::pack::compress(store, build.as_ref(), call)
+    } else {
+        store
+    };
+    let listing = store.list_other_files();
     let mut strings = tokens::NamesAndDescriptions::default();
     let data: Vec<TokenStream> = skills
         .iter()
@@ -79,15 +84,15 @@ fn embed(args: &Args, root: &Root, target: Target, readings: &[Reading]) -> Toke
     };
     let (shared, strings) = (store.items(), strings.item());
     let embedding = tokens::embedding(&root.label);
-    let baked = quote!(#embedding #shared #strings #(#data)* #value);
+    let baked = quote!(#watching #listing #embedding #shared #strings #(#data)* #value);
 
-    let stamp = build.and_then(|build| watch::stamp(&build, &baked));
+    let stamp = watch::stamp(&baked);
     let variable = root.variable.iter();
     let diagnostics = readings.iter().flat_map(|reading| &reading.diagnostics);
     let warnings = diagnostics.filter_map(|diagnostic| report::warning(diagnostic, path.span()));
     quote!({
         use #runtime::__private::*;
         #(const _: Option<&str> = ::core::option_env!(#variable);)*
-        #watching #stamp #(#warnings)* #baked
+        #stamp #(#warnings)* #baked
     })
 }

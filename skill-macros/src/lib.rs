@@ -32,9 +32,3 @@ pub fn embed_skill(input: TokenStream) -> TokenStream {
 pub fn embed_skills(input: TokenStream) -> TokenStream {
     expand::expand(input.into(), Target::Set).into()
 }
-
-/// The second half of having Cargo watch a folder. It expands to `""`.
-#[proc_macro]
-pub fn watch(input: TokenStream) -> TokenStream {
-    watch::finish(input.into()).into()
-}

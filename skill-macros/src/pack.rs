@@ -4,6 +4,7 @@
 //! each other than each does with itself.
 
 use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::io::Write;
 
 use embed_skill_format::data::Block;
@@ -12,7 +13,7 @@ use lzma_rust2::{Lzma2Options, Lzma2Writer};
 use proc_macro2::Literal;
 use quote::{format_ident, quote};
 
-use crate::cache::{self, Packed};
+use crate::cache::{Cache, Packed};
 use crate::rustc::Build;
 use crate::store::{Piece, Store};
 
@@ -28,7 +29,12 @@ const DENSE: [&str; 17] = [
     "woff2", "xlsx", "zip", "zst",
 ];
 
-pub(crate) fn compress<'a>(mut store: Store<'a>, build: Option<&Build>) -> Store<'a> {
+/// `call` tells this macro call from the others in the build.
+pub(crate) fn compress<'a>(
+    mut store: Store<'a>,
+    build: Option<&Build>,
+    call: impl Hash,
+) -> Store<'a> {
     // An editor expands macros at every keystroke, only for their types.
     if build.is_none()
         && std::env::current_exe().is_ok_and(|exe| exe.to_string_lossy().contains("rust-analyzer"))
@@ -45,9 +51,14 @@ pub(crate) fn compress<'a>(mut store: Store<'a>, build: Option<&Build>) -> Store
                 .unzip()
         })
         .collect();
-    let results = parallel_map(&jobs, 1, |(files, parts)| {
-        cache::get_or_pack(build, files, &parts.concat(), pack)
+    let cache = build.and_then(|build| Cache::open(build, call));
+    let results = parallel_map(&jobs, 1, |(files, parts)| match &cache {
+        Some(cache) => cache.get_or_pack(files, &parts.concat(), pack),
+        None => Packed::Bytes(pack(&parts.concat())),
     });
+    if let Some(cache) = cache {
+        cache.prune(&results);
+    }
 
     for (number, (block, packed)) in blocks.iter().zip(results).enumerate() {
         let len: usize = block.iter().map(|&at| store.pieces[at].contents.bytes().len()).sum();

@@ -1,38 +1,71 @@
 //! What the compiler's command line says about the build that a macro runs in.
 
+use std::env;
+use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::PathBuf;
-use std::{env, fs};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 /// A run of rustc that has a folder to write in. Editors and documentation tests have none.
 pub(crate) struct Build {
     /// The only place where the macros write.
     pub(crate) folder: PathBuf,
     /// Tells this compilation unit from the others that share the folder.
-    pub(crate) unit: String,
-    /// This run only lists the crate's input files, for a compiler cache such as sccache.
-    pub(crate) is_listing_inputs: bool,
+    unit: String,
 }
 
 impl Build {
     pub(crate) fn current() -> Option<Self> {
         let args = arguments();
-        let values = |flag| values(&args, flag);
-        let is_listing_inputs = values("--emit").eq(["dep-info"]);
-        let folder = values("--out-dir").next().or_else(|| {
-            // sccache takes `--out-dir` away for that run, but Cargo names the same folder here.
-            values("-L")
-                .find_map(|path| path.strip_prefix("dependency="))
-                .filter(|_| is_listing_inputs)
-        })?;
+        let folder = match values(&args, "--out-dir").next() {
+            Some(folder) => folder.into(),
+            None if is_listing_inputs() => {
+                withheld_out_dir(&args, &env::var("CARGO_PKG_NAME").ok()?)?
+            }
+            None => return None,
+        };
         let metadata: Vec<&str> =
-            values("-C").filter(|option| option.starts_with("metadata=")).collect();
-        Some(Self {
-            folder: std::path::absolute(folder).ok()?,
-            unit: fingerprint((values("--crate-name").next(), metadata)),
-            is_listing_inputs,
-        })
+            values(&args, "-C").filter(|option| option.starts_with("metadata=")).collect();
+        let unit = fingerprint((values(&args, "--crate-name").next(), metadata));
+        Some(Self { folder: std::path::absolute(folder).ok()?, unit })
     }
+}
+
+/// Whether this run only lists the crate's inputs, for a compiler cache such as sccache.
+pub(crate) fn is_listing_inputs() -> bool {
+    values(&arguments(), "--emit").eq(["dep-info"])
+}
+
+/// The `--out-dir` that sccache takes away when it lists the inputs.
+///
+/// After a cache hit there is no other run, so this one has to write the files that Cargo will
+/// look for. Cargo has two layouts. In one, all crates share `deps`, which is the first
+/// `-L dependency=`. In the other, each has `build/PACKAGE/HASH/LEAF`, and those flags name the
+/// folders of other crates, beside which ours is.
+fn withheld_out_dir(args: &[String], package: &str) -> Option<PathBuf> {
+    let dependencies =
+        || values(args, "-L").filter_map(|flag| flag.strip_prefix("dependency=")).map(Path::new);
+    let hash = values(args, "-C").find_map(|option| option.strip_prefix("extra-filename=-"));
+    let beside = |other: &Path| {
+        Some(other.ancestors().nth(3)?.join(package).join(hash?).join(other.file_name()?))
+    };
+    let shared = dependencies().next().filter(|folder| folder.with_file_name(".fingerprint").exists()).map(Path::to_owned);
+    shared.or_else(|| dependencies().filter_map(beside).find(|folder| folder.is_dir()))
+}
+
+/// Writes a file that the expansion will include.
+///
+/// It is written whole or not at all, since a crate and its tests are compiled at the same time.
+pub(crate) fn write_input(build: &Build, path: &Path, parts: &[&[u8]]) -> io::Result<()> {
+    let partial =
+        build.folder.join(format!("embed-skill-{}.partial", fingerprint((&build.unit, path))));
+    let mut file = File::create(&partial)?;
+    parts.iter().try_for_each(|part| file.write_all(part))?;
+    // Cargo takes an input that is newer than the start of the build for a change.
+    file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 29))?;
+    drop(file);
+    fs::rename(partial, path)
 }
 
 /// A short name for `value`, the same in every run of one compiler.
@@ -58,4 +91,26 @@ fn values<'a>(args: &'a [String], flag: &'a str) -> impl Iterator<Item = &'a str
         "" => args.get(index + 1).map(String::as_str),
         joined => joined.strip_prefix('='),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_withheld_folder_is_never_another_crates() {
+        let root = tempfile::tempdir().unwrap();
+        let find = |dependency: &str| {
+            let flag = format!("dependency={}", root.path().join(dependency).display());
+            let args = ["-C", "extra-filename=-b2", "-L", &flag].map(String::from);
+            withheld_out_dir(&args, "ours")
+        };
+        let make = |folder| fs::create_dir_all(root.path().join(folder)).unwrap();
+        make("new/build/other/a1/out");
+        assert_eq!(find("new/build/other/a1/out"), None);
+        make("new/build/ours/b2/out");
+        assert_eq!(find("new/build/other/a1/out"), Some(root.path().join("new/build/ours/b2/out")));
+        make("old/.fingerprint");
+        assert_eq!(find("old/deps"), Some(root.path().join("old/deps")));
+    }
 }

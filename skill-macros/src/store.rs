@@ -80,9 +80,9 @@ impl<'a> Store<'a> {
         quote!(#blocks #(#shared)*)
     }
 
-    /// Items that tell the compiler of the files that no expression includes, for a build in
-    /// which the folder is not watched. They add nothing to the binary.
-    pub(crate) fn track_each_file(&self) -> TokenStream {
+    /// Items that tell Cargo of the files that no expression includes: copies, and packed files.
+    /// Then it notices when one is gone, even if its folder looks old. They add nothing to the binary.
+    pub(crate) fn list_other_files(&self) -> TokenStream {
         let files = self
             .pieces
             .iter()

@@ -1,109 +1,100 @@
-//! Making Cargo rebuild when a file is added to a folder, with no build script.
+//! Making Cargo rebuild when a folder changes, with no build script and no link.
 //!
-//! `include_bytes!` puts a file in rustc's dependency list, so Cargo notices when that file
-//! changes. It cannot notice a file that was not there. But Cargo resolves links in that list, and
-//! watches a *folder* in it recursively. So the expansion is
+//! `include_bytes!` puts a file in rustc's list of inputs, but takes no folder. Cargo would watch
+//! a folder in that list, with all that is in it. And Cargo splits the list at any Unicode white
+//! space, while rustc escapes only the plain space. So the macro makes two empty files:
 //!
 //! ```text
-//! concat!(include_str!(marker), watch!(marker, folder))
+//! OUT/embed-skill-ID.watch
+//! OUT/embed-skill-ID.watch<EM SPACE>/path/to/skill
 //! ```
 //!
-//! where `marker` is an empty file in the build folder. `include_str!` lists it, and `watch!`,
-//! which runs next, replaces it with a link to the folder.
+//! The expansion includes the second. Cargo reads its path as two inputs: the first file, and the
+//! real `/path/to/skill`. Nothing in the build folder leads into the user's sources.
 //!
 //! None of this ever fails a build. `proc_macro::tracked::path` will replace it once it is stable.
 
-use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{fs, io};
+use std::fs;
+use std::path::{Component, Path, PathBuf};
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::quote;
-use syn::parse::{ParseStream, Parser};
-use syn::{LitStr, Token};
 
-use crate::rustc::{Build, fingerprint};
+use crate::rustc::{Build, fingerprint, write_input};
 use crate::store::includable;
 
-/// The items that have Cargo watch `root`, or `None` if this build cannot be made to.
-pub(crate) fn arm(build: &Build, runtime: &TokenTree, root: &Path) -> Option<TokenStream> {
-    // Pointing a link elsewhere changes only the folder that holds it. If that folder holds the
-    // build too, watching it would rebuild every time.
-    let holders = root.ancestors().filter(|path| path.is_symlink()).filter_map(Path::parent);
-    let real_build = build.folder.canonicalize().ok()?;
-    let package = std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
-    let holders = holders.filter(|holder| {
-        holder.starts_with(&package)
-            && holder.canonicalize().is_ok_and(|real| !real_build.starts_with(real))
-    });
-    std::iter::once(root).chain(holders).map(|folder| arm_one(build, runtime, folder)).collect()
-}
+const EM_SPACE: char = '\u{2003}';
 
-fn arm_one(build: &Build, runtime: &TokenTree, folder: &Path) -> Option<TokenStream> {
-    // Two calls for one folder must not share a marker: one would find the other's link.
-    static CALLS: AtomicUsize = AtomicUsize::new(0);
-    let call = CALLS.fetch_add(1, Ordering::Relaxed);
-    let marker = build
-        .folder
-        .join(format!("embed-skill-{}.watch", fingerprint((&build.unit, folder, call))));
-    let (marker_text, folder_text) = (includable(&marker)?, folder.to_str()?);
-
-    // This proves that links can be made here. And if a compiler cache now skips the real run, the
-    // dependency list that it restores still finds its marker.
-    link(&marker, folder).ok()?;
-    if build.is_listing_inputs {
-        return Some(TokenStream::new());
+/// The items that have Cargo watch `root`, and the folders that show when `root` is replaced.
+pub(crate) fn watch(build: &Build, root: &Path) -> TokenStream {
+    let Some(root) = without_parent_steps(root) else { return TokenStream::new() };
+    // Moving in an older folder, or pointing a link elsewhere, changes only the folder above it.
+    let replaceable = root.ancestors().filter(|path| *path == root || path.is_symlink());
+    let mut folders: Vec<&Path> =
+        replaceable.filter_map(Path::parent).filter(|above| may_watch(build, above)).collect();
+    if folders.first().copied() != root.parent() {
+        folders.push(&root);
     }
-    remove(&marker);
-    fs::File::create_new(&marker).ok()?;
-    Some(quote! {
-        const _: &str = ::core::concat!(
-            ::core::include_str!(#marker_text),
-            #runtime::__private::watch!(#marker_text, #folder_text),
-        );
-    })
+    let paths = folders.into_iter().filter_map(|folder| stand_in(build, folder));
+    quote!(#(const _: &[u8] = ::core::include_bytes!(#paths);)*)
 }
 
-/// Expands `watch!(marker, folder)`.
-pub(crate) fn finish(input: TokenStream) -> TokenStream {
-    let paths = |input: ParseStream<'_>| {
-        let (marker, _, folder): (LitStr, Token![,], LitStr) =
-            (input.parse()?, input.parse()?, input.parse()?);
-        Ok((marker.value(), folder.value()))
+/// Whether `folder` is in the package, and holds nothing that a build writes to.
+fn may_watch(build: &Build, folder: &Path) -> bool {
+    let is_in_package =
+        std::env::var_os("CARGO_MANIFEST_DIR").is_some_and(|package| folder.starts_with(package));
+    let holds_this_build = || match (build.folder.canonicalize(), folder.canonicalize()) {
+        (Ok(build), Ok(folder)) => build.starts_with(folder),
+        _ => true,
     };
-    if let Ok((marker, folder)) = paths.parse2(input) {
-        // If this fails the marker is gone, and Cargo rebuilds: slow, but not stale.
-        let _ = link(Path::new(&marker), Path::new(&folder));
-    }
-    quote!("")
+    // With `build.build-dir`, or with an editor's own builds, Cargo writes to a second folder.
+    let holds_another = || {
+        fs::read_dir(folder).is_ok_and(|entries| {
+            entries.flatten().any(|entry| entry.path().join("CACHEDIR.TAG").exists())
+        })
+    };
+    is_in_package && !holds_this_build() && !holds_another()
+}
+
+/// Makes the two files for `folder`, and gives the path to include.
+fn stand_in(build: &Build, folder: &Path) -> Option<String> {
+    let marker = build.folder.join(format!("embed-skill-{}.watch", fingerprint(folder)));
+    let path =
+        format!("{}{EM_SPACE}{}", includable(&marker)?, includable(&without_drive(folder)?)?);
+    fs::create_dir_all(Path::new(&path).parent()?).ok()?;
+    [Path::new(&path), &marker]
+        .into_iter()
+        .try_for_each(|file| write_input(build, file, &[]))
+        .ok()?;
+    Some(path)
+}
+
+/// A `..` in the stand-in's path could lead out of the build folder.
+fn without_parent_steps(path: &Path) -> Option<PathBuf> {
+    let Some(last_step) = path.ancestors().find(|above| above.ends_with("..")) else {
+        return Some(path.components().collect());
+    };
+    let mut real = last_step.canonicalize().ok()?;
+    real.extend(path.strip_prefix(last_step).ok()?);
+    Some(real)
+}
+
+/// A Windows path cannot hold a second drive. Cargo fills in the one that it runs on.
+fn without_drive(folder: &Path) -> Option<PathBuf> {
+    let rest: PathBuf =
+        folder.components().filter(|part| !matches!(part, Component::Prefix(_))).collect();
+    (rest.canonicalize().ok()? == folder.canonicalize().ok()?).then_some(rest)
 }
 
 /// An item that makes `expansion` an input of the crate, when a compiler cache asks for those.
 ///
-/// Such a cache looks only at the contents of included files. It would miss a new name or mode.
-pub(crate) fn stamp(build: &Build, expansion: &TokenStream) -> Option<TokenStream> {
-    if !build.is_listing_inputs {
-        return None;
-    }
-    let stamp = fingerprint(expansion.to_string());
-    let file = build.folder.join(format!("embed-skill-{}-{stamp}.stamp", build.unit));
-    let path = includable(&file)?;
-    fs::write(path, stamp).ok()?;
-    Some(quote!(
-        const _: &str = ::core::include_str!(#path);
-    ))
-}
-
-fn remove(marker: &Path) {
-    // A junction is a folder to Windows. Neither call touches what a link points at.
-    let _ = fs::remove_file(marker).or_else(|_| fs::remove_dir(marker));
-}
-
-fn link(marker: &Path, folder: &Path) -> io::Result<()> {
-    remove(marker);
-    #[cfg(unix)]
-    return std::os::unix::fs::symlink(folder, marker);
-    // Unlike a symbolic link, a junction needs no privilege.
-    #[cfg(windows)]
-    return junction::create(folder, marker);
+/// Such a cache hashes the included files and the variables that were read. It would miss a new
+/// name or mode, so the expansion reads a variable that is named for its own fingerprint.
+pub(crate) fn stamp(expansion: &TokenStream) -> Option<TokenStream> {
+    crate::rustc::is_listing_inputs().then(|| {
+        let variable = format!("EMBED_SKILL_{}", fingerprint(expansion.to_string()));
+        quote!(
+            const _: Option<&str> = ::core::option_env!(#variable);
+        )
+    })
 }

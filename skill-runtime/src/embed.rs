@@ -22,7 +22,7 @@
 /// | `allow = ["code", …]` | Lets these faults pass, and silences these warnings. |
 /// | `deny = ["code", …]` | Makes errors of these, even when lenient. |
 /// | `exclude = ["glob", …]` | Leaves these files out. |
-/// | `include = ["glob", …]` | Takes back files that are left out by default. |
+/// | `include = ["glob", …]` | Keeps files that are left out by default. |
 /// | `follow_links` | Follows links inside the skill. |
 /// | `compress` | Compresses the files, which are unpacked on first use. Needs the `compress` feature. |
 /// | `max_files = 20_000`, … | Changes a limit. |
@@ -118,7 +118,7 @@ pub mod __private {
         Code, Contents, Diagnostic, DiagnosticData, Embedding, Excerpt, Instructions, Level,
         Origin, Resource, ResourceData, SkillData,
     };
-    pub use embed_skill_macros::{embed_skill, embed_skills, watch};
+    pub use embed_skill_macros::{embed_skill, embed_skills};
 
     pub use crate::Skill;
     use crate::SkillSet;

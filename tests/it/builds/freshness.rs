@@ -1,11 +1,28 @@
 //! Never stale, and never rebuilt for nothing.
 
-use std::fs::{self, File};
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use crate::support::assert_contains;
 use crate::support::consumer::Consumer;
 use crate::support::tree::skill_md;
+
+/// Every file and link under `folder`, sorted.
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(Result::unwrap);
+    entries.filter(|entry| !entry.file_type().is_dir()).map(walkdir::DirEntry::into_path).collect()
+}
+
+fn set_time(path: &Path, time: SystemTime) {
+    filetime::set_file_mtime(path, time.into()).unwrap();
+}
+
+fn make_old(path: &Path) {
+    for entry in walkdir::WalkDir::new(path) {
+        set_time(entry.unwrap().path(), SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 30));
+    }
+}
 
 fn lister(options: &str) -> String {
     format!(
@@ -33,13 +50,7 @@ fn assert_follows_every_change(consumer: &Consumer) {
     tree.skill("skills/demo")
         .write("skills/demo/a.md", long("one"))
         .write("elsewhere/old.md", long("old"));
-    let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 30);
-    File::options()
-        .write(true)
-        .open(tree.path("elsewhere/old.md"))
-        .unwrap()
-        .set_modified(long_ago)
-        .unwrap();
+    make_old(&tree.path("elsewhere"));
     step("demo:a.md=one,");
 
     tree.write("skills/demo/a.md", long("two"));
@@ -78,21 +89,90 @@ fn every_change_reaches_a_compressed_build_and_a_code_edit_compresses_nothing() 
     assert_follows_every_change(&consumer);
 
     let cache = || {
-        let entries = fs::read_dir(Consumer::target().join("debug/deps"))
-            .unwrap()
-            .map(|entry| entry.unwrap().path());
-        let inputs =
-            entries.filter(|path| path.extension().is_some_and(|extension| extension == "input"));
-        // An entry is written whenever its block is compressed.
-        inputs
-            .map(|path| (path.metadata().unwrap().created().ok(), path))
-            .collect::<std::collections::BTreeSet<_>>()
+        let files = files_under(&Consumer::target().join("debug/deps"));
+        let is_ours = |path: &PathBuf| {
+            path.extension().is_some_and(|end| end == "input")
+                && fs::read(path).unwrap().starts_with(b"twotwo")
+        };
+        let entry = files
+            .into_iter()
+            .filter(is_ours)
+            .max_by_key(|path| path.parent().unwrap().metadata().unwrap().modified().unwrap())
+            .unwrap();
+        files_under(entry.parent().unwrap())
     };
+    // Packing a block writes its entry anew, which would lose this time.
+    let marked = SystemTime::UNIX_EPOCH + Duration::from_secs(12_345);
     let before = cache();
+    before.iter().for_each(|entry| set_time(entry, marked));
     consumer.tree.write("src/main.rs", lister(", compress") + "// edited");
     assert_contains(consumer.log("build"), "Compiling fresh-packed");
-    assert!(!before.is_empty());
-    assert_eq!(cache(), before);
+    assert!(cache().iter().all(|entry| entry.metadata().unwrap().modified().unwrap() == marked));
+    // After all those edits, only the block of SKILL.md files and the block of other text are kept.
+    assert_eq!((before.len(), cache()), (4, before.clone()));
+}
+
+#[test]
+fn an_older_folder_in_the_skills_place_is_noticed() {
+    let main = r#"fn main() {
+        let skill = embed_skill::embed_skill!("my skills/demo");
+        skill.resources()[1..].iter().for_each(|file| print!("{}={},", file.path(), file.text().unwrap()));
+    }"#;
+    let consumer = Consumer::new("swapped", "embed", main);
+    let tree = &consumer.tree;
+    tree.skill("my skills/demo").write("my skills/demo/a", "1");
+    assert_eq!(consumer.run(), "a=1,");
+
+    tree.skill("next/demo").write("next/demo/a", "2").write("next/demo/b", "");
+    make_old(&tree.path("next/demo"));
+    fs::rename(tree.path("my skills/demo"), tree.path("previous")).unwrap();
+    fs::rename(tree.path("next/demo"), tree.path("my skills/demo")).unwrap();
+    assert_eq!(consumer.run(), "a=2,b=,");
+    consumer.assert_fresh("build");
+
+    // Unpacking an archive restores the times in it.
+    fs::remove_dir_all(tree.path("my skills/demo")).unwrap();
+    tree.skill("my skills/demo").write("my skills/demo/a", "3").write("my skills/demo/b", "");
+    make_old(&tree.path("my skills/demo"));
+    assert_eq!(consumer.run(), "a=3,b=,");
+}
+
+#[test]
+fn a_compressed_set_loses_a_skill_that_is_gone_even_if_its_parent_is_not_watched() {
+    let consumer = Consumer::new("replaced-set", "compress", &lister(", compress"));
+    let tree = &consumer.tree;
+    let text = |name| skill_md(name) + &"Sort it again. ".repeat(100);
+    tree.write("target/CACHEDIR.TAG", "")
+        .write("skills/kept/SKILL.md", text("kept"))
+        .write("skills/gone/SKILL.md", text("gone"));
+    assert_eq!(consumer.run(), "gone:kept:");
+    tree.write("target/touched-by-another-build", "");
+    consumer.assert_fresh("build");
+
+    fs::remove_dir_all(tree.path("skills/gone")).unwrap();
+    make_old(&tree.path("skills"));
+    assert_eq!(consumer.run(), "kept:");
+}
+
+#[test]
+fn nothing_in_the_build_folder_leads_into_the_sources() {
+    let main = r#"fn main() { print!("{}", embed_skill::embed_skill!("src/../skills/demo").resources().len()) }"#;
+    let consumer = Consumer::new("unlinked", "embed", main);
+    consumer.tree.skill("skills/demo");
+    assert_eq!(consumer.run(), "1");
+    let written = files_under(&Consumer::target().join("debug"));
+    assert_eq!(written.iter().find(|path| path.is_symlink()), None);
+
+    // What `rm -rf target/debug/deps/*/` does.
+    for entry in fs::read_dir(Consumer::target().join("debug/deps")).unwrap() {
+        let path = entry.unwrap().path().join("");
+        if path.is_dir() {
+            fs::remove_dir_all(path).unwrap();
+        }
+    }
+    consumer.assert_fresh("build");
+    consumer.tree.write("skills/demo/new.md", "");
+    assert_eq!(consumer.run(), "2");
 }
 
 #[cfg(unix)]
