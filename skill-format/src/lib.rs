@@ -9,9 +9,11 @@
 
 pub mod data;
 mod report;
+mod sort;
 pub mod suggest;
 
 pub use report::draw::DrawingPart;
+pub use sort::sort_by;
 
 #[cfg(feature = "read")]
 mod checks;

@@ -41,7 +41,7 @@ impl Suggester {
                     .map(|distance| (distance, candidate)),
             );
         }
-        near.sort_unstable();
+        crate::sort_by(&mut near, &Ord::cmp);
         near.into_iter().take(3).map(|(_, name)| name).collect()
     }
 

@@ -1,7 +1,7 @@
 //! One macro call, from its arguments to its expansion.
 
 use embed_skill_format::data::SkillData;
-use embed_skill_format::{Disk, Purpose, Reader, Reading};
+use embed_skill_format::{Disk, Purpose, Reader, Reading, sort_by};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -43,7 +43,7 @@ fn read(args: &Args, root: &Root, target: Target) -> Result<Vec<Reading>, Vec<St
     if !messages.is_empty() {
         return Err(messages);
     }
-    readings.sort_unstable_by(|a, b| {
+    sort_by(&mut readings, &|a, b| {
         a.skill.as_deref().map(SkillData::name).cmp(&b.skill.as_deref().map(SkillData::name))
     });
     Ok(readings)

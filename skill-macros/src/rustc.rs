@@ -50,7 +50,10 @@ fn withheld_out_dir(args: &[String], package: &str) -> Option<PathBuf> {
     let beside = |other: &Path| {
         Some(other.ancestors().nth(3)?.join(package).join(hash?).join(other.file_name()?))
     };
-    let shared = dependencies().next().filter(|folder| folder.with_file_name(".fingerprint").exists()).map(Path::to_owned);
+    let shared = dependencies()
+        .next()
+        .filter(|folder| folder.with_file_name(".fingerprint").exists())
+        .map(Path::to_owned);
     shared.or_else(|| dependencies().filter_map(beside).find(|folder| folder.is_dir()))
 }
 

@@ -1,10 +1,9 @@
 //! Deciding how the bytes of each file get into the binary, so that equal files are there once.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use embed_skill_format::Reading;
 use embed_skill_format::data::{Contents, Instructions, SKILL_MD, SkillData};
+use embed_skill_format::{Reading, sort_by};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -26,40 +25,55 @@ pub(crate) struct Store<'a> {
     pub(crate) pieces: Vec<Piece<'a>>,
     /// The items that `packed` expressions refer to.
     pub(crate) blocks: TokenStream,
-    /// The length comes first, so that few comparisons have to look at the bytes.
-    positions: BTreeMap<(usize, &'a [u8]), usize>,
+    /// The distinct contents, sorted by [`key`], each with its position in `pieces`.
+    positions: Vec<(&'a Contents, Option<usize>)>,
 }
 
 impl<'a> Store<'a> {
     pub(crate) fn new(skills: &[(&Reading, &'a SkillData)]) -> Self {
-        let mut store =
-            Self { pieces: Vec::new(), blocks: TokenStream::new(), positions: BTreeMap::new() };
+        let mut uses = Vec::new();
         for (reading, skill) in skills {
             for resource in skill.resources() {
                 let (path, contents) = (resource.path(), &resource.0.contents);
                 let is_main = path == SKILL_MD;
                 let file = reading.directory.join(if is_main { &reading.main_file } else { path });
-                store.add(contents, Some(file), is_main);
+                uses.push((contents, Some(file), is_main));
             }
             if let Instructions::Apart(contents) = &skill.instructions {
-                store.add(contents, None, true);
+                uses.push((contents, None, true));
             }
+        }
+        let mut positions: Vec<_> = uses.iter().map(|(contents, ..)| (*contents, None)).collect();
+        sort_by(&mut positions, &|a, b| key(a.0).cmp(&key(b.0)));
+        positions.dedup_by_key(|(contents, _)| key(contents));
+
+        let mut store = Self { pieces: Vec::new(), blocks: TokenStream::new(), positions };
+        for (contents, file, is_main) in uses {
+            let found = store.find(contents);
+            let position = *store.positions[found].1.get_or_insert(store.pieces.len());
+            if position == store.pieces.len() {
+                store.pieces.push(Piece {
+                    contents,
+                    files: Vec::new(),
+                    is_main,
+                    packed: None,
+                    uses: 0,
+                });
+            }
+            store.pieces[position].files.extend(file);
+            store.pieces[position].uses += 1;
         }
         store
     }
 
-    fn add(&mut self, contents: &'a Contents, file: Option<PathBuf>, is_main: bool) {
-        let position = *self.positions.entry(key(contents)).or_insert_with(|| {
-            self.pieces.push(Piece { contents, files: Vec::new(), is_main, packed: None, uses: 0 });
-            self.pieces.len() - 1
-        });
-        self.pieces[position].files.extend(file);
-        self.pieces[position].uses += 1;
+    /// Where `contents` are in `positions`.
+    fn find(&self, contents: &Contents) -> usize {
+        self.positions.partition_point(|(other, _)| key(other) < key(contents))
     }
 
     /// The expression for `contents`, which are those of a file in the store.
     pub(crate) fn expression(&self, contents: &Contents) -> TokenStream {
-        let position = self.positions[&key(contents)];
+        let position = self.positions[self.find(contents)].1.expect("every file has a piece");
         match &self.pieces[position] {
             Piece { uses: 1, .. } => self.pieces[position].expression(),
             _ => {
@@ -110,6 +124,7 @@ impl Piece<'_> {
     }
 }
 
+/// The length comes first, so that few comparisons have to look at the bytes.
 fn key(contents: &Contents) -> (usize, &[u8]) {
     (contents.bytes().len(), contents.bytes())
 }

@@ -19,6 +19,7 @@ impl SkillSet {
     /// <skill><name>pdf</name><description>Fills in PDF forms.</description></skill>
     /// </available_skills>
     /// ```
+    #[inline]
     pub fn catalog(&self) -> String {
         let entry = |skill: &Skill| {
             let (name, description) = (Xml(skill.name()), Xml(skill.description()));
@@ -42,6 +43,7 @@ impl Skill {
     /// Whether a model may choose this skill, rather than only the program or its user.
     ///
     /// It may not if `disable-model-invocation` is true, as a field or under `metadata`.
+    #[inline]
     pub fn is_model_invocable(&self) -> bool {
         let is_true = |flag: &str| {
             ["true", "yes", "on", "1"].iter().any(|word| flag.eq_ignore_ascii_case(word))
@@ -52,6 +54,7 @@ impl Skill {
     /// What a model is given when this skill is activated: its instructions, and a list of its files.
     ///
     /// The instructions are as written, except that they cannot close the element around them.
+    #[inline]
     pub fn activation(&self) -> String {
         let instructions = self.instructions().replace("</skill_content", "&lt;/skill_content");
         let mut text = format!("<skill_content name=\"{}\">\n{instructions}\n", Xml(self.name()));
@@ -68,12 +71,14 @@ impl Skill {
     }
 
     /// The files to tell a model of, and how many more there are. Those nearest the top come first.
+    #[inline]
     pub(crate) fn listed_files(&self) -> (Vec<&str>, usize) {
         let mut paths: Vec<&str> =
             self.resources().iter().map(Resource::path).filter(|path| *path != SKILL_MD).collect();
         let unlisted = paths.len().saturating_sub(MAX_LISTED_FILES);
         if unlisted > 0 {
-            paths.sort_by_cached_key(|path| path.matches('/').count());
+            let depth = |path: &str| path.bytes().filter(|byte| *byte == b'/').count();
+            embed_skill_format::sort_by(&mut paths, &|a, b| depth(a).cmp(&depth(b)));
             paths.truncate(MAX_LISTED_FILES);
         }
         (paths, unlisted)
@@ -84,6 +89,7 @@ impl Skill {
 struct Xml<'a>(&'a str);
 
 impl Display for Xml<'_> {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // XML cannot hold control characters, even escaped.
         printable(self.0).chars().try_for_each(|c| match c {

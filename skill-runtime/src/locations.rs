@@ -7,6 +7,7 @@ const CONVENTIONAL: &str = ".agents/skills";
 /// `~/.agents/skills`, where agents look for the user's own skills. `None` if there is no home folder.
 ///
 /// Nothing is loaded from it unless you pass it to a loader.
+#[inline]
 pub fn user_skills_dir() -> Option<PathBuf> {
     std::env::home_dir().map(|home| home.join(CONVENTIONAL))
 }

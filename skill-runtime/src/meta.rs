@@ -15,6 +15,7 @@ pub struct Meta<'a>(pub(crate) &'a SkillData);
 
 impl<'a> Meta<'a> {
     /// The value for `key`.
+    #[inline]
     pub fn get(&self, key: &str) -> Option<&'a str> {
         self.iter().find(|(found, _)| *found == key).map(|(_, value)| value)
     }
@@ -27,6 +28,7 @@ impl<'a> Meta<'a> {
 }
 
 impl fmt::Debug for Meta<'_> {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_map().entries(self.iter()).finish()
     }

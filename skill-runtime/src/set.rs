@@ -1,6 +1,5 @@
 //! Many skills, by name.
 
-use std::collections::BTreeMap;
 use std::{fmt, slice};
 
 use crate::Skill;
@@ -23,6 +22,7 @@ impl SkillSet {
     }
 
     /// The skill with this name.
+    #[inline]
     pub fn get(&self, name: &str) -> Option<&Skill> {
         self.position(name).map(|position| &self.skills[position])
     }
@@ -44,6 +44,7 @@ impl SkillSet {
 
     /// The skills of both sets. Where both have a name, `other` wins.
     #[must_use]
+    #[inline]
     pub fn overlay(&self, other: &SkillSet) -> SkillSet {
         let shadowed = [self.shadowed(), other.shadowed()].concat();
         Self::merge(self.iter().chain(other).cloned(), shadowed)
@@ -54,19 +55,21 @@ impl SkillSet {
         &self.shadowed
     }
 
+    #[inline]
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
         self.skills.binary_search_by(|skill| skill.name().cmp(name)).ok()
     }
 
+    #[inline]
     fn merge(skills: impl Iterator<Item = Skill>, mut shadowed: Vec<Skill>) -> Self {
-        let mut by_name = BTreeMap::new();
-        for skill in skills {
-            shadowed.extend(by_name.insert(skill.name().to_owned(), skill));
+        let mut all: Vec<Skill> = skills.collect();
+        embed_skill_format::sort_by(&mut all, &|a, b| a.name().cmp(b.name()));
+        let mut winners: Vec<Skill> = Vec::with_capacity(all.len());
+        for skill in all {
+            shadowed.extend(winners.pop_if(|earlier| earlier.name() == skill.name()));
+            winners.push(skill);
         }
-        Self {
-            skills: Handle::Shared(by_name.into_values().collect()),
-            shadowed: Handle::Shared(shadowed.into()),
-        }
+        Self { skills: Handle::Shared(winners.into()), shadowed: Handle::Shared(shadowed.into()) }
     }
 }
 
@@ -83,6 +86,7 @@ impl FromIterator<Skill> for SkillSet {
 }
 
 impl From<Skill> for SkillSet {
+    #[inline]
     fn from(skill: Skill) -> Self {
         Self::from_iter([skill])
     }
@@ -98,6 +102,7 @@ impl<'a> IntoIterator for &'a SkillSet {
 }
 
 impl PartialEq for SkillSet {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.iter().eq(other)
     }
@@ -106,6 +111,7 @@ impl PartialEq for SkillSet {
 impl Eq for SkillSet {}
 
 impl fmt::Debug for SkillSet {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_set().entries(self.iter().map(Skill::name)).finish()
     }

@@ -71,6 +71,7 @@ impl Skill {
     /// # Errors
     ///
     /// If there is no such file, or if `path` could not name one.
+    #[inline]
     pub fn resource(&self, path: &str) -> Result<&Resource, ResourceError> {
         self.position(path).map(|position| &self.resources()[position])
     }
@@ -85,6 +86,7 @@ impl Skill {
         &self.0.warnings
     }
 
+    #[inline]
     pub(crate) fn position(&self, path: &str) -> Result<usize, ResourceError> {
         path::find(self.resources(), path).map_err(|miss| match miss {
             Miss::Invalid => ResourceError::InvalidPath { path: path.to_owned() },
@@ -101,6 +103,7 @@ impl Skill {
 }
 
 impl PartialEq for Skill {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         // Every field follows from SKILL.md. The name is only the quickest way to tell two apart.
         self.name() == other.name() && self.resources() == other.resources()
@@ -110,6 +113,7 @@ impl PartialEq for Skill {
 impl Eq for Skill {}
 
 impl fmt::Debug for Skill {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Skill")
             .field("name", &self.name())
@@ -142,6 +146,7 @@ pub enum ResourceError {
 }
 
 impl fmt::Display for ResourceError {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Missing { skill, path, nearest } => {

@@ -57,9 +57,9 @@ impl Ignores {
         }
         let prefix = if folder.is_empty() { 0 } else { folder.len() + 1 };
         let mut file = IgnoreFile { prefix, ..IgnoreFile::default() };
-        for (line, text) in
-            String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').lines().enumerate()
-        {
+        let text = String::from_utf8_lossy(bytes);
+        let line_end = if text.contains('\n') { '\n' } else { '\r' };
+        for (line, text) in text.trim_start_matches('\u{feff}').split(line_end).enumerate() {
             file.add(line, text.trim_end_matches('\r'));
         }
         self.0.push(file);

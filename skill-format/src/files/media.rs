@@ -1,11 +1,11 @@
 //! Telling text from binary by the bytes, and giving a media type that agrees with them.
 
+use super::media_types;
 use crate::data::{Contents, Resource, ResourceData};
 
 pub(crate) fn resource(path: String, bytes: Vec<u8>, has_executable_bit: bool) -> Resource {
     let is_executable = has_executable_bit || bytes.starts_with(b"#!");
-    let extension = extension(&path);
-    let guess = mime_guess::from_ext(extension).first_raw();
+    let extension = extension(&path).to_ascii_lowercase();
     let signature = signature(&bytes);
     let text = if signature.is_some() || memchr::memchr(0, &bytes).is_some() {
         Err(bytes)
@@ -13,11 +13,11 @@ pub(crate) fn resource(path: String, bytes: Vec<u8>, has_executable_bit: bool) -
         String::from_utf8(bytes).map_err(|error| error.into_bytes())
     };
     let (media_type, contents) = match text {
-        Ok(text) => (guess.filter(is_textual).unwrap_or("text/plain"), Contents::Text(text.into())),
-        Err(bytes) => {
-            let known = signature.or(guess.filter(|guess| !is_textual(guess)));
-            (known.unwrap_or("application/octet-stream"), Contents::Binary(bytes.into()))
-        }
+        Ok(text) => (media_types::of_text(&extension), Contents::Text(text.into())),
+        Err(bytes) => (
+            signature.unwrap_or_else(|| media_types::of_binary(&extension)),
+            Contents::Binary(bytes.into()),
+        ),
     };
     Resource(ResourceData { path: path.into(), media_type, is_executable, contents })
 }
@@ -35,11 +35,4 @@ fn signature(bytes: &[u8]) -> Option<&'static str> {
         [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),
         _ => None,
     }
-}
-
-fn is_textual(media_type: &&str) -> bool {
-    media_type.starts_with("text/")
-        || ["/json", "+json", "/xml", "+xml", "javascript", "yaml", "toml", "sql", "/x-sh"]
-            .iter()
-            .any(|end| media_type.ends_with(end))
 }

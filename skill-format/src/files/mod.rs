@@ -9,6 +9,7 @@ pub(crate) mod limits;
 pub(crate) mod listing;
 mod main_file;
 mod media;
+mod media_types;
 mod search;
 pub(crate) mod secrets;
 pub mod tree;

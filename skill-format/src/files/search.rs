@@ -1,7 +1,6 @@
 //! The search that finds and reads every skill under a folder, in any tree.
 
 use std::collections::HashSet;
-use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::filter::{Verdict, file_name, is_generated, is_litter};
@@ -51,7 +50,9 @@ impl Reader {
                 break;
             }
             // Of two ways to one folder, the shorter wins, and then the one that is no link.
-            level.sort_unstable_by(|a, b| (a.is_link, &a.relative).cmp(&(b.is_link, &b.relative)));
+            crate::sort_by(&mut level, &|a, b| {
+                (a.is_link, &a.relative).cmp(&(b.is_link, &b.relative))
+            });
             level.retain(|next| {
                 !next.is_link || is_worth_following(root, &next.path, &mut link_targets)
             });
@@ -72,12 +73,17 @@ impl Reader {
         }
 
         if !misnamed_skills.is_empty() {
-            let categories: HashSet<&Path> =
-                readings.iter().flat_map(|found| found.directory.ancestors()).collect();
-            misnamed_skills.retain(|misnamed| !categories.contains(&*misnamed.directory));
-            readings.extend(misnamed_skills);
+            // In this order, what is under a folder comes right after it.
+            crate::sort_by(&mut readings, &|a, b| a.directory.cmp(&b.directory));
         }
-        readings.sort_unstable_by(|a, b| a.directory.as_os_str().cmp(b.directory.as_os_str()));
+        misnamed_skills.retain(|misnamed: &Reading| {
+            let next = readings.partition_point(|found| found.directory < misnamed.directory);
+            !readings
+                .get(next)
+                .is_some_and(|found| found.directory.starts_with(&misnamed.directory))
+        });
+        readings.append(&mut misnamed_skills);
+        crate::sort_by(&mut readings, &|a, b| a.directory.as_os_str().cmp(b.directory.as_os_str()));
         refuse_duplicates(&mut readings);
         readings
     }
@@ -158,30 +164,33 @@ fn over_limit(limits: &Limits, depth: u64, folders: u64) -> Option<Fault> {
 
 /// False if an earlier link had the same target, or if the target holds `root` and would widen the
 /// search. A link to nothing is followed, so that it is reported.
-fn is_worth_following(root: Place<'_>, link: &Path, targets: &mut HashSet<PathBuf>) -> bool {
+fn is_worth_following(root: Place<'_>, link: &Path, targets: &mut HashSet<Identity>) -> bool {
     let Some(target) = root.tree.real_path(link) else { return true };
     let holds_root = root.tree.real_path(root.path).is_some_and(|root| root.starts_with(&target));
-    !holds_root && targets.insert(target)
+    !holds_root && targets.insert(Identity::Path(target))
 }
 
 /// Keeps the first skill of each name, and makes errors of the others.
 fn refuse_duplicates(readings: &mut [Reading]) {
-    let mut first_of = HashMap::new();
-    for reading in readings {
-        let Some(skill) = &reading.skill else { continue };
-        match first_of.entry(skill.name().to_owned()) {
-            Entry::Vacant(free) => drop(free.insert(skill.source.clone())),
-            Entry::Occupied(first) => {
-                let message = format!(
-                    "there is already a skill named `{}`, in `{}`",
-                    first.key(),
-                    first.get()
-                );
-                let help = "rename one of them, or name one in `exclude`";
-                let fault = Fault::new(Code::DuplicateName, message, help);
-                reading.diagnostics.insert(0, fault.into_diagnostic(Level::Error, &skill.source));
-                reading.skill = None;
-            }
+    let mut skills = Vec::new();
+    for (position, reading) in readings.iter().enumerate() {
+        skills.extend(reading.skill.clone().map(|skill| (skill, position)));
+    }
+    crate::sort_by(&mut skills, &|a, b| a.0.name().cmp(b.0.name()));
+    for same_name in skills.chunk_by(|a, b| a.0.name() == b.0.name()) {
+        let (first, _) = &same_name[0];
+        for (skill, position) in &same_name[1..] {
+            let message =
+                format!("there is already a skill named `{}`, in `{}`", first.name(), first.source);
+            let fault = Fault::new(
+                Code::DuplicateName,
+                message,
+                "rename one of them, or name one in `exclude`",
+            );
+            readings[*position]
+                .diagnostics
+                .insert(0, fault.into_diagnostic(Level::Error, &skill.source));
+            readings[*position].skill = None;
         }
     }
 }

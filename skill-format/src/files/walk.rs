@@ -65,9 +65,9 @@ pub(crate) fn gather(reader: &Reader, place: Place<'_>, root: &dyn Folder) -> Ga
     gathered.main = main.to_owned();
     gathered.is_complete = outcome.is_ok();
     gathered.faults.extend(check_case(main).into_iter().chain(outcome.err()));
-    gathered.resources.sort_unstable_by(|a, b| a.path().cmp(b.path()));
-    gathered.left_out.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-    gathered.explicitly_included.sort_unstable();
+    crate::sort_by(&mut gathered.resources, &|a, b| a.path().cmp(b.path()));
+    crate::sort_by(&mut gathered.left_out, &|a, b| a.path.cmp(&b.path));
+    crate::sort_by(&mut gathered.explicitly_included, &Ord::cmp);
     gathered.explicitly_included.dedup();
     if gathered.is_complete {
         gathered.faults.extend(gathered.left_out.iter().filter_map(LeftOut::warning));

@@ -86,9 +86,8 @@ fn with_frontmatter<T>(
     let mut tree = yaml::parse(&first_try, limits);
     if let Err(yaml::Error::Invalid { .. } | yaml::Error::RepeatedKey { .. }) = tree {
         repairs.extend(repair::unquoted_values(written, limits));
-        repairs.sort_unstable_by_key(|repair| {
-            (repair.value.start, repair.code != Code::TruncatedValue)
-        });
+        // Of two repairs of one value, that of the truncated description is first, and stays.
+        crate::sort_by(&mut repairs, &|a, b| a.value.start.cmp(&b.value.start));
         repairs.dedup_by(|later, earlier| later.value.start < earlier.value.end);
         second_try = repair::apply(written, &repairs);
         tree = yaml::parse(&second_try, limits);

@@ -1,7 +1,6 @@
 //! Frontmatter as a tree whose scalars are kept as written, with their positions, within limits.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::ops::Range;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StrInput};
@@ -83,7 +82,7 @@ fn invalid(message: &str, span: Range<usize>) -> Error {
 pub(super) fn parse<'a>(yaml: &'a str, limits: &Limits) -> Result<Value<'a>, Error> {
     let mut tree = Tree {
         events: Parser::new_from_str(yaml),
-        anchors: HashMap::new(),
+        anchors: Vec::new(),
         budget: limits.max_frontmatter_bytes.saturating_mul(MAX_EXPANSION),
     };
     let mut root = None;
@@ -105,7 +104,8 @@ fn range(span: Span) -> Range<usize> {
 
 struct Tree<'a> {
     events: Parser<'a, StrInput<'a>>,
-    anchors: HashMap<usize, Node<'a>>,
+    /// By their ids, which the parser counts up from 1.
+    anchors: Vec<Option<Node<'a>>>,
     /// The weight that copies may still add. All else is bounded by the size of the text.
     budget: u64,
 }
@@ -132,7 +132,8 @@ impl<'a> Tree<'a> {
             Event::MappingStart { .. } => Value::Map(self.entries(inner(levels)?)?),
             Event::Alias { anchor_id, .. } => {
                 // An anchor that is not finished yet holds its own alias, without end.
-                let original = self.anchors.get(&anchor_id).ok_or(Error::TooDeep)?;
+                let original =
+                    self.anchors.get(anchor_id).and_then(Option::as_ref).ok_or(Error::TooDeep)?;
                 charge(&original.value, levels, &mut self.budget)?;
                 original.value.clone()
             }
@@ -141,7 +142,8 @@ impl<'a> Tree<'a> {
         let node = Node { span, value };
         if let Some(anchor) = anchor {
             charge(&node.value, levels, &mut self.budget)?;
-            self.anchors.insert(anchor, node.clone());
+            self.anchors.resize(self.anchors.len().max(anchor + 1), None);
+            self.anchors[anchor] = Some(node.clone());
         }
         Ok(Some(node))
     }
@@ -165,7 +167,7 @@ impl<'a> Tree<'a> {
         }
         let mut keys: Vec<(&str, usize)> =
             entries.iter().map(|entry| (&*entry.key, entry.key_span.start)).collect();
-        keys.sort_unstable();
+        crate::sort_by(&mut keys, &Ord::cmp);
         match keys.windows(2).find(|pair| pair[0].0 == pair[1].0).map(|pair| pair[1]) {
             Some((key, start)) => {
                 Err(Error::RepeatedKey { key: key.to_owned(), span: start..start + key.len() })

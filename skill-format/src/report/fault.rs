@@ -65,6 +65,12 @@ impl Fault {
         self
     }
 
+    /// Its place in reading order, in which SKILL.md is first.
+    fn position(&self) -> (bool, &str, Option<(usize, usize)>) {
+        let Parts { path, excerpt, .. } = &*self.0;
+        (path != SKILL_MD, path, excerpt.as_ref().map(|at| (at.line, at.column)))
+    }
+
     pub(crate) fn into_diagnostic(self, level: Level, label: &str) -> Diagnostic {
         let Parts { code, message, help, path, excerpt, cause: _ } = *self.0;
         let file = join(label, &path).into();
@@ -87,10 +93,7 @@ pub(crate) fn into_diagnostics(
     label: &str,
     main_file: &str,
 ) -> (Vec<Diagnostic>, Option<io::Error>) {
-    faults.sort_by_cached_key(|Fault(fault)| {
-        let position = fault.excerpt.as_ref().map(|at| (at.line, at.column));
-        (fault.path != SKILL_MD, fault.path.clone(), position)
-    });
+    crate::sort_by(&mut faults, &|a, b| a.position().cmp(&b.position()));
     let cause = faults.iter_mut().find_map(|fault| fault.0.cause.take());
     let convert = |fault: Fault| {
         let level = level_of(fault.0.code);

@@ -54,6 +54,7 @@ fn settings_are_judged_by_their_contents() {
         ("SA.JSON", r#"{"private_key": "@BEGIN\nMIIcut-short"}"#),
         ("cluster", "users:\n- user:\n    token: @TOKEN # mine\n"),
         ("values.yaml", "db:\n  password: 'Tr0ub4dor&3'\n"),
+        ("django.ini", "SECRET_KEY = k9!w3z%r7(m2x^c8v_b5n#t1q@h6"),
         ("folded.yml", "api_key: >-\n  @TOKEN\n"),
         ("pod.yaml", "env:\n- name: API_TOKEN\n  value: @TOKEN\n"),
         ("app.toml", "url = \"postgres://app:@TOKEN@db/main\""),

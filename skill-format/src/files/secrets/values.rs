@@ -106,7 +106,14 @@ impl Credential {
             || match (strictness, self) {
                 (Strictness::Logins, _) => is_made_up(),
                 (Strictness::Usual, Self::Password) => is_made_up() && is_strong_password(value),
-                _ => false,
+                // Some generators, such as Django's, put punctuation in their keys.
+                (Strictness::Usual, Self::Token) => {
+                    value.len() >= 24
+                        && value.contains(['!', '#', '$', '%', '&', '*', '@', '^'])
+                        && is_made_up()
+                        && is_strong_password(value)
+                }
+                (Strictness::Template, _) => false,
             }
     }
 }
