@@ -22,6 +22,8 @@ mod files;
 #[cfg(feature = "read")]
 mod frontmatter;
 #[cfg(feature = "read")]
+pub mod markdown;
+#[cfg(feature = "read")]
 mod options;
 #[cfg(feature = "read")]
 mod parallel;

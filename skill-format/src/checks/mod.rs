@@ -2,7 +2,6 @@
 
 pub(crate) mod folder_name;
 mod links;
-mod markdown;
 mod packaging;
 mod possible_secret;
 

@@ -15,7 +15,7 @@ fn a_long_skill_md_is_checked_to_its_end_in_little_memory() {
         let reports = Loader::new().check(tree.path("demo")).unwrap();
         assert_eq!(codes(reports[0].diagnostics()), ["broken-link"]);
     });
-    assert!(counted.bytes_max < 24 << 20, "{}", counted.bytes_max);
+    assert!(counted.bytes_max < 8 << 20, "{}", counted.bytes_max);
 }
 
 #[cfg(unix)]

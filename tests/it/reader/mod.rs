@@ -5,6 +5,7 @@ mod gitignore;
 mod growth;
 mod limits;
 mod loading;
+mod markdown;
 mod options;
 mod other_sources;
 mod properties;
