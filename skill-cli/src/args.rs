@@ -77,7 +77,7 @@ pub(crate) struct Run {
     pub(crate) path: PathBuf,
     /// The question. Piped input is added to it. With neither, this is a chat
     pub(crate) prompt: Option<String>,
-    /// The model, such as gpt-5.5, claude-sonnet-4-5 or ollama::qwen3
+    /// The model, such as gpt-5.5, claude-sonnet-5-5 or ollama::qwen3
     #[arg(long, short, env = "EMBED_SKILL_MODEL", value_name = "NAME")]
     pub(crate) model: String,
     /// The address of a compatible server, such as http://127.0.0.1:8080/v1/
@@ -99,6 +99,9 @@ pub(crate) struct Run {
     /// The most tokens in the answer to one step
     #[arg(long, value_name = "N")]
     pub(crate) max_tokens: Option<u32>,
+    /// How much the model reasons, such as none, low or high
+    #[arg(long, value_name = "LEVEL")]
+    pub(crate) reasoning_effort: Option<String>,
     /// The most requests to the model for one question [default: 25]
     #[arg(long, value_name = "N")]
     pub(crate) max_steps: Option<usize>,

@@ -40,7 +40,7 @@ pub(super) async fn stream(call: Call) -> Result<(), Failure> {
                 // While a tool runs, the terminal may be needed to ask for approval.
                 waiting = (running == 0).then(|| progress("waiting for the model"));
             }
-            Event::Progress { message, .. } => activity(&message),
+            Event::Commentary(message) | Event::Progress { message, .. } => activity(&message),
             Event::Blob(blob) => {
                 activity(&format!("the model gave {blob}, which cannot be shown here"))
             }

@@ -36,6 +36,7 @@ fn agent(args: &Run) -> Result<Agent, Failure> {
     let mut model = Provider::new(&args.model).map_err(|error| misuse(&error))?;
     model = args.base_url.iter().fold(model, Provider::base_url);
     model = args.temperature.into_iter().fold(model, Provider::temperature);
+    model = args.reasoning_effort.iter().fold(model, Provider::reasoning_effort);
     model = args.max_tokens.into_iter().fold(model, Provider::max_tokens);
 
     let loaded = skills::load(&args.path, &args.rules)?;

@@ -50,8 +50,7 @@ impl Agent {
 
     /// An agent that is shown the catalogue of `skills`, and activates those that it needs.
     ///
-    /// It has `activate_skill`, and is offered `read_resource` and `search_resources` once a skill is
-    /// active. An empty set adds nothing.
+    /// It has `activate_skill`, `read_resource` and `search_resources`. An empty set adds nothing.
     pub fn from_skills(skills: &SkillSet, model: impl Model + 'static) -> AgentBuilder {
         let mut builder = Self::from_instructions(skills.prompt(), model);
         if skills.offered().next().is_some() {
@@ -155,9 +154,9 @@ impl AgentBuilder {
         identity.meta.extend(meta);
         model.check(&output).map_err(BuildError::Model)?;
 
-        let (skills, idle_tools) = match target {
-            Some(Target::Set(skills)) => (skills, tools.len()),
-            _ => (SkillSet::default(), tools.len() + skill_tools.len()),
+        let skills = match target {
+            Some(Target::Set(skills)) => skills,
+            _ => SkillSet::default(),
         };
         let mut pins = Pins::default();
         for name in active {
@@ -181,7 +180,6 @@ impl AgentBuilder {
             max_steps,
             tools,
             specs,
-            idle_tools,
             skills,
             pins,
         };

@@ -136,6 +136,8 @@ pub enum ModelErrorKind {
     Interrupted,
     /// The answer is larger than any real one.
     TooLarge,
+    /// The request does not fit in the model's context.
+    ContextOverflow,
     /// Anything else.
     Other,
 }

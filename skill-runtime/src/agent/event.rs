@@ -18,6 +18,8 @@ use crate::Blob;
 pub enum Event {
     /// The next piece of the model's text, in any step.
     Text(String),
+    /// A remark on the model's progress, which its provider marks as no part of the answer.
+    Commentary(String),
     /// An image, a sound or another file from the model.
     Blob(Blob),
     /// A tool is about to run.

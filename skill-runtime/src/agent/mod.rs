@@ -63,12 +63,10 @@ struct Config {
     memory: Option<Box<dyn Memory>>,
     output: Output,
     max_steps: usize,
-    /// `specs` has an entry for each, in the same order.
+    /// `specs` has an entry for each, in the same order. All are offered at every step: a change
+    /// would lose the provider's cache, and Claude would refuse its earlier thinking.
     tools: Vec<Arc<dyn Tool>>,
     specs: Vec<ToolSpec>,
-    /// How many of the tools are offered while no skill is active. Small models that are offered
-    /// the rest skip the activation, and guess at files.
-    idle_tools: usize,
     /// The skills that a caller can activate.
     skills: SkillSet,
     /// The skills that are already in `instructions`.

@@ -114,24 +114,44 @@ pub struct Usage {
     pub input_tokens: u64,
     /// In the answers, reasoning included.
     pub output_tokens: u64,
+    /// Of the input tokens, those that were read from the provider's cache.
+    pub cache_read_tokens: u64,
+    /// Of the input tokens, those that were written to the provider's cache.
+    pub cache_write_tokens: u64,
+    /// Of the output tokens, those that were spent on reasoning.
+    pub reasoning_tokens: u64,
 }
 
 impl Usage {
     /// A count, for a [`Model`] to report.
     pub fn new(input_tokens: u64, output_tokens: u64) -> Self {
-        Self { input_tokens, output_tokens }
+        Self { input_tokens, output_tokens, ..Self::default() }
     }
 }
 
 impl AddAssign for Usage {
     fn add_assign(&mut self, other: Self) {
-        self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
-        self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
+        let Self {
+            input_tokens,
+            output_tokens,
+            cache_read_tokens,
+            cache_write_tokens,
+            reasoning_tokens,
+        } = self;
+        for (total, more) in [
+            (input_tokens, other.input_tokens),
+            (output_tokens, other.output_tokens),
+            (cache_read_tokens, other.cache_read_tokens),
+            (cache_write_tokens, other.cache_write_tokens),
+            (reasoning_tokens, other.reasoning_tokens),
+        ] {
+            *total = total.saturating_add(more);
+        }
     }
 }
 
 /// Where a model puts its answer. What is added reaches a streaming caller at once.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Response {
     pub(super) parts: Vec<Part>,
     pub(super) usage: Usage,
@@ -147,6 +167,21 @@ impl Response {
     /// Whether nothing has been added, so that a request can still be tried again unnoticed.
     pub fn is_empty(&self) -> bool {
         self.parts.is_empty()
+    }
+
+    /// What has been added. Pieces of text that follow each other are joined.
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// The sum of what has been reported to [`usage`](Self::usage).
+    pub fn total_usage(&self) -> Usage {
+        self.usage
+    }
+
+    /// Passes a remark to a streaming caller. It is no part of the answer.
+    pub fn commentary(&mut self, text: impl Into<String>) {
+        self.emitter.emit(|| Event::Commentary(text.into()));
     }
 
     /// Adds the next piece of text.
@@ -167,7 +202,7 @@ impl Response {
     pub fn push(&mut self, part: Part) -> Result<(), ModelError> {
         self.size += part.size();
         if self.size > MAX_RESPONSE_BYTES {
-            return Err(ModelError::new(ModelErrorKind::TooLarge, "the answer does not end"));
+            return Err(ModelError::new(ModelErrorKind::TooLarge, "the response is over 64 MiB"));
         }
         match (part, self.parts.last_mut()) {
             (Part::Content(Content::Text(text)), _) if text.is_empty() => {}

@@ -17,10 +17,6 @@ impl Pins {
         self.0.iter().map(|(key, _)| key.clone()).collect()
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// Whether this is new.
     pub(super) fn insert(&mut self, key: &Arc<str>, content: &Arc<[Content]>) -> bool {
         let is_new = !self.0.iter().any(|(known, given)| known == key && given == content);

@@ -42,11 +42,10 @@ impl Turn {
         let mut usage = Usage::default();
         for step in 1..=config.max_steps {
             let span = info_span!("agent_step", agent = config.identity.name, step);
-            let offered = if pins.is_empty() { config.idle_tools } else { config.tools.len() };
             let request = Request {
                 instructions: &instructions,
                 messages: &messages,
-                tools: &config.specs[..offered],
+                tools: &config.specs,
                 output,
             };
             let mut response = Response::new(emitter.clone());
@@ -116,8 +115,15 @@ impl Turn {
     }
 }
 
+/// The text and the files. Text that reasoning interrupted is joined again.
 fn content(parts: &[Part]) -> Vec<Content> {
-    let content =
-        |part: &Part| if let Part::Content(content) = part { Some(content.clone()) } else { None };
-    parts.iter().filter_map(content).collect()
+    let mut content = Vec::new();
+    for part in parts {
+        match (part, content.last_mut()) {
+            (Part::Content(Content::Text(more)), Some(Content::Text(text))) => text.push_str(more),
+            (Part::Content(other), _) => content.push(other.clone()),
+            _ => {}
+        }
+    }
+    content
 }

@@ -1,8 +1,7 @@
 //! What each provider can take and give.
 
-use genai::adapter::AdapterKind::{Anthropic, Gemini, OpenAI, OpenAIResp};
-
 use super::Provider;
+use super::wire::Format::{Anthropic, Chat, Gemini};
 use crate::{Blob, ModelError, ModelErrorKind, Output};
 
 /// Anthropic's limit of 5 MiB an image counts its Base64 form.
@@ -16,32 +15,29 @@ pub(super) fn check_output(provider: &Provider, output: &Output) -> Result<(), M
         Output::Audio => ("sound", "tts"),
         _ => return Ok(()),
     };
-    if provider.kind() == Gemini {
+    if provider.service.format == Gemini {
         return Ok(());
     }
     let message = format!(
         "{} cannot answer with {what} here: use a Gemini model with `{marker}` in its name",
-        provider.name()
+        provider.model
     );
     Err(ModelError::new(ModelErrorKind::Unsupported, message))
 }
 
-/// Whether the answer may hold a file, which arrives as one large event.
-pub(super) fn gives_files(provider: &Provider, output: &Output) -> bool {
-    matches!(output, Output::Image | Output::Audio)
-        || (provider.kind() == Gemini && provider.name().contains("image"))
-}
-
 /// Whether the provider's API has a place for `blob`. A given model may still refuse it.
 pub(super) fn takes(provider: &Provider, blob: &Blob) -> bool {
-    let kind = provider.kind();
-    let is_major = matches!(kind, OpenAI | OpenAIResp | Anthropic | Gemini);
+    let kind = provider.service.format;
+    let is_major = matches!(
+        provider.service.prefix,
+        "openai" | "openai_resp" | "anthropic" | "gemini" | "open_router"
+    );
     let media_type = blob.media_type();
     let is_known = match media_type {
         "image/png" | "image/jpeg" => true,
         "image/webp" | "application/pdf" => is_major,
         "image/gif" => is_major && kind != Gemini,
-        "audio/wav" | "audio/mpeg" if kind == OpenAI => provider.name().contains("audio"),
+        "audio/wav" | "audio/mpeg" if kind == Chat => provider.model.contains("audio"),
         "image/heic" | "image/heif" => kind == Gemini,
         _ => {
             kind == Gemini && (media_type.starts_with("audio/") || media_type.starts_with("video/"))

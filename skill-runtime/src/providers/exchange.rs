@@ -1,18 +1,20 @@
-//! One step: send the request, read the stream to its end, and try again where that is safe.
+//! One step: send the request, read the answer to its end, and try again where that is safe.
 
-use std::sync::Arc;
+use std::time::Duration;
 
-use genai::adapter::AdapterKind;
-use genai::chat::{ChatRequest, ChatStreamEvent, StopReason, StreamEnd};
+use tokio::time::{Instant, timeout, timeout_at};
 
+use super::Provider;
 use super::access::Access;
 use super::failure::Failure;
-use super::guard::{Guard, Received};
-use super::history::{self, Writer};
-use super::pump::Pump;
-use super::tap::Tap;
-use super::{Provider, abilities, options};
-use crate::{Finish, ModelError, ModelErrorKind as Kind, Part, Request, Response, Usage};
+use super::wire::{Concessions, Encoded, Format, Progress, Step, Stream};
+use crate::{Finish, ModelError, ModelErrorKind as Kind, Output, Request, Response};
+
+const MAX_ERROR_BYTES: usize = 1 << 20;
+/// How long to wait for another event, such as the count of tokens, once the model has stopped.
+const WAIT_FOR_USAGE: Duration = Duration::from_secs(5);
+/// How long to wait for the end of the body after its last event, so that the connection can be reused.
+const WAIT_FOR_CLOSE: Duration = Duration::from_millis(100);
 
 pub(super) async fn with_retries(
     provider: &Provider,
@@ -20,97 +22,130 @@ pub(super) async fn with_retries(
     response: &mut Response,
 ) -> Result<Finish, ModelError> {
     let access = Access::new(provider)?;
-    let (mut retries, mut attaches_tool_files) = (0, true);
+    let (mut retries, mut concessions) = (0, Concessions::default());
     loop {
-        let mut writer = Writer::new(provider, attaches_tool_files);
-        let failure =
-            match attempt(provider, &access, request, writer.request(request), response).await {
-                Ok(finish) => return Ok(finish),
-                Err(failure) => failure,
-            };
-        match failure.wait(retries) {
-            _ if !response.is_empty() => return Err(failure.into_error(provider, &access)),
-            // The model asked for a file that it turns out it cannot see. It is told so instead.
-            _ if writer.has_tool_files && failure.may_be_about_a_file() => {
-                attaches_tool_files = false
-            }
-            Some(wait) if retries < provider.max_retries => {
-                retries += 1;
-                tracing::debug!(retries, ?wait, "retrying the model");
-                tokio::time::sleep(wait).await;
-            }
-            _ => return Err(failure.into_error(provider, &access)),
+        let step = Step::new(provider, request, concessions);
+        let failure = match attempt(&step, &access, response).await {
+            Ok(finish) => return Ok(finish),
+            Err(failure) => failure,
+        };
+        let may_retry = response.is_empty();
+        if may_retry && concede(&step, &failure, &mut concessions) {
+            continue;
         }
+        let Some(wait) =
+            failure.wait(retries).filter(|_| may_retry && retries < provider.max_retries)
+        else {
+            return Err(failure.into_error(&provider.model, &access));
+        };
+        retries += 1;
+        tracing::debug!(retries, ?wait, "retrying the model");
+        tokio::time::sleep(wait).await;
     }
+}
+
+/// Gives up the part of the request that the server seems to refuse. Each part is given up once.
+fn concede(step: &Step<'_>, failure: &Failure, concessions: &mut Concessions) -> bool {
+    let asks_for_json = matches!(step.request.output, Output::Json | Output::Schema(_));
+    let Concessions { no_tool_files, no_reasoning, no_json_setting, large_context } = concessions;
+    let remedies = [
+        (
+            no_reasoning,
+            failure.is_refusal_of(&[
+                "`signature`",
+                "invalid signature",
+                "thought signature",
+                "encrypted content",
+                "different conversation",
+            ]),
+        ),
+        (
+            no_json_setting,
+            asks_for_json
+                && failure.is_refusal_of(&[
+                    "schema",
+                    "response_format",
+                    "output_config",
+                    "grammar",
+                    "mime type",
+                ]),
+        ),
+        (
+            large_context,
+            step.provider.service.format == Format::Ollama && failure.kind == Kind::ContextOverflow,
+        ),
+        // The model asked for a file that it turns out it cannot see. It is told so instead.
+        (no_tool_files, step.history.has_tool_files && failure.may_be_about_a_file()),
+    ];
+    remedies
+        .into_iter()
+        .any(|(is_conceded, applies)| applies && !std::mem::replace(is_conceded, true))
 }
 
 async fn attempt(
-    provider: &Provider,
+    step: &Step<'_>,
     access: &Access,
-    request: Request<'_>,
-    chat: ChatRequest,
     response: &mut Response,
 ) -> Result<Finish, Failure> {
-    let tap = Arc::new(Tap::default());
-    let options = options::chat_options(provider, request).with_raw_frame_sink_arc(tap.clone());
-    let target = access.target(provider).await?;
-    let stream = provider.client.exec_chat_stream(target, chat, Some(&options)).await?.stream;
-    let expects_files = abilities::gives_files(provider, request.output);
-    let mut pump =
-        Pump::start(Guard::new(stream, tap, provider.max_response_bytes, expects_files))?;
-    loop {
-        let Received { event, findings } = pump.next().await?;
-        if let Some(Ok(ChatStreamEvent::Chunk(chunk))) = &event {
-            response.text(&chunk.content)?;
-        }
-        findings
-            .blobs
-            .into_iter()
-            .try_for_each(|blob| response.push(Part::Content(blob.into())))?;
-        if findings.is_refused {
-            return Ok(Finish::Refused);
-        }
-        if let Some(error) = findings.error {
-            return Err(Failure::new(Kind::Other, error));
-        }
-        match event.transpose()? {
-            Some(ChatStreamEvent::End(end)) => return conclude(provider.kind(), end, response),
-            Some(_) => {}
-            None => return Err(closed_early()),
-        }
-    }
-}
-
-fn conclude(kind: AdapterKind, end: StreamEnd, response: &mut Response) -> Result<Finish, Failure> {
-    let finish = match &end.captured_stop_reason {
-        Some(StopReason::MaxTokens(_)) => Finish::TokenLimit,
-        Some(StopReason::ContentFilter(_)) => Finish::Refused,
-        Some(StopReason::Other(reason)) if !["", "eos", "eos_token"].contains(&&**reason) => {
-            return Err(Failure::new(Kind::Interrupted, format!("the reason given is {reason:?}")));
-        }
-        // For these, genai makes up an end when the connection closes.
-        None if matches!(
-            kind,
-            AdapterKind::OpenAIResp
-                | AdapterKind::Gemini
-                | AdapterKind::GeminiIx
-                | AdapterKind::Ollama
-                | AdapterKind::OllamaCloud
-        ) =>
-        {
-            return Err(closed_early());
-        }
-        _ => Finish::Complete,
+    let provider = step.provider;
+    let (request, mut stream) = {
+        let Encoded { path, body, decoder } = step.encode();
+        let url = access.url(&path);
+        let body = serde_json::to_vec(&body).expect("a `Value` can always be written");
+        let request =
+            provider.clients.get(&url)?.post(url).headers(access.headers.clone()).body(body);
+        (request, Stream::new(step, decoder, fastrand::u64(..)))
     };
-    if let Some(usage) = &end.captured_usage {
-        let count =
-            |tokens: Option<i32>| tokens.and_then(|tokens| tokens.try_into().ok()).unwrap_or(0);
-        response.usage(Usage::new(count(usage.prompt_tokens), count(usage.completion_tokens)));
+    let mut reply =
+        timeout(provider.idle_timeout, request.send()).await.map_err(|_| silence(provider))??;
+    if !reply.status().is_success() {
+        return Err(refusal(provider, reply).await);
     }
-    history::captured_parts(kind, end).into_iter().try_for_each(|part| response.push(part))?;
-    Ok(finish)
+
+    let (mut received, mut deadline) = (0, None);
+    let broken = loop {
+        let chunk = match deadline {
+            None => timeout(provider.idle_timeout, reply.chunk()).await,
+            Some(deadline) => timeout_at(deadline, reply.chunk()).await,
+        };
+        let bytes = match chunk {
+            Ok(Ok(Some(bytes))) => bytes,
+            Ok(Ok(None)) => break None,
+            Ok(Err(error)) => break Some(error.into()),
+            Err(_) => break Some(silence(provider)),
+        };
+        received += bytes.len();
+        if received > provider.max_response_bytes {
+            return Err(too_large(provider.max_response_bytes, ": raise `max_response_bytes`"));
+        }
+        let before = (stream.progress(), stream.event_count());
+        stream.push(&bytes, response)?;
+        deadline = match stream.progress() {
+            now if (now, stream.event_count()) == before => deadline,
+            Progress::Open => None,
+            Progress::Finished => Some(Instant::now() + WAIT_FOR_USAGE.min(provider.idle_timeout)),
+            Progress::Closed => Some(Instant::now() + WAIT_FOR_CLOSE),
+        };
+    };
+    stream.end(broken, response)
 }
 
-fn closed_early() -> Failure {
-    Failure::new(Kind::Interrupted, "the connection closed")
+async fn refusal(provider: &Provider, mut reply: reqwest::Response) -> Failure {
+    let (mut body, limit) = (Vec::new(), MAX_ERROR_BYTES.min(provider.max_response_bytes));
+    // The status says enough, if the body does not arrive whole.
+    while let Ok(Ok(Some(bytes))) = timeout(provider.idle_timeout, reply.chunk()).await {
+        body.extend_from_slice(&bytes);
+        if body.len() > limit {
+            return too_large(limit, &format!(", with the status {}", reply.status().as_u16()));
+        }
+    }
+    Failure::refused(reply.status().as_u16(), reply.headers(), &body)
+}
+
+fn silence(provider: &Provider) -> Failure {
+    Failure::new(Kind::Timeout, format!("it sent nothing for {:?}", provider.idle_timeout))
+}
+
+fn too_large(limit: usize, rest: &str) -> Failure {
+    Failure::new(Kind::TooLarge, format!("the response is over {limit} bytes{rest}"))
 }

@@ -3,11 +3,9 @@
 use std::error::Error;
 use std::time::{Duration, SystemTime};
 
-use genai::webc::StreamTimeout;
-use reqwest::header::{HeaderMap, RETRY_AFTER};
+use reqwest::header::HeaderMap;
 use serde_json::Value;
 
-use super::Provider;
 use super::access::Access;
 use crate::{ModelError, ModelErrorKind as Kind, printable};
 
@@ -16,30 +14,113 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const MAX_WAIT: Duration = Duration::from_secs(60);
 const MAX_DETAIL_BYTES: usize = 600;
 
+/// What servers say, in lower case, when the request does not fit the model's context.
+const OVERFLOW_SIGNS: [&str; 12] = [
+    "context length",
+    "context limit",
+    "context size",
+    "context window",
+    "context_length_exceeded",
+    "input is too long",
+    "input token count",
+    "maximum model length",
+    "maximum prompt length",
+    "prompt is too long",
+    "reduce the length of the messages",
+    "request_too_large",
+];
+/// What they say when waiting will not help.
+const EMPTY_QUOTA_SIGNS: [&str; 9] = [
+    "billing_hard_limit",
+    "credit balance",
+    "exceeded_current_quota",
+    "insufficient balance",
+    "insufficient credits",
+    "insufficient_quota",
+    "limit: 0",
+    "perday",
+    "spend_limit",
+];
+
 pub(super) struct Failure {
-    kind: Kind,
+    pub(super) kind: Kind,
     /// It may hold secrets, and anything else that the server sent.
     detail: String,
+    /// Whether the same request may succeed later.
+    is_transient: bool,
     retry_after: Option<Duration>,
 }
 
 impl Failure {
     pub(super) fn new(kind: Kind, detail: impl Into<String>) -> Self {
-        Self { kind, detail: detail.into(), retry_after: None }
+        let is_transient =
+            matches!(kind, Kind::Status(408 | 429 | 500..) | Kind::Connection | Kind::Interrupted);
+        Self { kind, detail: detail.into(), is_transient, retry_after: None }
+    }
+
+    /// A fault in an answer, which another try may not have.
+    pub(super) fn transient(detail: impl Into<String>) -> Self {
+        Self { is_transient: true, ..Self::new(Kind::Other, detail) }
+    }
+
+    /// A response whose status is not a success.
+    pub(super) fn refused(status: u16, headers: &HeaderMap, body: &[u8]) -> Self {
+        let body = serde_json::from_slice(body)
+            .unwrap_or_else(|_| Value::from(String::from_utf8_lossy(body)));
+        let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).map(str::trim);
+        let mut failure = Self::new(Kind::Status(status), "");
+        failure.is_transient = header("x-should-retry")
+            .and_then(|verdict| verdict.parse().ok())
+            .unwrap_or(failure.is_transient);
+        let milliseconds = header("retry-after-ms").and_then(seconds).map(|wait| wait / 1000);
+        failure.retry_after =
+            milliseconds.or_else(|| header("retry-after").and_then(seconds_or_date));
+        failure.explained_by(&body)
+    }
+
+    /// An error in the body of a response whose status was a success.
+    pub(super) fn reported(event: &Value, is_in_stream: bool) -> Self {
+        let failure = match status_in(error_in(event)).or_else(|| status_in(event)) {
+            Some(status) => Self::new(Kind::Status(status), ""),
+            None if is_in_stream => Self::transient(""),
+            None => Self::new(Kind::Other, ""),
+        };
+        failure.explained_by(event)
+    }
+
+    fn explained_by(mut self, body: &Value) -> Self {
+        let error = error_in(body);
+        self.detail = message_in(error);
+        let mut details = error["details"].as_array().into_iter().flatten();
+        self.retry_after = self.retry_after.or_else(|| {
+            details.find_map(|detail| seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?))
+        });
+
+        let words = error.to_string().to_lowercase();
+        let says = |signs: &[&str]| signs.iter().any(|sign| words.contains(sign));
+        if says(&EMPTY_QUOTA_SIGNS) {
+            (self.is_transient, self.retry_after) = (false, None);
+        } else if says(&OVERFLOW_SIGNS) && self.kind != Kind::Status(429) {
+            (self.is_transient, self.kind) = (false, Kind::ContextOverflow);
+        }
+        self
     }
 
     /// How long to wait before retry number `retry`, from 0, if there should be one.
     pub(super) fn wait(&self, retry: u32) -> Option<Duration> {
-        if !matches!(
-            self.kind,
-            Kind::Status(408 | 429 | 500..) | Kind::Connection | Kind::Interrupted
-        ) {
-            return None;
-        }
         // The random part keeps many callers from all coming back at once.
         let backoff =
             || (FIRST_BACKOFF * 2_u32.pow(retry.min(6))).mul_f64(0.75 + fastrand::f64() / 2.0);
-        Some(self.retry_after.unwrap_or_else(backoff)).filter(|wait| *wait <= MAX_WAIT)
+        self.is_transient
+            .then(|| self.retry_after.unwrap_or_else(backoff))
+            .filter(|wait| *wait <= MAX_WAIT)
+    }
+
+    /// Whether the server refused the request, and names one of `subjects` as the reason.
+    pub(super) fn is_refusal_of(&self, subjects: &[&str]) -> bool {
+        let detail = self.detail.to_lowercase();
+        matches!(self.kind, Kind::Status(400 | 404 | 422))
+            && subjects.iter().any(|subject| detail.contains(subject))
     }
 
     /// Whether the request may have been refused for a file in it. llama.cpp says that with a 500.
@@ -48,12 +129,12 @@ impl Failure {
             || (self.kind == Kind::Status(500) && self.detail.contains("support"))
     }
 
-    pub(super) fn into_error(self, provider: &Provider, access: &Access) -> ModelError {
+    pub(super) fn into_error(self, model: &str, access: &Access) -> ModelError {
         let mut detail = access.redact(self.detail.trim());
         if detail.len() > MAX_DETAIL_BYTES {
             detail.replace_range(detail.floor_char_boundary(MAX_DETAIL_BYTES).., "…");
         }
-        let (name, detail) = (provider.name(), printable(&detail));
+        let detail = printable(&detail);
         let advice = match self.kind {
             Kind::Status(401 | 403) => format!(" ({})", access.key_advice()),
             Kind::Status(300..=399 | 404) => {
@@ -68,56 +149,27 @@ impl Failure {
         };
         let message = match self.kind {
             Kind::Status(status) => {
-                format!("{name} answered with status {status}: {detail}{advice}")
+                format!("{model} answered with status {status}: {detail}{advice}")
             }
-            Kind::Connection => format!("cannot reach {name}: {detail}{advice}"),
-            Kind::Interrupted => format!("the answer from {name} stopped before its end: {detail}"),
-            _ => format!("{name} failed: {detail}{advice}"),
+            Kind::Connection => format!("cannot reach {model}: {detail}{advice}"),
+            Kind::Interrupted => {
+                format!("the answer from {model} stopped before its end: {detail}")
+            }
+            Kind::ContextOverflow => format!("the conversation is too long for {model}: {detail}"),
+            _ => format!("{model} failed: {detail}{advice}"),
         };
         ModelError::new(self.kind, message)
     }
-
-    fn from_genai(error: &genai::Error) -> Self {
-        match error {
-            // An HTTP error arrives inside the stream, wrapped like a fault of the connection.
-            genai::Error::WebStream { error, .. } => match error.downcast_ref::<genai::Error>() {
-                Some(inner) => Self::from_genai(inner),
-                None => Self::from_transport(&**error),
-            },
-            genai::Error::HttpError { status, body, headers, .. } => {
-                let detail = serde_json::from_str(body)
-                    .map_or_else(|_| body.clone(), |body| message_in(&body));
-                Self {
-                    kind: Kind::Status(status.as_u16()),
-                    detail,
-                    retry_after: retry_after(headers),
-                }
-            }
-            genai::Error::ChatResponse { body, .. } => Self::new(kind_in(body), message_in(body)),
-            genai::Error::StreamParse { serde_error, .. } if serde_error.is_eof() => {
-                Self::new(Kind::Interrupted, "an event is cut off")
-            }
-            genai::Error::StreamParse { serde_error, .. } => {
-                Self::new(Kind::Other, serde_error.to_string())
-            }
-            other => Self::new(Kind::Other, other.to_string()),
-        }
-    }
-
-    fn from_transport(error: &(dyn Error + 'static)) -> Self {
-        let kind = match error.downcast_ref::<reqwest::Error>() {
-            _ if error.is::<StreamTimeout>() => Kind::Timeout,
-            Some(error) if error.is_builder() => Kind::Config,
-            Some(error) if error.is_connect() || error.is_request() => Kind::Connection,
-            _ => Kind::Interrupted,
-        };
-        Self::new(kind, root_cause(error))
-    }
 }
 
-impl From<genai::Error> for Failure {
-    fn from(error: genai::Error) -> Self {
-        Self::from_genai(&error)
+impl From<reqwest::Error> for Failure {
+    fn from(error: reqwest::Error) -> Self {
+        let kind = match &error {
+            error if error.is_builder() => Kind::Config,
+            error if error.is_connect() || error.is_request() => Kind::Connection,
+            _ => Kind::Interrupted,
+        };
+        Self::new(kind, root_cause(&error.without_url()))
     }
 }
 
@@ -132,39 +184,80 @@ pub(super) fn root_cause(error: &dyn Error) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
-fn message_in(body: &Value) -> String {
-    let message = ["/error/message", "/message", "/error", ""]
-        .iter()
-        .find_map(|pointer| body.pointer(pointer)?.as_str());
-    message.map_or_else(|| body.to_string(), str::to_owned)
+/// Whether `event` is an error, in any of the shapes that servers give one.
+pub(super) fn reports_error(event: &Value) -> bool {
+    let is_bare_message = || {
+        let has_message = |key| event[key].is_string() || event[key].is_array();
+        let is_ordinary = event["type"].is_string()
+            || event["choices"][0].is_object()
+            || event["usage"].is_object();
+        !is_ordinary && ["message", "detail", "msg", "errors"].into_iter().any(has_message)
+    };
+    !std::ptr::eq(error_in(event), event)
+        || event["type"] == "error"
+        || event["type"] == "response.error"
+        || event["object"] == "error"
+        || is_bare_message()
 }
 
-/// The status that an error event would have had, if the stream had not begun.
-fn kind_in(body: &Value) -> Kind {
-    let error = body.get("error").unwrap_or(body);
-    let named = ["type", "code"].into_iter().find_map(|key| match error[key].as_str()? {
-        "overloaded_error" => Some(529),
-        "rate_limit_error" | "rate_limit_exceeded" => Some(429),
-        "api_error" | "server_error" => Some(500),
-        _ => None,
-    });
-    let numbered = error["code"]
-        .as_u64()
-        .and_then(|code| u16::try_from(code).ok())
-        .filter(|code| (400..600).contains(code));
-    numbered.or(named).map_or(Kind::Other, Kind::Status)
-}
-
-/// `Retry-After` is either seconds or a date.
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let value = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
-    match value.parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => Some(
-            httpdate::parse_http_date(value)
-                .ok()?
-                .duration_since(SystemTime::now())
-                .unwrap_or_default(),
-        ),
+/// The part of `body` that describes the error. It is all of `body` if no part does.
+fn error_in(body: &Value) -> &Value {
+    fn says_something(value: &Value) -> bool {
+        match value {
+            Value::String(text) => !text.is_empty(),
+            Value::Object(fields) => fields.values().any(says_something),
+            Value::Array(items) => !items.is_empty(),
+            Value::Number(code) => code.as_u64() != Some(0),
+            Value::Bool(flag) => *flag,
+            Value::Null => false,
+        }
     }
+    // MiniMax has `base_resp` in every event, with a code of 0 for success.
+    let minimax = Some(&body["base_resp"]).filter(|status| says_something(&status["status_code"]));
+    let places = [
+        &body["error"],
+        &body[0]["error"],
+        &body["response"]["error"],
+        &body["choices"][0]["error"],
+    ];
+    places.into_iter().find(|place| says_something(place)).or(minimax).unwrap_or(body)
+}
+
+fn message_in(error: &Value) -> String {
+    let places = [error, &error["message"], &error["detail"], &error["msg"], &error["status_msg"]];
+    let message =
+        places.into_iter().find_map(Value::as_str).map_or_else(|| error.to_string(), str::to_owned);
+    // OpenRouter passes on the words of the service behind it.
+    match error["metadata"]["raw"].as_str() {
+        Some(raw) => format!("{message}: {raw}"),
+        None => message,
+    }
+}
+
+/// The status that an error would have had, if the response had not begun.
+fn status_in(error: &Value) -> Option<u16> {
+    let status = |key| {
+        let number = error[key].as_u64().and_then(|code| u16::try_from(code).ok());
+        let named = || match error[key].as_str()? {
+            "invalid_request_error" | "invalid_prompt" => Some(400),
+            "authentication_error" => Some(401),
+            "permission_error" => Some(403),
+            "not_found_error" => Some(404),
+            "rate_limit_error" | "rate_limit_exceeded" | "insufficient_quota" => Some(429),
+            "api_error" | "server_error" => Some(500),
+            "overloaded_error" => Some(529),
+            other => other.parse().ok(),
+        };
+        number.or_else(named).filter(|code| (400..600).contains(code))
+    };
+    ["code", "status", "status_code", "type"].into_iter().find_map(status)
+}
+
+fn seconds(text: &str) -> Option<Duration> {
+    Duration::try_from_secs_f64(text.parse().ok()?).ok()
+}
+
+fn seconds_or_date(text: &str) -> Option<Duration> {
+    let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
+    seconds(text).or_else(|| httpdate::parse_http_date(text).ok().map(until))
 }

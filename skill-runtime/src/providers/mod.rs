@@ -1,32 +1,33 @@
-//! Real models, through genai.
+//! Real models, over HTTP.
+//!
+//! `wire` encodes and decodes each format, with no I/O. `exchange` sends the request, and has the
+//! retries and the limits for all of them.
 
 mod abilities;
 mod access;
+mod client;
 mod exchange;
 mod failure;
-mod guard;
-mod history;
-mod options;
-mod pump;
-mod tap;
+mod services;
+mod wire;
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use genai::ModelIden;
-use genai::adapter::AdapterKind;
+use embed_skill_format::suggest::nearest;
+use serde_json::Value;
 
 use crate::{Finish, Model, ModelError, ModelErrorKind, Output, Request, Response};
-
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+use services::Service;
 
 /// A [`Model`] behind an HTTP API. It needs a Tokio runtime. Clones share their connections.
 ///
 /// ```
 /// use embed_skill::Provider;
 ///
-/// let hosted = Provider::new("claude-sonnet-4-5")?.temperature(0.2);
+/// let hosted = Provider::new("claude-sonnet-5-5")?.temperature(0.2);
 /// let local = Provider::new("openai::qwen3")?.base_url("http://127.0.0.1:8080/v1/");
 /// # Ok::<(), embed_skill::ModelError>(())
 /// ```
@@ -38,17 +39,22 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// | `claude-…`, `anthropic::NAME` | Anthropic Messages | `ANTHROPIC_API_KEY` |
 /// | `gemini-…`, `gemini::NAME` | Gemini | `GEMINI_API_KEY` or `GOOGLE_API_KEY` |
 /// | `ollama::NAME` | Ollama | none |
+/// | `groq::NAME`, `deepseek::NAME` and others | A compatible one | `GROQ_API_KEY` and so on |
 ///
 /// The key never appears in `Debug` or in an error.
 #[derive(Clone)]
 #[must_use]
 pub struct Provider {
-    client: genai::Client,
-    model: ModelIden,
+    clients: Arc<client::Clients>,
+    service: &'static Service,
+    model: String,
     base_url: Option<String>,
     api_key: Option<String>,
     temperature: Option<f64>,
     max_tokens: Option<u32>,
+    reasoning_effort: Option<String>,
+    headers: Vec<(String, String)>,
+    extra_body: Vec<Value>,
     timeout: Duration,
     idle_timeout: Duration,
     max_retries: u32,
@@ -62,25 +68,19 @@ impl Provider {
     ///
     /// If the name does not tell which provider it belongs to.
     pub fn new(model: impl AsRef<str>) -> Result<Self, ModelError> {
-        let model = identify(model.as_ref())?;
-        // A redirect would take keys in headers like `x-api-key` along to another host.
-        let http = reqwest::Client::builder()
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(CONNECT_TIMEOUT);
-        let unusable = |error: &dyn std::error::Error| {
-            config_error(format!("cannot set up HTTP: {}", failure::root_cause(error)))
-        };
-        let http = http.build().map_err(|error| unusable(&error))?;
+        let name = model.as_ref();
+        let (service, model) = Service::identify(name).ok_or_else(|| unknown_model(name))?;
         Ok(Self {
-            client: genai::Client::builder()
-                .with_reqwest(http)
-                .build()
-                .map_err(|error| unusable(&error))?,
-            model,
+            clients: Arc::default(),
+            service,
+            model: model.to_owned(),
             base_url: None,
             api_key: None,
             temperature: None,
             max_tokens: None,
+            reasoning_effort: None,
+            headers: Vec::new(),
+            extra_body: Vec::new(),
             timeout: Duration::from_secs(20 * 60),
             idle_timeout: Duration::from_secs(5 * 60),
             max_retries: 3,
@@ -110,6 +110,33 @@ impl Provider {
         Self { max_tokens: Some(max_tokens), ..self }
     }
 
+    /// Sets how much the model reasons: `none`, `low`, `medium`, `high`, or another level that the
+    /// provider has. The default is the model's.
+    pub fn reasoning_effort(self, effort: impl Into<String>) -> Self {
+        Self { reasoning_effort: Some(effort.into()), ..self }
+    }
+
+    /// Sends this header with each request, in place of ours if it has the same name.
+    ///
+    /// Like the key, its value never appears in `Debug` or in an error.
+    pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.headers.push((name.into(), value.into()));
+        self
+    }
+
+    /// Merges the fields of this JSON object into each request's body. A null removes one of ours.
+    ///
+    /// ```
+    /// use embed_skill::{Provider, serde_json::json};
+    ///
+    /// let model = Provider::new("ollama::qwen3")?.extra_body(json!({ "options": { "seed": 7 } }));
+    /// # Ok::<(), embed_skill::ModelError>(())
+    /// ```
+    pub fn extra_body(mut self, fields: Value) -> Self {
+        self.extra_body.push(fields);
+        self
+    }
+
     /// Limits the time for one step, retries included. The default is 20 minutes.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
@@ -120,40 +147,46 @@ impl Provider {
         Self { idle_timeout, ..self }
     }
 
-    /// Limits the retries after a 429, a 5xx or a connection fault. The default is 3.
+    /// Limits the retries after a 429, a 5xx, a connection fault or a fault in the stream. The default is 3.
     ///
     /// Nothing is retried once any of the answer has arrived.
     pub fn max_retries(self, max_retries: u32) -> Self {
         Self { max_retries, ..self }
     }
 
-    /// Limits the size of the stream for one step. The default is 64 MiB.
+    /// Limits the bytes of the response for one step. The default is 64 MiB.
     pub fn max_response_bytes(self, max_response_bytes: usize) -> Self {
         Self { max_response_bytes, ..self }
     }
 
-    fn kind(&self) -> AdapterKind {
-        self.model.adapter_kind
-    }
-
-    /// The model's name, without `provider::`.
-    fn name(&self) -> &str {
-        self.model.model_name.namespace_and_name().1
+    /// Not public API. Decodes `pieces` as the body of a response, for property tests and fuzzing.
+    #[doc(hidden)]
+    pub fn __decode(
+        &self,
+        pieces: &[&[u8]],
+    ) -> (Vec<crate::Part>, crate::Usage, Result<Finish, ModelError>) {
+        let request =
+            Request { instructions: "", messages: &[], tools: &[], output: &Output::Auto };
+        let step = wire::Step::new(self, request, wire::Concessions::default());
+        let (mut stream, mut response) =
+            (wire::Stream::new(&step, step.encode().decoder, 0), Response::default());
+        let pushed = pieces.iter().try_for_each(|piece| stream.push(piece, &mut response));
+        let outcome = pushed.and_then(|()| stream.end(None, &mut response));
+        let outcome = outcome
+            .or_else(|failure| Err(failure.into_error(&self.model, &access::Access::new(self)?)));
+        (response.parts().to_vec(), response.total_usage(), outcome)
     }
 }
 
-fn identify(name: &str) -> Result<ModelIden, ModelError> {
-    // genai takes every name that it does not know for one of Ollama's.
-    let is_known =
-        |kind: &AdapterKind| *kind != AdapterKind::Ollama || name.starts_with("ollama::");
-    let kind =
-        AdapterKind::from_model(name).ok().filter(is_known).filter(|_| !name.ends_with("::"));
-    kind.map(|kind| ModelIden::new(kind, name)).ok_or_else(|| {
-        config_error(format!(
-            "unknown model {name:?}: write `provider::name`, where the provider is `openai` (also for \
-             compatible servers), `openai_resp`, `anthropic`, `gemini` or `ollama`"
-        ))
-    })
+fn unknown_model(name: &str) -> ModelError {
+    let near = name.split_once("::").and_then(|(prefix, _)| {
+        nearest(prefix, Service::prefixes()).first().copied().filter(|near| *near != prefix)
+    });
+    config_error(format!(
+        "unknown model {name:?}: write `provider::name`, where the provider is `openai` (also for \
+         compatible servers), `openai_resp`, `anthropic`, `gemini`, `ollama` or another in the manual{}",
+        near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
+    ))
 }
 
 fn config_error(message: String) -> ModelError {
@@ -164,6 +197,9 @@ fn config_error(message: String) -> ModelError {
 impl Model for Provider {
     fn check(&self, output: &Output) -> Result<(), ModelError> {
         abilities::check_output(self, output)?;
+        if !self.extra_body.iter().all(Value::is_object) {
+            return Err(config_error("`extra_body` takes a JSON object".into()));
+        }
         access::Access::new(self).map(drop)
     }
 
@@ -175,8 +211,7 @@ impl Model for Provider {
         let late = |_| {
             let message = format!(
                 "{} gave no whole answer in {:?}: raise `timeout`",
-                self.name(),
-                self.timeout
+                self.model, self.timeout
             );
             ModelError::new(ModelErrorKind::Timeout, message)
         };
@@ -190,8 +225,8 @@ impl fmt::Debug for Provider {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // The address may hold a password too.
         f.debug_struct("Provider")
-            .field("api", &self.kind().as_lower_str())
-            .field("model", &self.name())
+            .field("api", &self.service.prefix)
+            .field("model", &self.model)
             .finish_non_exhaustive()
     }
 }

@@ -45,7 +45,8 @@ async fn the_model_sees_the_catalogue_then_instructions_then_files() {
         first.instructions.ends_with(&set().catalog()) && !format!("{first:?}").contains("STEPS")
     );
     assert!(!format!("{first:?}").contains("deploy"));
-    assert_eq!((first.tools.len(), tool_names(&model).len()), (1, 3));
+    assert_eq!(first.tools.len(), 3);
+    assert!(model.requests().iter().all(|request| request.tools == first.tools));
     assert_eq!(first.tools[0].schema["properties"]["name"]["enum"], json!(["post", "tax"]));
     let activation = "<skill_content name=\"post\">\nSTEPS-OF-post <b>&\n\n\
         <skill_resources>\n<file>a&amp;b.md</file>\n</skill_resources>\n</skill_content>";
@@ -152,11 +153,12 @@ async fn a_skill_can_be_active_from_the_start() {
 async fn a_set_with_nothing_to_offer_adds_nothing() {
     let model = ScriptedModel::from_fn(|_| says("ok"));
     let hidden = SkillSet::from(skill("deploy", true));
-    for skills in [&SkillSet::default(), &hidden] {
+    // A caller may yet activate the hidden skill, and the tools must not change when it does.
+    for (skills, tools) in [(&SkillSet::default(), 0), (&hidden, 2)] {
         Agent::from_skills(skills, model.clone()).build().unwrap().call("go").await.unwrap();
-        assert!(
-            model.requests().pop().unwrap().instructions.is_empty()
-                && tool_names(&model).is_empty()
+        assert_eq!(
+            (&*model.requests().pop().unwrap().instructions, tool_names(&model).len()),
+            ("", tools)
         );
     }
     Agent::from_skills(&hidden, model.clone())

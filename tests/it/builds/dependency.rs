@@ -24,6 +24,15 @@ fn embed_alone_links_no_parser_serde_or_runtime() {
     );
 }
 
+/// With both of its providers on, rustls panics in a program that has not chosen between them.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+#[test]
+fn providers_turn_on_no_cryptography_feature_of_rustls() {
+    let consumer = Consumer::new("own-tls", "providers", "fn main() {}");
+    let output = consumer.cargo("tree --prefix none --depth 0 --format {f} --package rustls");
+    assert_eq!(String::from_utf8(output.stdout).unwrap().trim(), "std,tls12");
+}
+
 #[test]
 fn it_works_renamed_re_exported_and_among_clashing_names() {
     let main = r#"

@@ -108,6 +108,83 @@ async fn retries_are_limited_and_a_long_retry_after_is_passed_on() {
 }
 
 #[tokio::test]
+async fn the_server_has_the_last_word_on_retries() {
+    let error = |error| json!({ "error": error }).to_string();
+    let delay = |delay| error(json!({ "message": "Wait", "details": [{ "retryDelay": delay }] }));
+    let cases = [
+        (
+            Answer::Status(
+                400,
+                &[("x-should-retry", "true"), ("retry-after-ms", "1"), ("retry-after", "99")],
+                String::new(),
+            ),
+            2,
+        ),
+        (Answer::Status(429, &[], delay("0.01s")), 2),
+        (Answer::Stream(Chat.events([json!({ "error": "the engine died" })])), 2),
+        (Answer::Status(503, &[("x-should-retry", "false")], String::new()), 1),
+        (Answer::Status(429, &[], delay("600s")), 1),
+        (Answer::Status(429, AT_ONCE, error(json!({ "code": "insufficient_quota" }))), 1),
+        (Answer::Stream(error(json!("No such route"))), 1),
+    ];
+    for (number, (answer, requests)) in cases.into_iter().enumerate() {
+        let server = Server::start([answer, Chat.says("Hello")]).await;
+        let outcome = plain(provider(Chat.model(), &server)).call("Hi").await;
+        assert_eq!(
+            (outcome.is_ok(), server.received().len()),
+            (requests == 2, requests),
+            "{number}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn reasoning_and_calls_are_not_output_so_a_fault_after_them_is_retried() {
+    let broken = Anthropic.reasoning() + &Anthropic.read(0, "a.md");
+    let server = Server::start([Answer::Stream(broken), Anthropic.says("Hello")]).await;
+    assert_eq!(
+        plain(provider(Anthropic.model(), &server)).call("Hi").text().await.unwrap(),
+        "Hello"
+    );
+}
+
+#[tokio::test]
+async fn a_context_overflow_has_its_own_kind() {
+    let errors = [
+        (400, json!({ "code": "context_length_exceeded", "message": "Too long" })),
+        (400, json!({ "message": "prompt is too long: 210000 tokens > 200000 maximum" })),
+        (
+            400,
+            json!({ "message": "The input token count (9) exceeds the maximum number of tokens allowed (8)." }),
+        ),
+        (500, json!({ "message": "the request exceeds the available context size" })),
+    ];
+    for (status, error) in errors {
+        let server =
+            Server::start([Answer::Status(status, &[], json!({ "error": error }).to_string())])
+                .await;
+        assert_eq!(
+            model_error(provider(Chat.model(), &server)).await.kind(),
+            Kind::ContextOverflow
+        );
+    }
+}
+
+#[tokio::test]
+async fn an_answer_ends_with_its_last_event_even_if_the_connection_stays_open() {
+    let server =
+        Server::start([Answer::Stall(Chat.text("Hello") + &Chat.end(Ending::Answer))]).await;
+    assert_eq!(plain(provider(Chat.model(), &server)).call("Hi").text().await.unwrap(), "Hello");
+}
+
+#[tokio::test]
+async fn after_its_tools_have_run_a_model_may_have_nothing_to_add() {
+    let server = Server::start([Chat.reads("a.md"), Chat.says("")]).await;
+    let agent = Agent::from_skill(&demo(&[("a.md", b"x")]), provider(Chat.model(), &server));
+    assert_eq!(agent.build().unwrap().call("Read it").text().await.unwrap(), "");
+}
+
+#[tokio::test]
 async fn a_dropped_connection_is_retried_and_its_address_is_not_shown() {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://user:hunter2@{}/v1?key=hunter2", listener.local_addr().unwrap());
@@ -166,6 +243,7 @@ async fn an_endless_stream_is_refused() {
             model_error(provider(Chat.model(), &server).max_response_bytes(1 << 20)).await.kind(),
             Kind::TooLarge
         );
+        assert!(server.endless_bytes_sent() < 32 << 20, "{}", server.endless_bytes_sent());
     }
 }
 

@@ -28,7 +28,7 @@ impl Format {
         match self {
             Chat => "gpt-4.1",
             Responses => "gpt-5.5",
-            Anthropic => "claude-sonnet-4-5",
+            Anthropic => "claude-sonnet-5-5",
             Gemini => "gemini-3-pro",
             Ollama => "ollama::qwen3",
         }

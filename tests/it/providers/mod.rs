@@ -1,8 +1,11 @@
 //! Providers over real HTTP, against a server on loopback.
 
+mod decoding;
 mod faults;
 pub(crate) mod formats;
 mod live;
+mod output;
+mod reasoning;
 mod requests;
 mod settings;
 

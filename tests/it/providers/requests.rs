@@ -6,7 +6,7 @@ use embed_skill::{Agent, BoxError, Memory, Message, async_trait};
 use serde_json::{Value, json};
 
 use super::formats::{Ending, Format};
-use super::{KEY, provider};
+use super::{KEY, plain, provider};
 use crate::agent::story;
 use crate::support::demo;
 use crate::support::server::{Answer, Received, Server};
@@ -56,12 +56,16 @@ async fn converse(format: Format, history: &str) -> Received {
 
     // What was sent within the turn is what is sent from memory.
     let [_, within, later] = server.received().try_into().ok().unwrap();
-    assert!(
-        later.body[history]
-            .as_array()
-            .unwrap()
-            .starts_with(within.body[history].as_array().unwrap())
-    );
+    let entries = |request: &Received| {
+        let text = request.body[history].to_string();
+        serde_json::from_str::<Vec<Value>>(
+            &text
+                .replace(r#""cache_control":{"type":"ephemeral"},"#, "")
+                .replace(r#","cache_control":{"type":"ephemeral"}"#, ""),
+        )
+        .unwrap()
+    };
+    assert!(entries(&later).starts_with(&entries(&within)));
     later
 }
 
@@ -98,7 +102,7 @@ async fn openai_chat() {
     let call = |id, path| json!({ "type": "function", "id": id, "function": { "name": "read_resource", "arguments": json!({ "path": path }).to_string() } });
     let expected = json!({
         "model": "gpt-4.1", "stream": true, "stream_options": { "include_usage": true }, "temperature": 0.5, "max_tokens": 100,
-        "tools": [{ "type": "function", "function": { "name": "read_resource", "description": DESCRIPTION, "parameters": schema(), "strict": false } }],
+        "tools": [{ "type": "function", "function": { "name": "read_resource", "description": DESCRIPTION, "parameters": schema() } }],
         "messages": [
             { "role": "system", "content": "Sort it by street." },
             { "role": "user", "content": "Look." },
@@ -130,11 +134,11 @@ async fn openai_responses() {
     let result = |id, output: &str| json!({ "type": "function_call_output", "call_id": id, "output": output });
     let expected = json!({
         "model": "gpt-5.5", "stream": true, "store": false, "temperature": 0.5, "max_output_tokens": 100,
-        "instructions": "Sort it by street.", "reasoning": {}, "include": ["reasoning.encrypted_content"],
+        "instructions": "Sort it by street.", "include": ["reasoning.encrypted_content"],
         "tools": [{ "type": "function", "name": "read_resource", "description": DESCRIPTION, "parameters": schema(), "strict": false }],
         "input": [
             { "role": "user", "content": "Look." },
-            { "type": "reasoning", "encrypted_content": "U0lHTkVE", "summary": [] },
+            { "type": "reasoning", "id": "rs_1", "encrypted_content": "U0lHTkVE", "summary": [] },
             call("call_0", "a.png"), call("call_1", "b.pdf"), call("call_2", "c.zip"),
             result("call_0", &follows(PNG_NOTE)), result("call_1", &follows(PDF_NOTE)), result("call_2", ZIP_RESULT),
             { "role": "user", "content": [
@@ -143,7 +147,7 @@ async fn openai_responses() {
                 { "type": "input_text", "text": label(PDF_NOTE) },
                 { "type": "input_file", "filename": "b.pdf", "file_data": format!("data:application/pdf;base64,{PDF_BASE64}") },
             ] },
-            { "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": "A logo." }] },
+            { "role": "assistant", "content": "A logo." },
             { "role": "user", "content": "Thanks." },
         ],
     });
@@ -159,10 +163,11 @@ async fn anthropic() {
     let result =
         |id, content: &str| json!({ "type": "tool_result", "tool_use_id": id, "content": content });
     let expected = json!({
-        "model": "claude-sonnet-4-5", "stream": true, "temperature": 0.5, "max_tokens": 100, "system": "Sort it by street.",
+        "model": "claude-sonnet-5-5", "stream": true, "temperature": 0.5, "max_tokens": 100,
+        "system": [{ "type": "text", "text": "Sort it by street.", "cache_control": { "type": "ephemeral" } }],
         "tools": [{ "name": "read_resource", "description": DESCRIPTION, "input_schema": schema() }],
         "messages": [
-            { "role": "user", "content": "Look." },
+            { "role": "user", "content": [{ "type": "text", "text": "Look." }] },
             { "role": "assistant", "content": [
                 { "type": "thinking", "thinking": "Hm.", "signature": "U0lHTkVE" },
                 { "type": "redacted_thinking", "data": "SElEREVO" },
@@ -175,8 +180,8 @@ async fn anthropic() {
                 { "type": "text", "text": label(PDF_NOTE) },
                 { "type": "document", "source": { "type": "base64", "media_type": "application/pdf", "data": PDF_BASE64 } },
             ] },
-            { "role": "assistant", "content": "A logo." },
-            { "role": "user", "content": "Thanks." },
+            { "role": "assistant", "content": [{ "type": "text", "text": "A logo." }] },
+            { "role": "user", "content": [{ "type": "text", "text": "Thanks.", "cache_control": { "type": "ephemeral" } }] },
         ],
     });
     assert_eq!(body, expected);
@@ -190,7 +195,7 @@ async fn gemini() {
         ("/v1/models/gemini-3-pro:streamGenerateContent?alt=sse", KEY)
     );
     let call = |path| json!({ "name": "read_resource", "args": { "path": path } });
-    let result = |content: &str| json!({ "functionResponse": { "name": "read_resource", "response": { "name": "read_resource", "content": content } } });
+    let result = |content: &str| json!({ "functionResponse": { "name": "read_resource", "response": { "output": content } } });
     let expected = json!({
         "systemInstruction": { "parts": [{ "text": "Sort it by street." }] },
         "generationConfig": { "temperature": 0.5, "maxOutputTokens": 100 },
@@ -205,9 +210,9 @@ async fn gemini() {
             { "role": "user", "parts": [result(&follows(PNG_NOTE)), result(&follows(PDF_NOTE)), result(ZIP_RESULT)] },
             { "role": "user", "parts": [
                 { "text": label(PNG_NOTE) },
-                { "inline_data": { "mime_type": "image/png", "data": PNG_BASE64 } },
+                { "inlineData": { "mimeType": "image/png", "data": PNG_BASE64 } },
                 { "text": label(PDF_NOTE) },
-                { "inline_data": { "mime_type": "application/pdf", "data": PDF_BASE64 } },
+                { "inlineData": { "mimeType": "application/pdf", "data": PDF_BASE64 } },
             ] },
             { "role": "model", "parts": [{ "text": "A logo." }] },
             { "role": "user", "parts": [{ "text": "Thanks." }] },
@@ -220,28 +225,28 @@ async fn gemini() {
 async fn ollama_gets_every_result_in_a_message_of_its_own() {
     let Received { path, body, .. } = converse(Format::Ollama, "messages").await;
     assert_eq!(path, "/v1/api/chat");
+    assert_eq!([&body["truncate"], &body["shift"]], [false, false]);
+    assert_eq!(body["options"], json!({ "num_ctx": 8192, "temperature": 0.5, "num_predict": 100 }));
+    let result = |call: usize, text: &str| {
+        let id = &body["messages"][2]["tool_calls"][call]["id"];
+        json!({ "role": "tool", "content": text, "tool_name": "read_resource", "tool_call_id": id })
+    };
     let expected = [
-        json!({ "role": "tool", "content": follows(PNG_NOTE) }),
-        json!({ "role": "tool", "content": format!("[You cannot be shown {PDF_NOTE}.]") }),
-        json!({ "role": "tool", "content": ZIP_RESULT }),
+        result(0, &follows(PNG_NOTE)),
+        result(1, &format!("[You cannot be shown {PDF_NOTE}.]")),
+        result(2, ZIP_RESULT),
         json!({ "role": "user", "content": label(PNG_NOTE), "images": [PNG_BASE64] }),
     ];
     assert_eq!(body["messages"].as_array().unwrap()[3..7], expected);
 }
 
 #[tokio::test]
-async fn one_providers_reasoning_is_not_sent_to_another() {
-    let (from, to) = (Format::Anthropic, Format::Responses);
-    let first = Answer::Stream(from.reasoning() + &from.text("Hi.") + &from.end(Ending::Answer));
-    let server = Server::start([first, to.says("Bye.")]).await;
-    let memory = embed_skill::InMemory::default();
-    for format in [from, to] {
-        let agent = Agent::from_instructions("", provider(format.model(), &server))
-            .memory(memory.clone())
-            .build()
-            .unwrap();
-        agent.call("Hi").thread("t").await.unwrap();
-    }
-    let sent = server.received()[1].body.to_string();
-    assert!(sent.contains("Hi.") && !sent.contains("U0lHTkVE"), "{sent}");
+async fn ollama_is_given_a_context_that_fits() {
+    let overflow = json!({ "error": "the input length exceeds the context length" }).to_string();
+    let server =
+        Server::start([Answer::Status(400, &[], overflow), Format::Ollama.says("Hi")]).await;
+    plain(provider("ollama::m", &server)).call("7 ".repeat(25_000)).await.unwrap();
+    let sizes =
+        server.received().into_iter().map(|request| request.body["options"]["num_ctx"].clone());
+    assert_eq!(Vec::from_iter(sizes), [32_768, 65_536]);
 }

@@ -1,105 +1,10 @@
-use std::collections::BTreeMap;
-
-use embed_skill::{Agent, AgentError, Blob, BuildError, ModelErrorKind, Output, Provider};
-use serde_json::{Value, json};
+use embed_skill::{Agent, ModelErrorKind, Provider};
+use serde_json::json;
 
 use super::formats::Format::{Anthropic, Chat, Gemini, Ollama, Responses};
-use super::formats::{Ending, Format};
-use super::{KEY, plain, provider};
+use super::{KEY, model_error, plain, provider};
 use crate::support::server::{Answer, Server};
 use crate::support::{assert_contains, assert_passes, helper, is_helper};
-
-#[derive(serde::Deserialize, schemars::JsonSchema)]
-struct Verdict {
-    #[expect(dead_code)]
-    approve: bool,
-}
-
-async fn request_for(format: Format, output: Output) -> Value {
-    let server = Server::start([format.says("{\"approve\": true}")]).await;
-    plain(provider(format.model(), &server)).call("Hi").output(output).await.unwrap();
-    server.received().remove(0).body
-}
-
-#[tokio::test]
-async fn json_modes_use_each_providers_own_setting() {
-    let typed = [
-        (Chat, "/response_format/json_schema/schema"),
-        (Responses, "/text/format/schema"),
-        (Anthropic, "/output_config/format/schema"),
-        (Gemini, "/generationConfig/responseJsonSchema"),
-    ];
-    for (format, place) in typed {
-        let body = request_for(format, Output::of::<Verdict>()).await;
-        assert_eq!(
-            body.pointer(place).unwrap()["properties"],
-            json!({ "approve": { "type": "boolean" } }),
-            "{format:?}"
-        );
-    }
-    let any = [
-        (Chat, "/response_format/type", "json_object"),
-        (Responses, "/text/format/type", "json_object"),
-        (Responses, "/input/0/content", "Answer in JSON.\n\nHi"),
-        (
-            Anthropic,
-            "/system",
-            "Give your final answer as one JSON object, with nothing around it.",
-        ),
-        (Gemini, "/generationConfig/responseMimeType", "application/json"),
-        (Ollama, "/format", "json"),
-    ];
-    for (format, place, value) in any {
-        assert_eq!(
-            request_for(format, Output::Json).await.pointer(place).unwrap(),
-            value,
-            "{format:?}"
-        );
-    }
-    // Strict mode has no maps, so this one is asked for in words and checked here.
-    assert_eq!(
-        request_for(Chat, Output::of::<BTreeMap<String, bool>>()).await.get("response_format"),
-        None
-    );
-}
-
-#[tokio::test]
-async fn gemini_gives_images_and_sound() {
-    for (output, media_type, modality) in
-        [(Output::Image, "image/png", "IMAGE"), (Output::Audio, "audio/L16;rate=24000", "AUDIO")]
-    {
-        let part = json!({ "inlineData": { "mimeType": media_type, "data": "AAEC" } });
-        let stream = Gemini.events([json!({ "candidates": [{ "content": { "parts": [part] } }] })])
-            + &Gemini.end(Ending::Answer);
-        let server = Server::start([Answer::Stream(stream)]).await;
-        let reply = plain(provider(Gemini.model(), &server).max_tokens(9))
-            .call("Go")
-            .output(output)
-            .await
-            .unwrap();
-        assert_eq!(Vec::from_iter(reply.blobs()), [&Blob::new(media_type, [0, 1, 2])]);
-
-        let config = &server.received()[0].body["generationConfig"];
-        assert_contains(&config["responseModalities"], modality);
-        assert_eq!(config["maxOutputTokens"], 9);
-    }
-}
-
-#[tokio::test]
-async fn a_mode_that_the_provider_cannot_give_is_an_error_before_any_request() {
-    let server = Server::start([]).await;
-    let built = Agent::from_instructions("", provider(Anthropic.model(), &server))
-        .output(Output::Image)
-        .build();
-    assert!(
-        matches!(built, Err(BuildError::Model(error)) if error.kind() == ModelErrorKind::Unsupported)
-    );
-    let called = plain(provider(Chat.model(), &server)).call("Sing").output(Output::Audio).await;
-    assert!(
-        matches!(called, Err(AgentError::Model(error)) if error.kind() == ModelErrorKind::Unsupported)
-    );
-    assert!(server.received().is_empty());
-}
 
 #[test]
 fn an_unknown_model_or_a_bad_address_says_what_to_write() {
@@ -113,9 +18,79 @@ fn an_unknown_model_or_a_bad_address_says_what_to_write() {
     );
 }
 
+#[tokio::test]
+async fn a_name_picks_its_service_and_is_sent_as_written() {
+    let names = [
+        ("openai::mistral-medium", Chat, "mistral-medium"),
+        ("o3-mini-high", Chat, "o3-mini-high"),
+        ("groq::openai/gpt-oss-120b", Chat, "openai/gpt-oss-120b"),
+        ("deepseek-chat", Chat, "deepseek-chat"),
+        ("gpt-6-astra", Responses, "gpt-6-astra"),
+        ("minimax::m::x", Anthropic, "m::x"),
+        ("ollama_cloud::qwen3:8b", Ollama, "qwen3:8b"),
+    ];
+    for (name, format, sent) in names {
+        let server = Server::start([format.says("Hi")]).await;
+        plain(provider(name, &server)).call("Hi").await.unwrap();
+        assert_eq!(server.received()[0].body["model"], sent);
+    }
+    assert_contains(Provider::new("openrouter::m").unwrap_err(), "did you mean `open_router`?");
+}
+
+#[tokio::test]
+async fn reasoning_effort_has_a_place_in_each_format() {
+    let places = [
+        (Chat, "/reasoning_effort", "low"),
+        (Responses, "/reasoning/effort", "low"),
+        (Anthropic, "/output_config/effort", "low"),
+        (Gemini, "/generationConfig/thinkingConfig/thinkingLevel", "LOW"),
+        (Ollama, "/think", "low"),
+    ];
+    for (format, place, value) in places {
+        let server = Server::start([format.says("Hi")]).await;
+        plain(provider(format.model(), &server).reasoning_effort("low")).call("Hi").await.unwrap();
+        assert_eq!(server.received()[0].body.pointer(place).unwrap(), value);
+    }
+}
+
+#[tokio::test]
+async fn extra_headers_and_fields_are_sent_and_the_headers_are_never_shown() {
+    let server = Server::start([Answer::Status(400, &[], "bad tenant acme-4711".into())]).await;
+    let model = provider("ollama::m", &server)
+        .base_url(format!("{}?version=2", server.url))
+        .header("X-Tenant", "acme-4711")
+        .extra_body(json!({ "options": { "seed": 7 }, "shift": null }));
+    assert_contains(model_error(model).await, "bad tenant [redacted]");
+    let sent = server.received().remove(0);
+    assert_eq!(
+        (&*sent.path, sent.headers["x-tenant"].to_str().unwrap()),
+        ("/v1/api/chat?version=2", "acme-4711")
+    );
+    assert_eq!(
+        (&sent.body["options"], sent.body.get("shift")),
+        (&json!({ "num_ctx": 8192, "seed": 7 }), None)
+    );
+
+    for bad in [
+        provider("ollama::m", &server).header("a", "b\nc"),
+        provider("ollama::m", &server).extra_body(json!([])),
+    ] {
+        assert!(Agent::from_instructions("", bad).build().is_err());
+    }
+}
+
+#[tokio::test]
+async fn a_server_that_does_not_speak_tls_is_a_connection_error() {
+    let server = Server::start([]).await;
+    let model = provider(Chat.model(), &server).base_url(server.url.replace("http", "https"));
+    assert_eq!(model_error(model.max_retries(0)).await.kind(), ModelErrorKind::Connection);
+}
+
 #[test]
-fn keys_come_from_the_usual_variables() {
+fn keys_come_from_the_usual_variables_and_pass_no_proxy_on_the_way_to_this_machine() {
     let mut helper = helper("providers::settings::with_only_an_openai_key");
+    // Nothing listens there, so a request for this machine that went to the proxy would fail.
+    helper.env("HTTP_PROXY", "http://127.0.0.1:1").env_remove("NO_PROXY").env_remove("no_proxy");
     assert_passes(helper.env("OPENAI_API_KEY", format!("{KEY}\n")).env("ANTHROPIC_API_KEY", ""));
 }
 

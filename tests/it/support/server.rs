@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::convert::Infallible;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use axum::body::{Body, Bytes};
@@ -28,30 +29,37 @@ pub(crate) struct Received {
 pub(crate) struct Server {
     pub(crate) url: String,
     received: Arc<Mutex<Vec<Received>>>,
+    sent: Arc<AtomicUsize>,
 }
 
 impl Server {
     pub(crate) async fn start(answers: impl IntoIterator<Item = Answer>) -> Self {
-        let answers = Arc::new(Mutex::new(VecDeque::from_iter(answers)));
-        let received = Arc::new(Mutex::new(Vec::new()));
-        let log = received.clone();
+        let answers = Mutex::new(VecDeque::from_iter(answers));
+        let too_many = || Answer::Status(418, &[], "one request too many".into());
+        Self::answering(move |_| answers.lock().unwrap().pop_front().unwrap_or_else(too_many)).await
+    }
+
+    /// A server whose answers depend on the body of the request.
+    pub(crate) async fn answering(
+        answer: impl Fn(&Value) -> Answer + Send + Sync + 'static,
+    ) -> Self {
+        let (received, sent) = (Arc::new(Mutex::new(Vec::new())), Arc::<AtomicUsize>::default());
+        let (log, counter, answer) = (received.clone(), sent.clone(), Arc::new(answer));
         let handler = move |uri: Uri, headers: HeaderMap, body: Bytes| {
-            log.lock().unwrap().push(Received {
-                path: uri.to_string(),
-                headers,
-                body: serde_json::from_slice(&body).unwrap(),
-            });
-            let answer = answers.lock().unwrap().pop_front();
-            std::future::ready(respond(answer.unwrap_or(Answer::Status(
-                418,
-                &[],
-                "one request too many".into(),
-            ))))
+            let body = serde_json::from_slice(&body).unwrap();
+            let response = respond(answer(&body), counter.clone());
+            log.lock().unwrap().push(Received { path: uri.to_string(), headers, body });
+            std::future::ready(response)
         };
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
         tokio::spawn(axum::serve(listener, axum::Router::new().fallback(handler)).into_future());
-        Self { url, received }
+        Self { url, received, sent }
+    }
+
+    /// How much of the endless answers has been taken, by the client or by the system's buffers.
+    pub(crate) fn endless_bytes_sent(&self) -> usize {
+        self.sent.load(Ordering::Relaxed)
     }
 
     pub(crate) fn received(&self) -> Vec<Received> {
@@ -59,7 +67,7 @@ impl Server {
     }
 }
 
-fn respond(answer: Answer) -> Response<Body> {
+fn respond(answer: Answer, sent: Arc<AtomicUsize>) -> Response<Body> {
     let chunk = |text: String| Ok::<_, Infallible>(Bytes::from(text));
     let (status, headers, body): (_, &[_], _) = match answer {
         Answer::Stream(text) => (200, &[("content-type", "text/event-stream")], Body::from(text)),
@@ -68,7 +76,13 @@ fn respond(answer: Answer) -> Response<Body> {
         }
         Answer::Endless(status, text) => {
             let block = text.repeat((64 << 10) / text.len());
-            (status, &[], Body::from_stream(stream::repeat(chunk(block)).take(16 << 10)))
+            (
+                status,
+                &[],
+                Body::from_stream(stream::repeat(chunk(block)).take(16 << 10).inspect(move |_| {
+                    sent.fetch_add(64 << 10, Ordering::Relaxed);
+                })),
+            )
         }
         Answer::Status(status, headers, text) => (status, headers, Body::from(text)),
     };

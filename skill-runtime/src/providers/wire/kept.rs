@@ -1,0 +1,33 @@
+//! What a provider needs back in later requests: the data of a [`Part::Opaque`](crate::Part).
+//!
+//! Users store it, so a form may be added here, but none may change or go.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Kept {
+    /// A block or an item that is sent back whole, such as signed reasoning.
+    Block(Value),
+    /// Fields of the message, such as `reasoning_content`.
+    MessageFields(Map<String, Value>),
+    /// Fields of the text or the call that follows. If none follows, of the one before.
+    PartFields(Map<String, Value>),
+    /// The fingerprint of the request that Claude's thinking in this message is bound to.
+    Prefix(String),
+    /// The server refused the reasoning before this message, so it is not sent again.
+    EarlierReasoningRefused,
+    /// Written by version 0.1: the text of reasoning.
+    Text(String),
+    /// Written by version 0.1: signed or encrypted reasoning. Claude's text follows it.
+    Signature(String),
+    /// Written by version 0.1: the signatures of the call that follows.
+    CallSignatures(Vec<String>),
+}
+
+impl Kept {
+    pub(super) fn part_field(key: &str, value: Value) -> Self {
+        Self::PartFields(Map::from_iter([(key.to_owned(), value)]))
+    }
+}
