@@ -15,6 +15,7 @@ pages! {
     embedding "embedding.md",
     loading "loading.md",
     moving "moving.md",
+    providers "providers.md",
     sets "sets.md",
     shipping "shipping.md",
 }

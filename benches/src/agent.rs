@@ -1,81 +1,53 @@
-//! The agent loop against rig's, each on its own scripted model, which answers at once.
+//! A one-file agent against the same on rig: its build, its size, and its CPU over loopback HTTP.
 //!
-//! Both models record every request, and that is part of the time.
+//! Each is a program of its own, from `agents/`, which fails unless it gets the whole answer.
 
-use embed_skill::{Agent, FnTool, ScriptedModel, ScriptedReply};
-use futures::{Stream, StreamExt};
-use rig_agent::agent::AgentBuilder;
-use rig_agent::test_utils::MockAddTool;
-use rig_core::test_utils::{MockCompletionModel, MockStreamEvent};
-use serde_json::json;
-use tokio::runtime::Runtime;
+use std::process::Command;
 
-use crate::Result;
-use crate::table::{race, time};
+use crate::programs::{Program, cost, ours};
+use crate::table::{Unit, medians, row};
+use crate::{Result, server};
 
-#[derive(serde::Deserialize, schemars::JsonSchema)]
-struct Sum {
-    x: i32,
-    y: i32,
-}
+const SHARED: &str = "schemars = '1'
+serde = { version = '1', features = ['derive'] }
+tokio = { version = '1', features = ['macros', 'rt-multi-thread'] }";
 
 pub fn run() -> Result {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    for (work, input, steps, chunks) in [
-        ("Agent step", "10 steps", 10, 1),
-        ("Agent step", "100 steps", 100, 1),
-        ("Agent step", "1,000 steps", 1000, 1),
-        ("Streamed chunk", "1,000 chunks", 1, 1000),
-        ("Streamed chunk", "10,000 chunks", 1, 10_000),
+    let create = |name, dependencies: &str, source: &str| {
+        Program::new(name, &format!("{dependencies}\n{SHARED}"), |_| {
+            [source, include_str!("../agents/main.rs")].concat()
+        })
+    };
+    let programs = [
+        create("agent-ours", &ours("'default', 'providers'"), include_str!("../agents/ours.rs"))?,
+        create(
+            "agent-rig",
+            "futures = '0.3'\nrig = '=0.44.0'\nserde_json = '1'",
+            include_str!("../agents/rig.rs"),
+        )?,
+    ];
+    let print = |work, input, unit, values: &[f64]| row(work, input, unit, &["rig"], values);
+
+    let (mut builds, mut sizes) = (Vec::new(), Vec::new());
+    for program in &programs {
+        program.cargo("clean")?;
+        builds.push(program.cargo("build --release")?.cpu_seconds);
+        sizes.push(program.binary().metadata()?.len() as f64);
+    }
+    print("Agent: CPU of a cold release build", "one sample", Unit::Seconds, &builds);
+    print("Agent: stripped size", "", Unit::Bytes, &sizes);
+
+    for (work, input, calls, steps, chunks) in [
+        ("Agent: CPU for a streamed chunk", "50 calls of 2,000", 50, 1, 2000),
+        ("Agent: CPU for a tool step", "20 turns of 40", 20, 40, 1),
     ] {
-        let each = |seconds: f64| seconds / steps.max(chunks) as f64;
-        race(
-            work,
-            input,
-            &|| ours(&runtime, steps, chunks).map(each),
-            &[("rig", &|| rig(&runtime, steps, chunks).map(each))],
-        )?;
+        let url = server::start(steps, chunks)?;
+        let each = medians(programs.len(), 10.0, |index| {
+            let mut program = Command::new(programs[index].binary());
+            program.arg(&url).args([calls, steps, chunks].map(|count| count.to_string()));
+            Ok(cost(&mut program)?.cpu_seconds / (calls * steps * chunks) as f64)
+        })?;
+        print(work, input, Unit::Seconds, &each);
     }
     Ok(())
-}
-
-/// A turn of `steps`: all but the last call a tool, and the last answers in `chunks`.
-fn ours(runtime: &Runtime, steps: usize, chunks: usize) -> Result<f64> {
-    let calls =
-        (1..steps).map(|_| ScriptedReply::new().tool_call("add", json!({ "x": 1, "y": 2 })));
-    let answer = (0..chunks).fold(ScriptedReply::new(), |reply, _| reply.text("word "));
-    let add =
-        FnTool::new("add", "Add x and y together", |Sum { x, y }| async move { Ok(json!(x + y)) });
-    let agent = Agent::from_instructions("Add.", ScriptedModel::new(calls.chain([answer])))
-        .tool(add)
-        .max_steps(steps)
-        .build()?;
-    time(|| runtime.block_on(drain(agent.call("Go").stream(), steps + chunks)))
-}
-
-fn rig(runtime: &Runtime, steps: usize, chunks: usize) -> Result<f64> {
-    let end = MockStreamEvent::final_response_with_default_usage;
-    let calls = (1..steps).map(|n| {
-        vec![
-            MockStreamEvent::tool_call(format!("call_{n}"), "add", json!({ "x": 1, "y": 2 })),
-            end(),
-        ]
-    });
-    let answer = (0..chunks).map(|_| MockStreamEvent::text("word ")).chain([end()]).collect();
-    let model = MockCompletionModel::from_stream_turns(calls.chain([answer]));
-    let _context = runtime.enter();
-    let agent = AgentBuilder::new(model).preamble("Add.").tool(MockAddTool).build();
-    time(|| runtime.block_on(drain(agent.prompt("Go").max_turns(steps).stream(), steps + chunks)))
-}
-
-async fn drain<T, E: ToString>(
-    events: impl Stream<Item = std::result::Result<T, E>>,
-    at_least: usize,
-) -> Result {
-    let (mut events, mut seen) = (std::pin::pin!(events), 0);
-    while let Some(event) = events.next().await {
-        event.map_err(|error| error.to_string())?;
-        seen += 1;
-    }
-    if seen >= at_least { Ok(()) } else { Err("the stream ended early".into()) }
 }

@@ -54,11 +54,11 @@ fn compare(variant: &str, stacks: &[Stack], input: &Input) -> Result {
     for (work, command) in
         [("Rebuild after an edit", "build"), ("`cargo check` after an edit", "check")]
     {
-        each(&|program| program.cargo(command))?;
+        programs.iter().try_for_each(|program| program.cargo(command).map(drop))?;
         let mut peaks = vec![0.0; programs.len()];
         let times = medians(programs.len(), 8.0, |index| {
             programs[index].edit()?;
-            time(|| programs[index].cargo(command).map(|peak| peaks[index] = peak))
+            time(|| programs[index].cargo(command).map(|cost| peaks[index] = cost.peak_bytes))
         })?;
         print(work, Unit::Seconds, &times);
         if command == "build" {
@@ -74,7 +74,7 @@ fn compare(variant: &str, stacks: &[Stack], input: &Input) -> Result {
         print("Build with nothing cached", Unit::Seconds, &each(&first_build)?);
     }
 
-    each(&|program| program.cargo("build --release"))?;
+    programs.iter().try_for_each(|program| program.cargo("build --release").map(drop))?;
     print(
         "Stripped binary",
         Unit::Bytes,
@@ -94,8 +94,8 @@ fn compare(variant: &str, stacks: &[Stack], input: &Input) -> Result {
 fn forget_compressed(program: &Program) -> Result {
     for entry in program.folder.join("target/debug/deps").read_dir()? {
         let path = entry?.path();
-        if path.extension().is_some_and(|extension| extension == "input") {
-            std::fs::remove_file(path)?;
+        if path.extension().is_some_and(|extension| extension == "packed") {
+            std::fs::remove_dir_all(path)?;
         }
     }
     Ok(())

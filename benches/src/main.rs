@@ -13,6 +13,7 @@ mod inputs;
 mod mcp;
 mod programs;
 mod runtime;
+mod server;
 mod table;
 
 use std::path::{Path, PathBuf};

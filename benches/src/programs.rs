@@ -65,12 +65,6 @@ impl Stack {
     }
 
     fn dependencies(self) -> String {
-        let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).join("../skill-runtime");
-        let ours = |features| {
-            format!(
-                "embed-skill = {{ path = {runtime:?}, default-features = false, features = [{features}] }}"
-            )
-        };
         // Without `debug-embed`, a debug build embeds nothing.
         let rust_embed = |more| {
             format!(
@@ -135,15 +129,24 @@ pub struct Program {
 
 impl Program {
     pub fn create(stack: Stack, input: &Input) -> Result<Self> {
-        let folder = scratch().join("programs").join(stack.name());
-        let program = Self { source: stack.source(input, &folder), folder };
+        Self::new(stack.name(), &stack.dependencies(), |folder| stack.source(input, folder))
+    }
+
+    /// `source` is given the crate's folder.
+    pub fn new(
+        name: &str,
+        dependencies: &str,
+        source: impl FnOnce(&Path) -> String,
+    ) -> Result<Self> {
+        let folder = scratch().join("programs").join(name);
+        let program = Self { source: source(&folder), folder };
         fs::create_dir_all(program.folder.join("src"))?;
         let head = "[workspace]\n[package]\nname = 'program'\nedition = '2024'\n[profile.release]\nstrip = true";
         // Cargo compiles path dependencies incrementally, which it does not do for anyone's real ones.
         let head = format!("{head}\n[profile.dev.package.'*']\nincremental = false");
         fs::write(
             program.folder.join("Cargo.toml"),
-            format!("{head}\n[dependencies]\n{}\n", stack.dependencies()),
+            format!("{head}\n[dependencies]\n{dependencies}\n"),
         )?;
         program.edit()?;
         program.cargo("fetch")?;
@@ -157,20 +160,14 @@ impl Program {
         Ok(fs::write(self.folder.join("src/main.rs"), format!("{}\n{function}\n", self.source))?)
     }
 
-    /// Runs Cargo, and gives the peak memory of the largest process that it started.
-    pub fn cargo(&self, arguments: &str) -> Result<f64> {
+    pub fn cargo(&self, arguments: &str) -> Result<Cost> {
         let mut cargo = Command::new(env!("CARGO"));
         cargo
             .args(arguments.split(' '))
             .arg("--quiet")
             .current_dir(&self.folder)
             .env("CARGO_TARGET_DIR", "target");
-        let usage = cargo.stdout(Stdio::null()).spawn()?.wait4()?;
-        if usage.status.success() {
-            Ok(usage.rusage.maxrss as f64)
-        } else {
-            Err(format!("cargo {arguments} failed").into())
-        }
+        cost(&mut cargo)
     }
 
     pub fn binary(&self) -> PathBuf {
@@ -182,4 +179,32 @@ impl Program {
         let output = String::from_utf8(Command::new(self.binary()).output()?.stdout)?;
         output.split_whitespace().map(|number| Ok(number.parse()?)).collect()
     }
+}
+
+/// The line of a manifest that depends on embed-skill with `features` alone.
+pub fn ours(features: &str) -> String {
+    let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).join("../skill-runtime");
+    format!(
+        "embed-skill = {{ path = {runtime:?}, default-features = false, features = [{features}] }}"
+    )
+}
+
+/// What a process took, with all that it started.
+pub struct Cost {
+    pub cpu_seconds: f64,
+    /// Of the largest process.
+    pub peak_bytes: f64,
+}
+
+/// Runs `command`, which must succeed.
+pub fn cost(command: &mut Command) -> Result<Cost> {
+    let ended = command.stdout(Stdio::null()).spawn()?.wait4()?;
+    if !ended.status.success() {
+        return Err(format!("{command:?} failed").into());
+    }
+    let usage = ended.rusage;
+    Ok(Cost {
+        cpu_seconds: (usage.utime + usage.stime).as_secs_f64(),
+        peak_bytes: usage.maxrss as f64,
+    })
 }

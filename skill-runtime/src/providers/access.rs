@@ -1,10 +1,12 @@
 //! Where a request goes, and with which key.
 
-use std::net::IpAddr;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use hyper::Uri;
+use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, USER_AGENT};
+use percent_encoding::percent_decode_str;
 
-use reqwest::Url;
-use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
-
+use super::http::{is_https, is_loopback};
 use super::wire::Format;
 use super::{Provider, config_error};
 use crate::ModelError;
@@ -13,7 +15,7 @@ use crate::ModelError;
 const NO_KEY: &str = "none";
 
 pub(super) struct Access {
-    base_url: Url,
+    base_url: Uri,
     pub(super) headers: HeaderMap,
     /// What must not be in an error.
     secrets: Vec<String>,
@@ -41,8 +43,9 @@ impl Access {
             )));
         }
         let headers = headers(provider, key.as_deref(), &base_url)?;
-        let in_url =
-            [base_url.password(), base_url.query()].into_iter().flatten().map(str::to_owned);
+        let password =
+            login_and_server(&base_url).0.and_then(|login| Some(login.split_once(':')?.1));
+        let in_url = [password, base_url.query()].into_iter().flatten().map(str::to_owned);
         // The last word of a header is the credential in `Bearer …`.
         let in_headers = provider
             .headers
@@ -58,15 +61,18 @@ impl Access {
         Ok(Self { base_url, headers, secrets, variable })
     }
 
-    /// The address of `path`, which may have a query of its own.
-    pub(super) fn url(&self, path: &str) -> Url {
+    /// The address of `path`, which may have a query of its own. It has no login in it.
+    pub(super) fn url(&self, path: &str) -> Result<Uri, ModelError> {
+        let base = &self.base_url;
         let (path, query) =
             path.rsplit_once('?').map_or((path, None), |(path, query)| (path, Some(query)));
-        let mut url = self.base_url.clone();
-        url.set_path(&format!("{}/{path}", self.base_url.path().trim_end_matches('/')));
-        let queries: Vec<&str> = self.base_url.query().into_iter().chain(query).collect();
-        url.set_query(Some(queries.join("&")).filter(|query| !query.is_empty()).as_deref());
-        url
+        let queries: Vec<&str> = base.query().into_iter().chain(query).collect();
+        let query =
+            if queries.is_empty() { String::new() } else { format!("?{}", queries.join("&")) };
+        let (scheme, server) = (base.scheme_str().unwrap_or_default(), login_and_server(base).1);
+        let url = format!("{scheme}://{server}{}/{path}{query}", base.path().trim_end_matches('/'));
+        url.parse()
+            .map_err(|_| config_error("the model's name cannot be part of an address".into()))
     }
 
     /// What to do when the provider does not accept the key.
@@ -86,9 +92,13 @@ impl Access {
     }
 }
 
-fn headers(provider: &Provider, key: Option<&str>, url: &Url) -> Result<HeaderMap, ModelError> {
-    let mut headers =
-        HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
+fn headers(provider: &Provider, key: Option<&str>, url: &Uri) -> Result<HeaderMap, ModelError> {
+    let mut headers = HeaderMap::new();
+    headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    headers.insert(
+        USER_AGENT,
+        HeaderValue::from_static(concat!("embed-skill/", env!("CARGO_PKG_VERSION"))),
+    );
     let mut set = |name: &str, value: &str| {
         let invalid = |what: &str| {
             config_error(format!(
@@ -106,32 +116,38 @@ fn headers(provider: &Provider, key: Option<&str>, url: &Url) -> Result<HeaderMa
             set("x-api-key", key.unwrap_or(NO_KEY))?;
         }
         Format::Gemini => set("x-goog-api-key", key.unwrap_or(NO_KEY))?,
-        // A login in the address is sent in the same header.
-        format if key.is_none() && (format == Format::Ollama || !url.username().is_empty()) => {}
+        Format::Ollama if key.is_none() => {}
         _ => set(AUTHORIZATION.as_str(), &format!("Bearer {}", key.unwrap_or(NO_KEY)))?,
+    }
+    if let (Some(login), _) = login_and_server(url) {
+        let login =
+            Vec::from_iter(percent_decode_str(login).chain((!login.contains(':')).then_some(b':')));
+        set(AUTHORIZATION.as_str(), &format!("Basic {}", BASE64_STANDARD.encode(login)))?;
     }
     provider.headers.iter().try_for_each(|(name, value)| set(name, value))?;
     Ok(headers)
 }
 
-fn parse(base_url: &str) -> Result<Url, ModelError> {
-    let url = Url::parse(base_url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+fn parse(base_url: &str) -> Result<Uri, ModelError> {
+    let url = base_url
+        .trim()
+        .parse()
+        .ok()
+        .filter(|url: &Uri| matches!(url.scheme_str(), Some("http" | "https")));
     url.ok_or_else(|| {
         config_error("the base URL must look like `http://127.0.0.1:8080/v1/`".into())
     })
 }
 
-/// Whether what is sent to `url` is hidden from the network.
-fn is_private(url: &Url) -> bool {
-    url.scheme() == "https" || is_loopback(url)
+/// The `user:password` in `url`, and the `host:port`.
+fn login_and_server(url: &Uri) -> (Option<&str>, &str) {
+    let authority = url.authority().map_or("", |authority| authority.as_str());
+    authority.rsplit_once('@').map_or((None, authority), |(login, server)| (Some(login), server))
 }
 
-/// Whether `url` is on this machine.
-pub(super) fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    let is_local =
-        |address: IpAddr| address.to_canonical().is_loopback() || address.is_unspecified();
-    host == "localhost" || host.parse().is_ok_and(is_local)
+/// Whether what is sent to `url` is hidden from the network.
+fn is_private(url: &Uri) -> bool {
+    is_https(url) || is_loopback(url)
 }
 
 #[cfg(test)]

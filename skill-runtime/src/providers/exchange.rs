@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use hyper::body::Incoming;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Provider;
 use super::access::Access;
 use super::failure::Failure;
+use super::http::next_chunk;
 use super::wire::{Concessions, Encoded, Format, Progress, Step, Stream};
 use crate::{Finish, ModelError, ModelErrorKind as Kind, Output, Request, Response};
 
@@ -90,14 +92,12 @@ async fn attempt(
     let provider = step.provider;
     let (request, mut stream) = {
         let Encoded { path, body, decoder } = step.encode();
-        let url = access.url(&path);
-        let body = serde_json::to_vec(&body).expect("a `Value` can always be written");
-        let request =
-            provider.clients.get(&url)?.post(url).headers(access.headers.clone()).body(body);
+        let body = serde_json::to_string(&body).expect("a `Value` can always be written");
+        let request = provider.clients.post(access.url(&path)?, access.headers.clone(), body);
         (request, Stream::new(step, decoder, fastrand::u64(..)))
     };
     let mut reply =
-        timeout(provider.idle_timeout, request.send()).await.map_err(|_| silence(provider))??;
+        timeout(provider.idle_timeout, request).await.map_err(|_| silence(provider))??;
     if !reply.status().is_success() {
         return Err(refusal(provider, reply).await);
     }
@@ -105,13 +105,13 @@ async fn attempt(
     let (mut received, mut deadline) = (0, None);
     let broken = loop {
         let chunk = match deadline {
-            None => timeout(provider.idle_timeout, reply.chunk()).await,
-            Some(deadline) => timeout_at(deadline, reply.chunk()).await,
+            None => timeout(provider.idle_timeout, next_chunk(reply.body_mut())).await,
+            Some(deadline) => timeout_at(deadline, next_chunk(reply.body_mut())).await,
         };
         let bytes = match chunk {
             Ok(Ok(Some(bytes))) => bytes,
             Ok(Ok(None)) => break None,
-            Ok(Err(error)) => break Some(error.into()),
+            Ok(Err(error)) => break Some(error),
             Err(_) => break Some(silence(provider)),
         };
         received += bytes.len();
@@ -130,10 +130,12 @@ async fn attempt(
     stream.end(broken, response)
 }
 
-async fn refusal(provider: &Provider, mut reply: reqwest::Response) -> Failure {
+async fn refusal(provider: &Provider, mut reply: hyper::Response<Incoming>) -> Failure {
     let (mut body, limit) = (Vec::new(), MAX_ERROR_BYTES.min(provider.max_response_bytes));
     // The status says enough, if the body does not arrive whole.
-    while let Ok(Ok(Some(bytes))) = timeout(provider.idle_timeout, reply.chunk()).await {
+    while let Ok(Ok(Some(bytes))) =
+        timeout(provider.idle_timeout, next_chunk(reply.body_mut())).await
+    {
         body.extend_from_slice(&bytes);
         if body.len() > limit {
             return too_large(limit, &format!(", with the status {}", reply.status().as_u16()));

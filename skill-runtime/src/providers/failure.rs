@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::time::{Duration, SystemTime};
 
-use reqwest::header::HeaderMap;
+use hyper::header::HeaderMap;
 use serde_json::Value;
 
 use super::access::Access;
@@ -159,17 +159,6 @@ impl Failure {
             _ => format!("{model} failed: {detail}{advice}"),
         };
         ModelError::new(self.kind, message)
-    }
-}
-
-impl From<reqwest::Error> for Failure {
-    fn from(error: reqwest::Error) -> Self {
-        let kind = match &error {
-            error if error.is_builder() => Kind::Config,
-            error if error.is_connect() || error.is_request() => Kind::Connection,
-            _ => Kind::Interrupted,
-        };
-        Self::new(kind, root_cause(&error.without_url()))
     }
 }
 

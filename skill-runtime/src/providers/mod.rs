@@ -5,9 +5,9 @@
 
 mod abilities;
 mod access;
-mod client;
 mod exchange;
 mod failure;
+mod http;
 mod services;
 mod wire;
 
@@ -45,7 +45,7 @@ use services::Service;
 #[derive(Clone)]
 #[must_use]
 pub struct Provider {
-    clients: Arc<client::Clients>,
+    clients: Arc<http::Clients>,
     service: &'static Service,
     model: String,
     base_url: Option<String>,

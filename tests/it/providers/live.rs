@@ -32,29 +32,24 @@ async fn the_answer_comes_from_a_reference_file() {
     }
 }
 
+/// The tasks are model-written, and so are their labels.
 #[tokio::test]
 #[ignore = "it needs EMBED_SKILL_LIVE_URL"]
-async fn the_right_skill_of_three_is_activated() {
-    let agent = Agent::from_skills(&ALL, live("openai")).build().unwrap();
-    let tasks = [
-        ("Review this patch for bugs: -a +b", "code-review"),
-        ("Write the report for yesterday's outage.", "incident-report"),
-        ("Write the changelog for our next release.", "release-notes"),
-    ];
-    let mut chosen = Vec::new();
-    for (task, _) in tasks {
-        let mut events = agent.call(task).stream();
-        let mut first_call = None;
+async fn the_right_skill_is_usually_activated() {
+    let agent = Agent::from_skills(&ALL, live("openai").max_tokens(60)).build().unwrap();
+    let tasks = include_str!("tasks.txt").lines().filter_map(|line| line.split_once(": "));
+    let mut right = 0;
+    for (skill, task) in tasks.clone() {
+        let (mut events, mut first_call) = (agent.call(task).stream(), None);
         while let (None, Some(Ok(event))) = (&first_call, events.next().await) {
             if let embed_skill::Event::ToolStarted(call) = event {
                 first_call = Some(format!("{} {}", call.name, call.arguments));
             }
         }
         println!("{task} → {first_call:?}");
-        chosen.push(first_call);
+        right +=
+            usize::from(first_call == Some(format!("activate_skill {{\"name\":\"{skill}\"}}")));
     }
-    assert_eq!(
-        chosen,
-        tasks.map(|(_, skill)| Some(format!("activate_skill {{\"name\":\"{skill}\"}}")))
-    );
+    assert!(2 * right > tasks.count(), "{right}");
+    println!("{right} were right");
 }

@@ -86,12 +86,22 @@ async fn a_server_that_does_not_speak_tls_is_a_connection_error() {
     assert_eq!(model_error(model.max_retries(0)).await.kind(), ModelErrorKind::Connection);
 }
 
-#[test]
-fn keys_come_from_the_usual_variables_and_pass_no_proxy_on_the_way_to_this_machine() {
+#[tokio::test(flavor = "multi_thread")]
+async fn keys_come_from_the_usual_variables_and_pass_no_proxy_on_the_way_to_this_machine() {
     let mut helper = helper("providers::settings::with_only_an_openai_key");
-    // Nothing listens there, so a request for this machine that went to the proxy would fail.
-    helper.env("HTTP_PROXY", "http://127.0.0.1:1").env_remove("NO_PROXY").env_remove("no_proxy");
+    let proxy = Server::start([Chat.says("c")]).await;
+    helper
+        .env("HTTP_PROXY", proxy.url.replace("//", "//me:pw@"))
+        .env_remove("NO_PROXY")
+        .env_remove("no_proxy");
     assert_passes(helper.env("OPENAI_API_KEY", format!("{KEY}\n")).env("ANTHROPIC_API_KEY", ""));
+
+    let [proxied] = proxy.received().try_into().ok().unwrap();
+    assert_eq!(proxied.path, "http://model.invalid/v1/chat/completions");
+    assert_eq!(
+        [&proxied.headers["authorization"], &proxied.headers["proxy-authorization"]],
+        ["Bearer none", "Basic bWU6cHc="]
+    );
 }
 
 #[tokio::test]
@@ -114,4 +124,10 @@ async fn with_only_an_openai_key() {
     }
     assert_eq!(server.received()[0].headers["authorization"], format!("Bearer {KEY}"));
     assert_eq!(server.received()[1].headers["x-api-key"], "none");
+
+    // The proxy answers this itself, and the name is never looked up.
+    plain(Provider::new(Chat.model()).unwrap().base_url("http://model.invalid/v1"))
+        .call("Hi")
+        .await
+        .unwrap();
 }
