@@ -122,7 +122,7 @@ pub mod __private {
 
     pub use crate::Skill;
     use crate::SkillSet;
-    use crate::handle::Handle;
+    use crate::skill::handle::Handle;
 
     pub const fn skill(data: &'static SkillData) -> Skill {
         Skill(Handle::Static(data))

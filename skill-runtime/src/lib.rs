@@ -1,20 +1,15 @@
 #![doc = include_str!("../README.md")]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
-mod catalog;
-mod handle;
-mod locations;
-mod meta;
-mod set;
 mod skill;
 
 pub use embed_skill_format::DrawingPart;
 pub use embed_skill_format::data::{
     Code, Diagnostic, Embedding, Origin, Resource, printable, printable_line,
 };
-pub use locations::{project_skills_dir, user_skills_dir};
-pub use meta::Meta;
-pub use set::SkillSet;
+pub use skill::locations::{project_skills_dir, user_skills_dir};
+pub use skill::meta::Meta;
+pub use skill::set::SkillSet;
 pub use skill::{ResourceError, Skill};
 
 #[cfg(feature = "embed")]
@@ -30,21 +25,18 @@ pub use load::{
     Discovery, LeftOut, LeftOutReason, LoadError, Loader, Report, SkillBuilder, SkillFile, Strings,
 };
 
-#[cfg(feature = "include-dir")]
-mod bundled;
-
 #[cfg(any(feature = "serde", feature = "tools"))]
 mod base64_bytes;
-#[cfg(feature = "serde")]
-mod stored;
 
+#[cfg(feature = "extract")]
+mod disk;
 #[cfg(feature = "extract")]
 mod extract;
 #[cfg(feature = "extract")]
 mod install;
 #[cfg(feature = "extract")]
 pub use {
-    extract::WriteError,
+    disk::WriteError,
     install::{InstallEntry, InstallReport, InstallStatus, Installer},
 };
 

@@ -7,8 +7,8 @@ use walkdir::WalkDir;
 
 use super::plan::{Action, Plan};
 use super::receipt::Receipt;
-use crate::extract::At;
-use crate::extract::disk::{Privacy, Workbench, create_folders, inside};
+use crate::disk::At;
+use crate::disk::{Privacy, StagingDir, create_folders, inside};
 use crate::{Skill, WriteError};
 
 /// Everything is written aside first, so that a full disk changes nothing. The receipt goes in last.
@@ -16,20 +16,20 @@ pub(super) fn apply(
     plan: &Plan,
     skill: &Skill,
     folder: &Path,
-    workbench: &Workbench,
+    staging: &StagingDir,
 ) -> Result<(), WriteError> {
     let receipt_name = Receipt::file_name();
     match &plan.action {
         Action::Nothing => return Ok(()),
         Action::Create(receipt) => {
-            workbench.write_all(skill.resources())?;
-            workbench.write(&receipt_name, &receipt.to_json(), false)?;
-            workbench.replace(folder)?;
+            staging.write_all(skill.resources())?;
+            staging.write(&receipt_name, &receipt.to_json(), false)?;
+            staging.replace(folder)?;
         }
         Action::Change { remove, write, receipt } => {
-            workbench
+            staging
                 .write_all(skill.resources().iter().filter(|file| write.contains(file.path())))?;
-            workbench.write(&receipt_name, &receipt.to_json(), false)?;
+            staging.write(&receipt_name, &receipt.to_json(), false)?;
             for path in remove {
                 fs::remove_file(path).at(path)?;
                 let parents = path.ancestors().skip(1).take_while(|parent| *parent != folder);
@@ -37,7 +37,7 @@ pub(super) fn apply(
                 let _ = parents.into_iter().try_for_each(fs::remove_dir);
             }
             for path in write.iter().chain([&receipt_name]) {
-                move_in(&inside(&workbench.draft(), path)?, &inside(folder, path)?)?;
+                move_in(&inside(&staging.draft(), path)?, &inside(folder, path)?)?;
             }
             // Beside the user's own files the empty receipt stays, so that the skill can come back.
             if receipt.files.is_empty() && folder.read_dir().at(folder)?.count() == 1 {
@@ -47,7 +47,7 @@ pub(super) fn apply(
             }
         }
     }
-    workbench.clear();
+    staging.clear();
     Ok(())
 }
 

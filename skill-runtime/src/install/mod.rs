@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 
 pub use report::{InstallEntry, InstallReport, InstallStatus};
 
-use crate::extract::At;
-use crate::extract::disk::{Privacy, Workbench, create_folders, skill_folder};
+use crate::disk::At;
+use crate::disk::{Privacy, StagingDir, create_folders, skill_folder};
 use crate::{Origin, Skill, SkillSet, WriteError};
 use plan::Plan;
 use receipt::Receipt;
@@ -153,13 +153,13 @@ impl Installer {
         plan: impl Fn(&Skill, &Path) -> Result<Plan, WriteError>,
     ) -> Result<InstallReport, WriteError> {
         let writes = !self.is_dry_run && self.directory.exists();
-        let workbench =
-            writes.then(|| Workbench::open(&self.directory, Privacy::Usual)).transpose()?;
+        let staging =
+            writes.then(|| StagingDir::open(&self.directory, Privacy::Usual)).transpose()?;
         let entry = |skill: &Skill| {
             let path = skill_folder(&self.directory, skill.name())?;
             let plan = plan(skill, &path)?;
-            if let Some(workbench) = &workbench {
-                apply::apply(&plan, skill, &path, workbench)?;
+            if let Some(staging) = &staging {
+                apply::apply(&plan, skill, &path, staging)?;
             }
             let edited = plan.edited.into_iter().collect();
             Ok(InstallEntry { name: skill.name().to_owned(), path, status: plan.status, edited })

@@ -9,8 +9,8 @@ use walkdir::WalkDir;
 use super::InstallStatus::{self, Absent, Current, Edited, Foreign, Installed, Removed, Updated};
 use super::receipt::{Receipt, Record, digest_of};
 use crate::WriteError;
-use crate::extract::At;
-use crate::extract::disk::inside;
+use crate::disk::At;
+use crate::disk::inside;
 
 pub(super) struct Plan {
     pub(super) status: InstallStatus,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::Skill;
-use crate::extract::disk::{has_mode, hex, inside};
+use crate::disk::{has_mode, hex, inside};
 
 const VERSION: u32 = 1;
 

@@ -6,7 +6,7 @@ use std::{fmt, io};
 
 use embed_skill_format::{Reading, folder_name};
 
-use crate::handle::Handle;
+use crate::skill::handle::Handle;
 use crate::{Diagnostic, Skill, printable};
 
 /// Every reason why a skill was refused.

@@ -27,7 +27,7 @@ use crate::{Skill, SkillSet};
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Loader {
-    pub(crate) options: Options,
+    pub(super) options: Options,
 }
 
 /// What [`Loader::discover`] found.
@@ -208,7 +208,7 @@ impl Loader {
     }
 
     /// `folder` is what the skill must be called, unless it is empty. `label` is its `skill_source`.
-    pub(crate) fn load_memory(
+    pub(super) fn load_memory(
         &self,
         files: Vec<SkillFile>,
         folder: &str,

@@ -7,9 +7,13 @@ mod error;
 mod file;
 #[cfg(unix)]
 mod handles;
+#[cfg(feature = "include-dir")]
+mod include_dir;
 mod loader;
 mod memory;
 mod report;
+#[cfg(feature = "serde")]
+mod stored;
 mod strings;
 
 use std::path::Path;

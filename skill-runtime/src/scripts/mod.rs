@@ -19,7 +19,7 @@ pub use tool::RunScript;
 
 use crate::Skill;
 use crate::blocking::unblock;
-use crate::extract::disk::inside;
+use crate::disk::inside;
 
 type Approve = dyn Fn(ScriptRequest) -> Pin<Box<dyn Future<Output = bool> + Send>> + Send + Sync;
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::interpreter::looks_like_script;
 use super::{ScriptExit, Scripts};
-use crate::catalog::MAX_LISTED_FILES;
+use crate::skill::catalog::MAX_LISTED_FILES;
 use crate::tools::{Target, parse_arguments};
 use crate::{BoxError, Resource, Skill, SkillSet, Tool, ToolContext, ToolOutput};
 

@@ -3,7 +3,7 @@
 use std::{fmt, slice};
 
 use crate::Skill;
-use crate::handle::Handle;
+use crate::skill::handle::Handle;
 
 /// Skills with distinct names, sorted by name. A clone is a copy of a pointer.
 ///

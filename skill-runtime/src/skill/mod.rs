@@ -1,4 +1,10 @@
-//! The `Skill` type.
+//! `Skill`, `SkillSet` and what a model is told of them: all that needs no feature.
+
+pub(crate) mod catalog;
+pub(crate) mod handle;
+pub(crate) mod locations;
+pub(crate) mod meta;
+pub(crate) mod set;
 
 use std::fmt;
 
@@ -6,8 +12,8 @@ use embed_skill_format::data::path::{self, Miss};
 use embed_skill_format::data::{Diagnostic, Origin, Resource, SkillData};
 use embed_skill_format::suggest::nearest;
 
-use crate::handle::Handle;
-use crate::meta::Meta;
+use crate::skill::handle::Handle;
+use crate::skill::meta::Meta;
 
 /// An Agent Skill that has passed its checks: its fields, its instructions and all its files.
 ///

@@ -1,34 +1,26 @@
-//! The steps that extraction and installation share: lock a folder, write aside, rename into place.
+//! Locking a folder, writing aside, and renaming into place.
 
-use std::fs::{self, DirBuilder, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use embed_skill_format::data::RESERVED_PREFIX;
 
-use super::{At, WriteError};
+use super::{At, Privacy, WriteError, create_folders, inside};
 use crate::Resource;
-
-/// Who may look into a new folder.
-#[derive(Clone, Copy)]
-pub(crate) enum Privacy {
-    Private,
-    /// As the umask has it.
-    Usual,
-}
 
 /// A folder for work in progress, inside a folder that no other process is changing.
 ///
 /// It is removed when it is dropped or, after a kill, by the next one. No search finds skills in it.
-pub(crate) struct Workbench {
+pub(crate) struct StagingDir {
     path: PathBuf,
     privacy: Privacy,
     /// The system releases it when the process ends, however it ends.
     _lock: File,
 }
 
-impl Workbench {
+impl StagingDir {
     /// Waits for the lock on `folder`.
     pub(crate) fn open(folder: &Path, privacy: Privacy) -> Result<Self, WriteError> {
         let lock = lock_handle(folder).at(folder)?;
@@ -105,7 +97,7 @@ impl Workbench {
     }
 }
 
-impl Drop for Workbench {
+impl Drop for StagingDir {
     fn drop(&mut self) {
         self.clear();
     }
@@ -121,64 +113,4 @@ fn lock_handle(folder: &Path) -> io::Result<File> {
 fn lock_handle(folder: &Path) -> io::Result<File> {
     let path = folder.join(format!("{RESERVED_PREFIX}.lock"));
     File::create_new(&path).or_else(|_| File::open(&path))
-}
-
-/// Creates `path` and the folders above it. On Windows they inherit who may look in.
-pub(crate) fn create_folders(path: &Path, privacy: Privacy) -> io::Result<()> {
-    let mode = match privacy {
-        Privacy::Private => 0o700,
-        Privacy::Usual => 0o777,
-    };
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, mode);
-    #[cfg(not(unix))]
-    let _ = mode;
-    builder.recursive(true).create(path)
-}
-
-/// `root` joined with a skill's name or a resource's path, if that stays inside it on this platform.
-pub(crate) fn inside(root: &Path, relative: &str) -> Result<PathBuf, WriteError> {
-    let mut path = root.to_owned();
-    for name in relative.split('/') {
-        // To Windows, `..\a` and `C:a` are more than one name, and `a:b` is a stream of `a`.
-        let is_name = Path::new(name).components().eq([Component::Normal(name.as_ref())]);
-        if !is_name || (cfg!(windows) && name.contains(':')) {
-            return Err(io::Error::new(
-                io::ErrorKind::InvalidFilename,
-                format!("{relative:?} cannot be a path here"),
-            ))
-            .at(root);
-        }
-        path.push(name);
-    }
-    Ok(path)
-}
-
-/// Where the skill `name` goes in `folder`.
-pub(crate) fn skill_folder(folder: &Path, name: &str) -> Result<PathBuf, WriteError> {
-    if name.starts_with(RESERVED_PREFIX) {
-        return Err(io::Error::new(
-            io::ErrorKind::InvalidFilename,
-            format!("the name {name:?} is reserved"),
-        ))
-        .at(folder);
-    }
-    inside(folder, name)
-}
-
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-/// Whether a file has a mode that [`Workbench::write`] could have given it.
-#[cfg(unix)]
-pub(crate) fn has_mode(metadata: &Metadata, is_executable: bool) -> bool {
-    let mode = std::os::unix::fs::MetadataExt::mode(metadata);
-    (mode & 0o100 != 0) == is_executable && mode & 0o6022 == 0
-}
-
-#[cfg(not(unix))]
-pub(crate) fn has_mode(_: &Metadata, _: bool) -> bool {
-    true
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use embed_skill_format::data::Code;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::handle::Handle;
+use crate::skill::handle::Handle;
 use crate::{Loader, Resource, Skill, SkillFile};
 
 const VERSION: u32 = 1;

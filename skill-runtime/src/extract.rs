@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
-use super::disk::{Privacy, Workbench, create_folders, has_mode, hex, skill_folder};
-use super::{At, WriteError};
 use crate::Skill;
+use crate::disk::{At, WriteError};
+use crate::disk::{Privacy, StagingDir, create_folders, has_mode, hex, skill_folder};
 
 impl Skill {
     /// [`extract_in`](Self::extract_in) the `embed-skill` folder of the user's cache.
@@ -46,11 +46,11 @@ impl Skill {
         if self.is_copied_at(&folder) {
             return Ok(folder);
         }
-        let workbench = Workbench::open(&slot, Privacy::Private)?;
+        let staging = StagingDir::open(&slot, Privacy::Private)?;
         // Another process may have done it while this one waited.
         if !self.is_copied_at(&folder) {
-            workbench.write_all(self.resources())?;
-            workbench.replace(&folder)?;
+            staging.write_all(self.resources())?;
+            staging.replace(&folder)?;
         }
         Ok(folder)
     }

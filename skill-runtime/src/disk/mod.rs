@@ -1,0 +1,10 @@
+//! Safe writing, which extraction and installation share.
+
+mod error;
+mod paths;
+mod staging;
+
+pub(crate) use error::At;
+pub use error::WriteError;
+pub(crate) use paths::{Privacy, create_folders, has_mode, hex, inside, skill_folder};
+pub(crate) use staging::StagingDir;
