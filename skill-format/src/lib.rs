@@ -44,4 +44,5 @@ pub use {
     parallel::parallel_map,
     reader::Reading,
     report::fault::Fault,
+    report::source::Source,
 };

@@ -28,6 +28,8 @@ pub struct Reading {
     pub diagnostics: Vec<Diagnostic>,
     /// What is in the folder but not in the skill, sorted by path.
     pub left_out: Vec<LeftOut>,
+    /// The skill's name, if it was refused because another in the set has that name.
+    pub duplicate_name: Option<String>,
     /// The first I/O error behind a diagnostic.
     pub cause: Option<io::Error>,
 }
@@ -91,7 +93,15 @@ impl Reader {
         let (diagnostics, cause) =
             into_diagnostics(faults, &|code| self.level(code), label, &main_file);
         let left_out = std::mem::take(&mut files.left_out);
-        Reading { directory: path.to_owned(), main_file, skill: None, diagnostics, left_out, cause }
+        Reading {
+            directory: path.to_owned(),
+            main_file,
+            skill: None,
+            diagnostics,
+            left_out,
+            duplicate_name: None,
+            cause,
+        }
     }
 
     fn assemble(
@@ -120,6 +130,7 @@ impl Reader {
             meta: meta.into(),
             source: place.label.to_owned().into(),
             origin: place.tree.origin(place.path),
+            fingerprint: 0,
             instructions,
             resources: resources.into(),
             explicitly_included: files.explicitly_included.into(),

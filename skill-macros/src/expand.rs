@@ -83,7 +83,11 @@ fn embed(args: &Args, root: &Root, target: Target, readings: &[Reading]) -> Toke
         }
     };
     let (shared, strings) = (store.items(), strings.item());
-    let embedding = tokens::embedding(&root.label);
+    let embedding = tokens::embedding(
+        &root.label,
+        &args.options.exclude,
+        &Vec::from_iter(skills.iter().map(|(_, skill)| skill.name())),
+    );
     let baked = quote!(#watching #listing #embedding #shared #strings #(#data)* #value);
 
     let stamp = watch::stamp(&baked);

@@ -8,6 +8,7 @@ mod args;
 #[cfg(feature = "compress")]
 mod cache;
 mod expand;
+mod fingerprint;
 #[cfg(feature = "compress")]
 mod pack;
 mod report;

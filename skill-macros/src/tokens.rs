@@ -33,9 +33,19 @@ impl NamesAndDescriptions {
 }
 
 /// The item that describes the macro call, whose path is `label`.
-pub(crate) fn embedding(label: &str) -> TokenStream {
-    let package = option(std::env::var("CARGO_PKG_NAME").ok());
-    quote!(static EMBEDDING: Embedding = Embedding { package: #package, path: #label };)
+pub(crate) fn embedding(label: &str, exclude: &[String], names: &[&str]) -> TokenStream {
+    let [package, version] =
+        ["CARGO_PKG_NAME", "CARGO_PKG_VERSION"].map(|name| option(std::env::var(name).ok()));
+    let names = names.join("/");
+    quote! {
+        static EMBEDDING: Embedding = Embedding {
+            package: #package,
+            version: #version,
+            path: #label,
+            exclude: &[#(#exclude),*],
+            names: #names,
+        };
+    }
 }
 
 /// The data is a `static`, so that it is in the binary once even if the handle to it is a `const`.
@@ -55,6 +65,7 @@ pub(crate) fn skill(
         meta,
         source,
         origin: _,
+        fingerprint: _,
         instructions,
         resources,
         explicitly_included,
@@ -76,6 +87,7 @@ pub(crate) fn skill(
             quote!(Instructions::Apart(#contents))
         }
     };
+    let fingerprint = crate::fingerprint::of_files(resources);
     let resources = resources.iter().map(|file| resource(file, store));
     let warnings = warnings.iter().map(diagnostic);
     let item = skill_name(index);
@@ -90,6 +102,7 @@ pub(crate) fn skill(
             meta: Borrowed(&[#(#meta),*]),
             source: Borrowed(#source),
             origin: Origin::Embedded(&EMBEDDING),
+            fingerprint: #fingerprint,
             instructions: #instructions,
             resources: Borrowed(&[#(#resources),*]),
             explicitly_included: Borrowed(&[#(#explicitly_included),*]),

@@ -84,6 +84,7 @@ codes! {
     LimitExceeded "limit-exceeded" Fatal,
     InvalidPath "invalid-path" Fatal,
     DuplicateName "duplicate-name" Fatal,
+    UnknownCommand "unknown-command" Fatal,
     NameFormat "name-format" Strict,
     NameMismatch "name-mismatch" Strict,
     FieldLength "field-length" Strict,

@@ -15,7 +15,7 @@ pub use block::Block;
 pub use code::{Class, Code};
 pub use diagnostic::{Diagnostic, DiagnosticData, Excerpt, Level};
 pub use origin::{Embedding, Origin};
-pub use printable::{printable, printable_line};
+pub use printable::{printable, printable_json, printable_line};
 pub use resource::{Contents, Resource, ResourceData};
 pub use skill::{Instructions, SkillData};
 
@@ -24,6 +24,9 @@ pub type Text = std::borrow::Cow<'static, str>;
 
 /// The file that makes a folder a skill.
 pub const SKILL_MD: &str = "SKILL.md";
+
+/// The record of an install, in the skill's folder.
+pub const RECEIPT: &str = ".embed-skill.json";
 
 /// How the names of install receipts, locks and half-written copies begin. They are never resources.
 pub const RESERVED_PREFIX: &str = ".embed-skill";

@@ -20,13 +20,26 @@ pub struct Embedding {
     #[doc(hidden)]
     pub package: Option<&'static str>,
     #[doc(hidden)]
+    pub version: Option<&'static str>,
+    #[doc(hidden)]
     pub path: &'static str,
+    /// The globs of `exclude`, with which two calls can take different skills from one folder.
+    #[doc(hidden)]
+    pub exclude: &'static [&'static str],
+    /// The names of the call's skills, with `/` between them.
+    #[doc(hidden)]
+    pub names: &'static str,
 }
 
 impl Embedding {
     /// The Cargo package that has the call. `None` if Cargo did not build it.
     pub fn package(&self) -> Option<&'static str> {
         self.package
+    }
+
+    /// That package's version.
+    pub fn version(&self) -> Option<&'static str> {
+        self.version
     }
 
     /// The path in the call, as it was written.

@@ -18,6 +18,18 @@ pub fn printable_line(text: &str) -> String {
     printable(text).replace('\n', "␊")
 }
 
+/// `json` with the characters escaped that JSON allows but a terminal would obey. It means the same.
+pub fn printable_json(json: &str) -> String {
+    let mut safe = String::new();
+    for c in json.chars() {
+        match stand_in(c) {
+            Some(_) if c > '~' => safe += &format!("\\u{:04x}", u32::from(c)),
+            _ => safe.push(c),
+        }
+    }
+    safe
+}
+
 fn stand_in(c: char) -> Option<char> {
     const CONTROL_PICTURES: u32 = 0x2400;
     match c {

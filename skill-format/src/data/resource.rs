@@ -77,6 +77,11 @@ impl Resource {
         self.0.media_type
     }
 
+    #[doc(hidden)]
+    pub fn is_markdown(&self) -> bool {
+        self.0.media_type == "text/markdown" || (self.is_text() && self.path().ends_with(".mdx"))
+    }
+
     /// Whether the file had its executable bit set, or starts with `#!`.
     pub fn is_executable(&self) -> bool {
         self.0.is_executable

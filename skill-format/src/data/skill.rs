@@ -27,6 +27,9 @@ pub struct SkillData {
     pub source: Text,
     /// Where the skill came from.
     pub origin: Origin,
+    /// For an embedded skill, a hash of its files, which tells an installed copy of this build from
+    /// one of another without reading either. Zero for any other skill.
+    pub fingerprint: u64,
     /// The Markdown after the frontmatter.
     pub instructions: Instructions,
     /// The files, sorted by path.

@@ -8,7 +8,7 @@ use super::left_out::Reason;
 use super::main_file::{is_main, is_misnamed_main};
 use super::tree::{Folder, Identity, Kind, Tree};
 use super::walk::Place;
-use crate::data::{Code, Level};
+use crate::data::{Code, Level, RECEIPT};
 use crate::report::fault::{Fault, join};
 use crate::{Limits, Reader, Reading, parallel_map};
 
@@ -84,8 +84,7 @@ impl Reader {
         });
         readings.append(&mut misnamed_skills);
         crate::sort_by(&mut readings, &|a, b| a.directory.as_os_str().cmp(b.directory.as_os_str()));
-        refuse_duplicates(&mut readings);
-        readings
+        without_duplicates(readings)
     }
 
     /// Like [`search`](Self::search), for a caller to whom finding nothing is a fault.
@@ -171,15 +170,23 @@ fn is_worth_following(root: Place<'_>, link: &Path, targets: &mut HashSet<Identi
 }
 
 /// Keeps the first skill of each name, and makes errors of the others.
-fn refuse_duplicates(readings: &mut [Reading]) {
+///
+/// An installed copy is no rival to its source, or to an equal copy. It is dropped.
+fn without_duplicates(mut readings: Vec<Reading>) -> Vec<Reading> {
     let mut skills = Vec::new();
     for (position, reading) in readings.iter().enumerate() {
-        skills.extend(reading.skill.clone().map(|skill| (skill, position)));
+        let is_installed = reading.left_out.iter().any(|file| file.path == RECEIPT);
+        skills.extend(reading.skill.clone().map(|skill| (skill, is_installed, position)));
     }
-    crate::sort_by(&mut skills, &|a, b| a.0.name().cmp(b.0.name()));
+    crate::sort_by(&mut skills, &|a, b| (a.0.name(), a.1).cmp(&(b.0.name(), b.1)));
+    let mut is_dropped = vec![false; readings.len()];
     for same_name in skills.chunk_by(|a, b| a.0.name() == b.0.name()) {
-        let (first, _) = &same_name[0];
-        for (skill, position) in &same_name[1..] {
+        let (first, is_first_installed, _) = &same_name[0];
+        for (skill, is_installed, position) in &same_name[1..] {
+            let is_equal =
+                || skill.description() == first.description() && skill.resources == first.resources;
+            is_dropped[*position] = *is_installed && (!is_first_installed || is_equal());
+
             let message =
                 format!("there is already a skill named `{}`, in `{}`", first.name(), first.source);
             let fault = Fault::new(
@@ -187,10 +194,12 @@ fn refuse_duplicates(readings: &mut [Reading]) {
                 message,
                 "rename one of them, or name one in `exclude`",
             );
-            readings[*position]
-                .diagnostics
-                .insert(0, fault.into_diagnostic(Level::Error, &skill.source));
-            readings[*position].skill = None;
+            let reading = &mut readings[*position];
+            reading.diagnostics.insert(0, fault.into_diagnostic(Level::Error, &skill.source));
+            (reading.skill, reading.duplicate_name) = (None, Some(skill.name().to_owned()));
         }
     }
+    let mut is_dropped = is_dropped.into_iter();
+    readings.retain(|_| is_dropped.next() == Some(false));
+    readings
 }

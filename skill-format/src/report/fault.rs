@@ -21,7 +21,8 @@ struct Parts {
 }
 
 impl Fault {
-    pub(crate) fn new(code: Code, message: impl Into<Text>, help: impl Into<Text>) -> Self {
+    /// A fault of the skill as a whole.
+    pub fn new(code: Code, message: impl Into<Text>, help: impl Into<Text>) -> Self {
         let (message, help) = (message.into(), help.into());
         Self(Box::new(Parts { code, message, help, path: "".into(), excerpt: None, cause: None }))
     }
@@ -53,13 +54,16 @@ impl Fault {
         self
     }
 
-    pub(crate) fn in_file(mut self, path: impl Into<String>) -> Self {
+    /// Places the fault in the file at `path` from the skill's folder.
+    #[must_use]
+    pub fn in_file(mut self, path: impl Into<String>) -> Self {
         self.0.path = path.into().into();
         self
     }
 
-    /// Places the fault in SKILL.md.
-    pub(crate) fn at(mut self, excerpt: Excerpt) -> Self {
+    /// Places the fault at a line: of SKILL.md, unless [`in_file`](Self::in_file) follows.
+    #[must_use]
+    pub fn at(mut self, excerpt: Excerpt) -> Self {
         self.0.path = SKILL_MD.into();
         self.0.excerpt = Some(excerpt);
         self
@@ -71,7 +75,8 @@ impl Fault {
         (path != SKILL_MD, path, excerpt.as_ref().map(|at| (at.line, at.column)))
     }
 
-    pub(crate) fn into_diagnostic(self, level: Level, label: &str) -> Diagnostic {
+    /// `label` is what the skill's folder is called.
+    pub fn into_diagnostic(self, level: Level, label: &str) -> Diagnostic {
         let Parts { code, message, help, path, excerpt, cause: _ } = *self.0;
         let file = join(label, &path).into();
         Diagnostic(DiagnosticData { code, level, message, help, file, excerpt })

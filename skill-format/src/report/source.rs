@@ -13,7 +13,8 @@ const SHOWN_BEFORE: usize = 60;
 const SHOWN_AFTER: usize = 80;
 
 /// A text whose lines are indexed when the first fault asks for it.
-pub(crate) struct Source<'a> {
+#[derive(Debug)]
+pub struct Source<'a> {
     pub(crate) text: &'a str,
     line_starts: OnceCell<Vec<usize>>,
     /// The text that is quoted, so that no diagnostic puts a token in a build log.
@@ -21,12 +22,13 @@ pub(crate) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub(crate) fn new(text: &'a str) -> Self {
+    /// Nothing is indexed yet.
+    pub fn new(text: &'a str) -> Self {
         Self { text, line_starts: OnceCell::new(), masked: OnceCell::new() }
     }
 
     /// The line that `span` starts in, with a mark under the part of `span` that is in it.
-    pub(crate) fn excerpt(&self, span: Range<usize>) -> Excerpt {
+    pub fn excerpt(&self, span: Range<usize>) -> Excerpt {
         let starts = self.line_starts.get_or_init(|| {
             let breaks = self.text.match_indices('\n').map(|(offset, _)| offset + 1);
             std::iter::once(0).chain(breaks).collect()

@@ -25,6 +25,17 @@ impl StagingDir {
     pub(crate) fn open(folder: &Path, privacy: Privacy) -> Result<Self, WriteError> {
         let lock = lock_handle(folder).at(folder)?;
         lock.lock().at(folder)?;
+        Self::locked(folder, privacy, lock)
+    }
+
+    /// Fails with `WouldBlock` if another process has the lock on `folder`.
+    pub(crate) fn open_now(folder: &Path, privacy: Privacy) -> Result<Self, WriteError> {
+        let lock = lock_handle(folder).at(folder)?;
+        lock.try_lock().at(folder)?;
+        Self::locked(folder, privacy, lock)
+    }
+
+    fn locked(folder: &Path, privacy: Privacy, lock: File) -> Result<Self, WriteError> {
         let prefix = format!("{RESERVED_PREFIX}-");
         for entry in fs::read_dir(folder).at(folder)?.flatten() {
             let is_stamp =

@@ -1,19 +1,31 @@
 //! Putting skills where other agents look, without harm to what is there.
 
+pub(crate) mod agents;
 mod apply;
+mod aside;
+mod copies;
 mod plan;
+mod probe;
+pub(crate) mod publisher;
 mod receipt;
+mod refresh;
 mod report;
+#[cfg(all(test, feature = "load"))]
+mod tests;
 
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub(crate) use copies::without_copies_of;
+pub use refresh::RefreshReport;
 pub use report::{InstallEntry, InstallReport, InstallStatus};
 
-use crate::disk::At;
-use crate::disk::{Privacy, StagingDir, create_folders, skill_folder};
-use crate::{Origin, Skill, SkillSet, WriteError};
-use plan::Plan;
+use crate::disk::{At, Privacy, StagingDir, create_folders, skill_folder};
+use crate::{Origin, Resource, Skill, SkillSet, WriteError};
+use apply::{Stop, Worker};
+use plan::{Action, Plan};
+use publisher::{Publisher, call_of, package_of};
 use receipt::Receipt;
 
 impl SkillSet {
@@ -23,7 +35,7 @@ impl SkillSet {
     ///
     /// As for [`Installer::install`].
     pub fn install(&self, directory: impl AsRef<Path>) -> Result<InstallReport, WriteError> {
-        Installer::new(directory).install(self)
+        Installer::new(directory).for_set(self).install(self)
     }
 
     /// Removes what [`install`](Self::install) put in `directory`.
@@ -32,7 +44,7 @@ impl SkillSet {
     ///
     /// As for [`Installer::uninstall`].
     pub fn uninstall(&self, directory: impl AsRef<Path>) -> Result<InstallReport, WriteError> {
-        Installer::new(directory).uninstall(self)
+        Installer::new(directory).for_set(self).uninstall(self)
     }
 }
 
@@ -66,8 +78,13 @@ impl Skill {
 pub struct Installer {
     directory: PathBuf,
     owner: Option<String>,
+    /// The owner of the skills that no package embedded, unless `owner` is set.
+    default_owner: Option<&'static str>,
     is_dry_run: bool,
     is_forced: bool,
+    /// Stands in for a kill: no more steps than this are taken.
+    #[cfg(test)]
+    max_steps: usize,
 }
 
 impl Installer {
@@ -78,6 +95,9 @@ impl Installer {
             owner: None,
             is_dry_run: false,
             is_forced: false,
+            default_owner: None,
+            #[cfg(test)]
+            max_steps: usize::MAX,
         }
     }
 
@@ -86,15 +106,17 @@ impl Installer {
         Self { is_dry_run: true, ..self }
     }
 
-    /// Overwrites the user's edits and someone else's skill, and uninstalls edited files.
-    /// Files that are not in the way are still kept.
+    /// Goes ahead despite the user's edits, someone else's skill or a newer version.
+    ///
+    /// What is in the way is moved aside, and [the report](InstallEntry::displaced) says where.
     pub fn force(self) -> Self {
         Self { is_forced: true, ..self }
     }
 
     /// Names the program in the receipt, so that another program's skill of the same name is left alone.
     ///
-    /// The default is the Cargo package that embedded the skill. A loaded skill has none.
+    /// The default is the Cargo package that embedded the skill. A loaded skill has none, and is then
+    /// known by the folder that it came from.
     pub fn owner(self, owner: impl Into<String>) -> Self {
         Self { owner: Some(owner.into()), ..self }
     }
@@ -109,28 +131,37 @@ impl Installer {
         skills: impl IntoIterator<Item = &'a Skill>,
     ) -> Result<InstallReport, WriteError> {
         let skills: Vec<&Skill> = skills.into_iter().collect();
-        let absolute = std::path::absolute(&self.directory).at(&self.directory)?;
-        let existing =
-            absolute.ancestors().find_map(|path| path.canonicalize().ok()).unwrap_or_default();
-        if skills
-            .iter()
-            .filter_map(|skill| source_folder(skill))
-            .any(|source| existing.starts_with(source))
-        {
+        let sources: Vec<Option<PathBuf>> =
+            skills.iter().map(|skill| source_folder(skill)).collect();
+        let real_directory = agents::real_path(&self.directory);
+        if sources.iter().flatten().any(|source| real_directory.starts_with(source)) {
             let message = "it is inside the skill, which would then hold a copy of itself";
             return Err(io::Error::new(io::ErrorKind::InvalidInput, message)).at(&self.directory);
         }
         if !self.is_dry_run {
-            create_folders(&self.directory, Privacy::Usual).at(&self.directory)?;
+            create_folders(&real_directory, Privacy::Usual).at(&self.directory)?;
         }
-        self.each(skills, |skill, folder| {
-            if source_folder(skill)
-                .is_some_and(|source| folder.canonicalize().is_ok_and(|real| real == source))
-            {
-                return Plan::in_place(folder);
-            }
-            Plan::install(folder, Receipt::of(skill, self.owner_of(skill)), self.is_forced)
-        })
+        let mut by_name: HashMap<&str, Vec<&Skill>> = HashMap::new();
+        skills.iter().for_each(|skill| by_name.entry(skill.name()).or_default().push(skill));
+
+        let (staging, package) = (self.lock()?, package_of(skills.iter().copied()));
+        let install =
+            |(skill, source): (&&Skill, &Option<PathBuf>)| {
+                let is_ambiguous = by_name[skill.name()]
+                    .iter()
+                    .any(|other| !std::ptr::eq(*other, *skill) && other != skill);
+                let receipt = Receipt::of(skill, self.publisher(skill, package));
+                self.carry_out(skill.name(), skill.resources(), staging.as_ref(), &|folder| {
+                    match source {
+                        _ if is_ambiguous => Ok(Plan::leave(InstallStatus::Ambiguous)),
+                        Some(source) if folder.canonicalize().is_ok_and(|real| real == *source) => {
+                            Plan::in_place(folder)
+                        }
+                        _ => Plan::install(folder, receipt.clone(), self.is_forced),
+                    }
+                })
+            };
+        skills.iter().zip(&sources).map(install).collect::<Result<_, _>>().map(InstallReport)
     }
 
     /// Removes the files that were installed for each skill, and the folders that this leaves empty.
@@ -142,37 +173,89 @@ impl Installer {
         &self,
         skills: impl IntoIterator<Item = &'a Skill>,
     ) -> Result<InstallReport, WriteError> {
-        self.each(skills, |skill, folder| {
-            Plan::uninstall(folder, self.owner_of(skill), self.is_forced)
+        let skills: Vec<&Skill> = skills.into_iter().collect();
+        let (staging, package) = (self.lock()?, package_of(skills.iter().copied()));
+        let uninstall = |skill: &&Skill| {
+            self.remove(skill.name(), &self.publisher(skill, package), staging.as_ref())
+        };
+        skills.iter().map(uninstall).collect::<Result<_, _>>().map(InstallReport)
+    }
+
+    /// Gives an override the owner of the built-in skill that it shadows.
+    pub(crate) fn for_set(self, skills: &SkillSet) -> Self {
+        self.default_owner(package_of(skills.iter().chain(skills.shadowed())))
+    }
+
+    pub(crate) fn default_owner(self, owner: Option<&'static str>) -> Self {
+        Self { default_owner: self.default_owner.or(owner), ..self }
+    }
+
+    /// `package` is that of the other skills that are installed with `skill`.
+    fn publisher(&self, skill: &Skill, package: Option<&str>) -> Publisher {
+        let own_package = call_of(skill).and_then(|call| call.package);
+        Publisher::of(
+            skill,
+            self.owner.as_deref().or(own_package).or(package).or(self.default_owner),
+            &self.directory,
+        )
+    }
+
+    /// `None` if nothing will be written.
+    fn lock(&self) -> Result<Option<StagingDir>, WriteError> {
+        let writes = !self.is_dry_run && self.directory.exists();
+        writes.then(|| StagingDir::open(&self.directory, Privacy::Usual)).transpose()
+    }
+
+    fn remove(
+        &self,
+        name: &str,
+        publisher: &Publisher,
+        staging: Option<&StagingDir>,
+    ) -> Result<InstallEntry, WriteError> {
+        self.carry_out(name, &[], staging, &|folder| {
+            Plan::uninstall(folder, publisher, self.is_forced)
         })
     }
 
-    fn each<'a>(
+    /// Plans the folder of the skill `name`, and changes it if there is a `staging`. No `files` removes it.
+    fn carry_out(
         &self,
-        skills: impl IntoIterator<Item = &'a Skill>,
-        plan: impl Fn(&Skill, &Path) -> Result<Plan, WriteError>,
-    ) -> Result<InstallReport, WriteError> {
-        let writes = !self.is_dry_run && self.directory.exists();
-        let staging =
-            writes.then(|| StagingDir::open(&self.directory, Privacy::Usual)).transpose()?;
-        let entry = |skill: &Skill| {
-            let path = skill_folder(&self.directory, skill.name())?;
-            let plan = plan(skill, &path)?;
-            if let Some(staging) = &staging {
-                apply::apply(&plan, skill, &path, staging)?;
+        name: &str,
+        files: &[Resource],
+        staging: Option<&StagingDir>,
+        decide: &dyn Fn(&Path) -> Result<Plan, WriteError>,
+    ) -> Result<InstallEntry, WriteError> {
+        let path = skill_folder(&self.directory, name)?;
+        let (mut plan, mut displaced) = (decide(&path)?, None);
+        if let Some(staging) = staging.filter(|_| plan.action != Action::Nothing) {
+            // Writing the draft takes time, in which the user may save an edit.
+            loop {
+                apply::stage(&plan.action, files, staging)?;
+                let staged = std::mem::replace(&mut plan, decide(&path)?);
+                if staged == plan {
+                    break;
+                }
             }
-            let edited = plan.edited.into_iter().collect();
-            Ok(InstallEntry { name: skill.name().to_owned(), path, status: plan.status, edited })
-        };
-        skills.into_iter().map(entry).collect::<Result<_, _>>().map(InstallReport)
-    }
-
-    fn owner_of(&self, skill: &Skill) -> Option<String> {
-        let package = match skill.origin() {
-            Origin::Embedded(embedding) => embedding.package(),
-            _ => None,
-        };
-        self.owner.clone().or(package.map(str::to_owned))
+            let steps = apply::steps(&plan.action, files.is_empty());
+            #[cfg(test)]
+            let steps = &steps[..steps.len().min(self.max_steps)];
+            let mut worker = Worker::new(&path, staging);
+            match steps.iter().try_for_each(|step| worker.take(step)) {
+                Ok(()) => {}
+                Err(Stop::Edited(file)) => {
+                    (plan.status, plan.edited) = (InstallStatus::Edited, [file].into())
+                }
+                Err(Stop::Failed(error)) => return Err(error),
+            }
+            displaced = worker.aside.folder;
+        }
+        Ok(InstallEntry {
+            name: name.to_owned(),
+            path,
+            status: plan.status,
+            edited: plan.edited.into_iter().collect(),
+            displaced,
+        })
     }
 }
 

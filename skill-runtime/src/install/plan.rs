@@ -1,42 +1,92 @@
 //! Deciding what to do with one skill's folder. Nothing is changed here.
 
-use std::collections::BTreeSet;
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-use walkdir::WalkDir;
-
-use super::InstallStatus::{self, Absent, Current, Edited, Foreign, Installed, Removed, Updated};
-use super::receipt::{Receipt, Record, digest_of};
+use super::InstallStatus::{
+    self, Absent, Current, Edited, Foreign, Installed, Newer, Removed, Updated,
+};
+use super::probe::{Found, Place, look, probe};
+use super::publisher::Publisher;
+use super::receipt::Receipt;
 use crate::WriteError;
-use crate::disk::At;
-use crate::disk::inside;
+use crate::disk::has_mode;
 
+#[derive(PartialEq)]
 pub(super) struct Plan {
     pub(super) status: InstallStatus,
     pub(super) edited: BTreeSet<String>,
     pub(super) action: Action,
 }
 
+#[derive(PartialEq)]
 pub(super) enum Action {
     Nothing,
-    /// Put a whole new folder in place.
+    /// Put a whole new folder in place. A file or a link that is there is set aside.
     Create(Receipt),
     /// Change the folder that is there, around the user's own files.
-    Change {
-        remove: BTreeSet<PathBuf>,
-        write: BTreeSet<String>,
-        receipt: Receipt,
-    },
+    Change(Box<Change>),
 }
 
-/// What is at a skill's place.
-enum Place {
+#[derive(PartialEq)]
+pub(super) struct Change {
+    pub(super) old: Receipt,
+    /// It has no files if the skill is being removed.
+    pub(super) new: Receipt,
+    /// What is not ours and is in the way. It is moved, and never deleted.
+    pub(super) set_aside: BTreeSet<String>,
+    /// Our files that go or are replaced, each with the digest that it must still have.
+    pub(super) delete: BTreeMap<String, String>,
+    pub(super) write: BTreeSet<String>,
+    /// Whether to restore the executable bits that the user changed.
+    pub(super) resets_modes: bool,
+}
+
+/// What is at the path of one file, compared with the old receipt and the new one.
+#[derive(Clone, Copy)]
+enum State {
+    /// Nothing is there, and nothing was promised to be. Files of ours that are going do not count.
     Free,
-    /// A file or a link.
-    NoFolder,
-    Theirs,
-    Ours(Receipt),
+    /// The user has deleted our file.
+    Deleted,
+    /// Our file, as the new version has it.
+    UpToDate,
+    /// Our file, of another version.
+    Outdated,
+    /// The user's own file, which is equal to the new version's.
+    UsersTwin,
+    /// The user's edit, or something else of theirs.
+    Users,
+}
+
+/// What is done at that path.
+#[derive(Clone, Copy, Default)]
+struct Fate {
+    /// It takes `force` to go on.
+    is_edit: bool,
+    sets_aside: bool,
+    deletes: bool,
+    writes: bool,
+    /// The new receipt does not claim the file.
+    is_unclaimed: bool,
+}
+
+/// The one place that decides what is deleted.
+#[rustfmt::skip]
+fn fate(state: State, is_wanted: bool) -> Fate {
+    let nothing = Fate::default();
+    match (state, is_wanted) {
+        (State::Free,      true)  => Fate { writes: true, ..nothing },
+        (State::Free,      false) => nothing,
+        (State::Deleted,   true)  => Fate { is_edit: true, writes: true, ..nothing },
+        (State::Deleted,   false) => nothing,
+        (State::UpToDate,  _)     => nothing,
+        (State::Outdated,  true)  => Fate { deletes: true, writes: true, ..nothing },
+        (State::Outdated,  false) => Fate { deletes: true, ..nothing },
+        (State::UsersTwin, _)     => Fate { is_unclaimed: true, ..nothing },
+        (State::Users,     true)  => Fate { is_edit: true, sets_aside: true, writes: true, ..nothing },
+        (State::Users,     false) => Fate { is_edit: true, sets_aside: true, ..nothing },
+    }
 }
 
 impl Plan {
@@ -45,25 +95,59 @@ impl Plan {
         mut new: Receipt,
         is_forced: bool,
     ) -> Result<Self, WriteError> {
-        let old = match look(folder, new.owner.as_deref())? {
-            Place::Ours(old) => old,
-            Place::Theirs | Place::NoFolder if !is_forced => return Ok(Self::leave(Foreign)),
-            Place::Theirs => Receipt::empty(None),
+        let is_ours = |old: &Receipt| {
+            old.publisher.is_same_as(&new.publisher)
+                || (!old.publisher.has_other_owner_than(&new.publisher)
+                    && (old.files == new.files || old.paths().next().is_none()))
+        };
+        let old = match look(folder)? {
+            Place::Installed(old) if is_ours(&old) => old,
+            Place::Installed(_) | Place::NoReceipt | Place::NoFolder if !is_forced => {
+                return Ok(Self::leave(Foreign));
+            }
+            Place::Installed(theirs) => return Self::take_over(folder, theirs.paths(), new),
+            Place::NoReceipt => return Self::take_over(folder, std::iter::empty(), new),
             Place::Free | Place::NoFolder => {
                 return Ok(Self { action: Action::Create(new), ..Self::leave(Installed) });
             }
         };
-        new.owner = new.owner.or(old.owner.clone());
-        let status = if old.files.is_empty() { Installed } else { Updated };
-        Self::change(folder, &old, new, status, is_forced)
+        let is_there = !old.files.is_empty();
+        if is_there && old.publisher.is_newer_than(&new.publisher) && !is_forced {
+            let is_same = old.files == new.files && old.unfinished.is_empty();
+            return Ok(Self::leave(if is_same { Current } else { Newer }));
+        }
+        if old.files == new.files && !old.publisher.is_same_as(&new.publisher) && !is_forced {
+            // An equal copy from another source stays that source's.
+            (new.publisher, new.fingerprint) = (old.publisher.clone(), old.fingerprint.clone());
+        }
+        new.publisher.owner = new.publisher.owner.or(old.publisher.owner.clone());
+        Self::change(folder, old, new, if is_there { Updated } else { Installed }, is_forced)
+    }
+
+    /// Sets aside `their_files`, and whatever else is where a file of ours goes.
+    fn take_over<'a>(
+        folder: &Path,
+        their_files: impl Iterator<Item = &'a String>,
+        new: Receipt,
+    ) -> Result<Self, WriteError> {
+        let mut change = Change::new(Receipt::empty(new.publisher.clone()), new, true);
+        for path in their_files.cloned().chain(change.new.files.keys().cloned()) {
+            match probe(folder, &path)? {
+                Found::Nothing => {}
+                Found::File(_) => drop(change.set_aside.insert(path)),
+                Found::Blocked(obstacles) => change.set_aside.extend(obstacles),
+            }
+        }
+        change.write = change.new.files.keys().cloned().collect();
+        Ok(Self { action: Action::Change(change.into()), ..Self::leave(Installed) })
     }
 
     /// For a skill that was loaded from the very folder it would go to. A new receipt would claim
     /// the user's edits as ours, and the next update would then delete them.
     pub(super) fn in_place(folder: &Path) -> Result<Self, WriteError> {
-        match look(folder, None)? {
-            Place::Ours(old) if !old.files.is_empty() => {
-                Self::change(folder, &old, old.clone(), Updated, false)
+        match look(folder)? {
+            Place::Installed(old) if !old.files.is_empty() && old.unfinished.is_empty() => {
+                Self::change(folder, old.clone(), old, Updated, false)
             }
             _ => Ok(Self::leave(Foreign)),
         }
@@ -71,128 +155,138 @@ impl Plan {
 
     pub(super) fn uninstall(
         folder: &Path,
-        owner: Option<String>,
+        publisher: &Publisher,
         is_forced: bool,
     ) -> Result<Self, WriteError> {
-        match look(folder, owner.as_deref())? {
+        // The source may have moved since, so force gets past that, but never past another owner.
+        let is_ours = |old: &Publisher| {
+            old.is_same_as(publisher) || (is_forced && !old.has_other_owner_than(publisher))
+        };
+        match look(folder)? {
             Place::Free => Ok(Self::leave(Absent)),
-            Place::Theirs | Place::NoFolder => Ok(Self::leave(Foreign)),
-            Place::Ours(old) => {
-                let status = if old.files.is_empty() { Absent } else { Removed };
-                Self::change(folder, &old, Receipt::empty(old.owner.clone()), status, is_forced)
+            Place::Installed(old) if is_ours(&old.publisher) => {
+                let status = if old.paths().next().is_none() { Absent } else { Removed };
+                let new = Receipt::empty(old.publisher.clone());
+                Self::change(folder, old, new, status, is_forced)
             }
+            _ => Ok(Self::leave(Foreign)),
         }
     }
 
-    fn leave(status: InstallStatus) -> Self {
+    pub(super) fn leave(status: InstallStatus) -> Self {
         Self { status, edited: BTreeSet::new(), action: Action::Nothing }
     }
 
     /// From the files of `old` to those of `new`.
-    ///
-    /// A file that is already as `new` has it is no edit, so a run that was killed can be finished.
     fn change(
         folder: &Path,
-        old: &Receipt,
+        old: Receipt,
         new: Receipt,
         status: InstallStatus,
         is_forced: bool,
     ) -> Result<Self, WriteError> {
-        let (mut edited, mut remove, mut write) =
-            (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-        for path in old.files.keys().chain(new.files.keys()).collect::<BTreeSet<_>>() {
-            let (was, will_be) = (old.files.get(path), new.files.get(path));
-            let found = probe(folder, path)?;
-            let holds = |record: Option<&Record>| matches!((&found, record), (Found::File(digest), Some(record)) if *digest == record.sha256);
-            // Whatever else is in the way is fine only if it is a file of the old version.
-            let obstacles = match &found {
-                Found::Other(obstacles) if will_be.is_some() => obstacles.as_slice(),
-                _ => &[],
-            };
-            let is_edited = match &found {
-                Found::File(_) => !holds(was) && !holds(will_be),
-                Found::Nothing => was.is_some() && will_be.is_some(),
-                Found::Other(all) if will_be.is_none() => all == std::slice::from_ref(path),
-                Found::Other(all) => {
-                    was.is_some() || all.iter().any(|obstacle| !old.files.contains_key(obstacle))
-                }
-            };
-            if is_edited {
-                edited.insert(path.clone());
-            }
-            remove.extend(obstacles.iter().map(|obstacle| folder.join(obstacle)));
-            if will_be.is_none() && matches!(found, Found::File(_)) {
-                remove.insert(inside(folder, path)?);
-            } else if let Some(record) = will_be
-                && (was != will_be
-                    || !holds(will_be)
-                    || (is_forced && !record.has_mode_at(&folder.join(path))))
-            {
-                write.insert(path.clone());
-            }
+        let paths: BTreeSet<String> = old.paths().chain(new.paths()).cloned().collect();
+        let going = old.paths().filter(|path| !new.files.contains_key(*path));
+        let going: BTreeMap<String, String> =
+            going.map(|path| (path.to_lowercase(), path.clone())).collect();
+        let (mut change, mut edited) = (Change::new(old, new, is_forced), BTreeSet::new());
+        for path in paths {
+            let found = probe(folder, &path)?;
+            let state = change.state(folder, &path, &found, going.get(&path.to_lowercase()));
+            let fate = fate(state, change.new.files.contains_key(&path));
+            edited.extend(fate.is_edit.then(|| path.clone()));
+            change.record(path, found, fate);
         }
-        Ok(if !edited.is_empty() && !is_forced {
-            Self { edited, ..Self::leave(Edited) }
-        } else if status == Updated && write.is_empty() && old.files == new.files {
-            Self::leave(Current)
-        } else {
-            Self { status, edited, action: Action::Change { remove, write, receipt: new } }
+        let moves_files =
+            !(change.write.is_empty() && change.delete.is_empty() && change.set_aside.is_empty());
+        Ok(match status {
+            _ if !edited.is_empty() && !is_forced => Self { edited, ..Self::leave(Edited) },
+            Updated if !moves_files && change.old == change.new => Self::leave(Current),
+            // Only the receipt is new, such as the version in it.
+            Updated if !moves_files && change.old.files == change.new.files => {
+                Self { action: Action::Change(change.into()), ..Self::leave(Current) }
+            }
+            _ => Self { status, edited, action: Action::Change(change.into()) },
         })
     }
 }
 
-fn look(folder: &Path, owner: Option<&str>) -> Result<Place, WriteError> {
-    match folder.symlink_metadata() {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Place::Free),
-        found if !found.as_ref().is_ok_and(|found| found.is_dir()) => {
-            return found.map(|_| Place::NoFolder).at(folder);
+impl Change {
+    fn new(old: Receipt, new: Receipt, resets_modes: bool) -> Self {
+        Self {
+            old,
+            new,
+            set_aside: BTreeSet::new(),
+            delete: BTreeMap::new(),
+            write: BTreeSet::new(),
+            resets_modes,
         }
-        _ => {}
     }
-    Ok(match Receipt::read(folder) {
-        Some(receipt)
-            if receipt.owner.as_deref().zip(owner).is_none_or(|(theirs, ours)| theirs == ours) =>
-        {
-            Place::Ours(receipt)
-        }
-        None if folder.read_dir().at(folder)?.next().is_none() => Place::Free,
-        _ => Place::Theirs,
-    })
-}
 
-/// What is at the path of one file.
-enum Found {
-    Nothing,
-    /// A regular file with this digest.
-    File(String),
-    /// The paths of what is in a file's way: a link, a file in a folder's place, or a folder's files.
-    Other(Vec<String>),
-}
+    /// `namesake` is a file of ours that is going, whose path differs from `path` in case at most.
+    fn state(&self, folder: &Path, path: &str, found: &Found, namesake: Option<&String>) -> State {
+        let (was, wanted) = (self.old.files.get(path), self.new.files.get(path));
+        let is_ours =
+            |path: &str, digest: &String| self.old.digests(path).any(|ours| ours == digest);
+        let is_promised = was.is_some() && !self.old.unfinished.contains_key(path);
+        match found {
+            Found::File(digest) => {
+                let is_claimed = self.old.digests(path).next().is_some();
+                let twin = wanted.filter(|wanted| wanted.sha256 == *digest);
+                let has_wanted_mode = |executable| {
+                    folder
+                        .join(path)
+                        .symlink_metadata()
+                        .is_ok_and(|found| has_mode(&found, executable))
+                };
+                let is_mode_fine = |executable| {
+                    (!self.resets_modes && was.is_some_and(|was| was.executable == executable))
+                        || has_wanted_mode(executable)
+                };
+                match twin {
+                    Some(wanted) if is_claimed && is_mode_fine(wanted.executable) => {
+                        State::UpToDate
+                    }
+                    Some(_) if is_claimed => State::Outdated,
+                    _ if is_ours(path, digest) => State::Outdated,
+                    // Where names ignore case, this is the old file under its new name.
+                    _ if !is_claimed && namesake.is_some_and(|old| is_ours(old, digest)) => {
+                        State::Free
+                    }
+                    Some(_) => State::UsersTwin,
+                    None => State::Users,
+                }
+            }
+            Found::Blocked(obstacles) if wanted.is_none() && *obstacles != [path] => State::Free,
+            Found::Blocked(obstacles)
+                if obstacles
+                    .iter()
+                    .any(|other| other == path || self.old.digests(other).next().is_none()) =>
+            {
+                State::Users
+            }
+            Found::Nothing | Found::Blocked(_) if is_promised => State::Deleted,
+            Found::Nothing | Found::Blocked(_) => State::Free,
+        }
+    }
 
-/// Asks the file system name by name, so that no link is followed, and case counts as it does there.
-fn probe(folder: &Path, path: &str) -> Result<Found, WriteError> {
-    for prefix in path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]) {
-        let on_disk = inside(folder, prefix)?;
-        let metadata = match on_disk.symlink_metadata() {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Found::Nothing),
-            found => found.at(&on_disk)?,
-        };
-        if metadata.is_file() && prefix == path {
-            return digest_of(&on_disk).map(Found::File).at(&on_disk);
-        } else if !metadata.is_dir() {
-            return Ok(Found::Other(vec![prefix.to_owned()]));
+    fn record(&mut self, path: String, found: Found, fate: Fate) {
+        if fate.is_unclaimed {
+            self.new.files.remove(&path);
+        }
+        if fate.writes {
+            self.write.insert(path.clone());
+        }
+        match found {
+            Found::File(digest) if fate.deletes => drop(self.delete.insert(path, digest)),
+            Found::File(_) if fate.sets_aside => drop(self.set_aside.insert(path)),
+            // An obstacle that the receipt claims has a fate of its own.
+            Found::Blocked(obstacles) if fate.sets_aside => {
+                let is_users =
+                    |other: &String| *other == path || self.old.digests(other).next().is_none();
+                self.set_aside.extend(obstacles.into_iter().filter(is_users));
+            }
+            _ => {}
         }
     }
-    let mut files = Vec::new();
-    for entry in WalkDir::new(inside(folder, path)?) {
-        let entry = entry.at(folder)?;
-        if let (false, Ok(relative)) =
-            (entry.file_type().is_dir(), entry.path().strip_prefix(folder))
-        {
-            files.push(
-                relative.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/"),
-            );
-        }
-    }
-    Ok(Found::Other(files))
 }

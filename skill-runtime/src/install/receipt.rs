@@ -1,73 +1,115 @@
 //! The record, in an installed skill's folder, of what was written there. It is a stored format.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use embed_skill_format::data::RESERVED_PREFIX;
+use embed_skill_format::data::{RECEIPT, RESERVED_PREFIX};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::publisher::Publisher;
 use crate::Skill;
-use crate::disk::{has_mode, hex, inside};
+use crate::disk::{hex, inside};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+
+/// What the receipt is called while the skill is being removed. A rename needs no room on the disk.
+pub(super) const RECEIPT_WHILE_REMOVING: &str = ".embed-skill.removing.json";
 
 /// Room for far more files than a skill may have.
 const MAX_BYTES: u64 = 64 << 20;
 
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Receipt {
     version: u32,
-    pub(super) owner: Option<String>,
+    #[serde(flatten)]
+    pub(super) publisher: Publisher,
+    /// That of the embedded skill, once all of it is there.
+    pub(super) fingerprint: Option<String>,
     pub(super) files: BTreeMap<String, Record>,
+    /// The files that an update has begun to change, each with the digests that it may have by now.
+    /// It may also be missing.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) unfinished: BTreeMap<String, BTreeSet<String>>,
 }
 
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Record {
     pub(super) sha256: String,
-    executable: bool,
-}
-
-impl Record {
-    pub(super) fn has_mode_at(&self, path: &Path) -> bool {
-        path.symlink_metadata().is_ok_and(|found| has_mode(&found, self.executable))
-    }
+    pub(super) executable: bool,
 }
 
 impl Receipt {
-    pub(super) fn file_name() -> String {
-        format!("{RESERVED_PREFIX}.json")
+    pub(super) fn empty(publisher: Publisher) -> Self {
+        Self {
+            version: VERSION,
+            publisher,
+            fingerprint: None,
+            files: BTreeMap::new(),
+            unfinished: BTreeMap::new(),
+        }
     }
 
-    pub(super) fn empty(owner: Option<String>) -> Self {
-        Self { version: VERSION, owner, files: BTreeMap::new() }
-    }
-
-    pub(super) fn of(skill: &Skill, owner: Option<String>) -> Self {
+    pub(super) fn of(skill: &Skill, publisher: Publisher) -> Self {
         let files = skill.resources().iter().map(|file| {
-            let record = Record {
-                sha256: hex(&Sha256::digest(file.bytes())),
-                executable: file.is_executable(),
-            };
-            (file.path().to_owned(), record)
+            (
+                file.path().to_owned(),
+                Record { sha256: digest(file.bytes()), executable: file.is_executable() },
+            )
         });
-        Self { files: files.collect(), ..Self::empty(owner) }
+        Self { fingerprint: fingerprint(skill), files: files.collect(), ..Self::empty(publisher) }
     }
 
     /// The receipt in `folder`. One that is damaged or from a later release is as good as none.
     pub(super) fn read(folder: &Path) -> Option<Self> {
-        let path = folder.join(Self::file_name());
+        Self::read_file(folder, RECEIPT).or_else(|| {
+            let removing = Self::read_file(folder, RECEIPT_WHILE_REMOVING)?;
+            let digests = removing
+                .paths()
+                .map(|path| (path.clone(), removing.digests(path).cloned().collect()));
+            Some(Self { unfinished: digests.collect(), ..Self::empty(removing.publisher.clone()) })
+        })
+    }
+
+    fn read_file(folder: &Path, name: &str) -> Option<Self> {
+        let path = folder.join(name);
         path.symlink_metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_BYTES)?;
-        let receipt: Self = serde_json::from_slice(&std::fs::read(path).ok()?).ok()?;
+        let bytes = std::fs::read(path).ok()?;
+        // Some editors on Windows put a byte-order mark in front.
+        let receipt: Self =
+            serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))
+                .ok()?;
         // These paths will be deleted, so none may lead out of the folder.
         let is_safe = |path: &String| {
             !path.contains('\0')
                 && !path.starts_with(RESERVED_PREFIX)
                 && inside(folder, path).is_ok()
         };
-        (receipt.version == VERSION && receipt.files.keys().all(is_safe)).then_some(receipt)
+        let is_usable = (1..=VERSION).contains(&receipt.version) && receipt.paths().all(is_safe);
+        is_usable.then_some(Self { version: VERSION, ..receipt })
+    }
+
+    /// Whether the receipt in `folder` starts as that of `skill` would. Only its first lines are read.
+    pub(super) fn is_for(folder: &Path, skill: &Skill, publisher: &Publisher) -> bool {
+        let json =
+            Self { fingerprint: fingerprint(skill), ..Self::empty(publisher.clone()) }.to_json();
+        let expected = &json[..json.len() - "}\n}\n".len()];
+        let mut found = vec![0; expected.len()];
+        File::open(folder.join(RECEIPT)).and_then(|mut file| file.read_exact(&mut found)).is_ok()
+            && found == expected
+    }
+
+    /// Every path that may hold a file of ours. One may come twice.
+    pub(super) fn paths(&self) -> impl Iterator<Item = &String> {
+        self.files.keys().chain(self.unfinished.keys())
+    }
+
+    /// The digests that show the file at `path` to be ours.
+    pub(super) fn digests(&self, path: &str) -> impl Iterator<Item = &String> {
+        let finished = self.files.get(path).map(|record| &record.sha256);
+        finished.into_iter().chain(self.unfinished.get(path).into_iter().flatten())
     }
 
     pub(super) fn to_json(&self) -> Vec<u8> {
@@ -76,6 +118,14 @@ impl Receipt {
         json.push(b'\n');
         json
     }
+}
+
+fn fingerprint(skill: &Skill) -> Option<String> {
+    (skill.0.fingerprint != 0).then(|| format!("{:016x}", skill.0.fingerprint))
+}
+
+pub(super) fn digest(bytes: &[u8]) -> String {
+    hex(&Sha256::digest(bytes))
 }
 
 /// The digest of a file on disk, which may be of any size.

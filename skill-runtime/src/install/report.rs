@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use crate::printable;
+use crate::printable_line;
 
 /// What became of each skill. `Display` gives a line for each.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +21,8 @@ pub struct InstallEntry {
     pub status: InstallStatus,
     /// The files that the user changed or deleted, or put where the skill has one.
     pub edited: Vec<String>,
+    /// The folder that now holds what was in the way, if anything was moved.
+    pub displaced: Option<PathBuf>,
 }
 
 /// What was done with a skill, or in a dry run what would be.
@@ -37,6 +39,10 @@ pub enum InstallStatus {
     Edited,
     /// Someone else put something there, so it was left alone.
     Foreign,
+    /// A later version of the same package installed it, so it was left alone.
+    Newer,
+    /// Two different skills have this name, so neither was installed.
+    Ambiguous,
     /// It was uninstalled.
     Removed,
     /// It was not there to uninstall.
@@ -49,12 +55,29 @@ impl InstallReport {
         &self.0
     }
 
-    /// Whether no skill was left alone as [`Edited`](InstallStatus::Edited) or [`Foreign`](InstallStatus::Foreign).
+    /// Whether no skill was left alone, be it edited, foreign, newer or ambiguous.
     pub fn is_complete(&self) -> bool {
-        !self
-            .0
-            .iter()
-            .any(|entry| matches!(entry.status, InstallStatus::Edited | InstallStatus::Foreign))
+        !self.0.iter().any(|entry| entry.status.is_left_alone())
+    }
+}
+
+impl InstallStatus {
+    pub(crate) fn is_left_alone(self) -> bool {
+        matches!(self, Self::Edited | Self::Foreign | Self::Newer | Self::Ambiguous)
+    }
+}
+
+impl InstallEntry {
+    /// The entry's line, with `status` as the words for its status.
+    pub(crate) fn line(&self, status: &dyn fmt::Display) -> String {
+        let mut line = format!("{}: {status}", self.name);
+        if !self.edited.is_empty() {
+            line += &format!(" (changed: {})", self.edited.join(", "));
+        }
+        if let Some(folder) = &self.displaced {
+            line += &format!("; what was in the way is now in {}", folder.display());
+        }
+        printable_line(&line)
     }
 }
 
@@ -66,6 +89,8 @@ impl fmt::Display for InstallStatus {
             Self::Current => "current",
             Self::Edited => "edited by the user, left alone",
             Self::Foreign => "someone else's, left alone",
+            Self::Newer => "from a newer version, left alone",
+            Self::Ambiguous => "two skills have this name, so neither was installed",
             Self::Removed => "removed",
             Self::Absent => "not installed",
         })
@@ -74,11 +99,8 @@ impl fmt::Display for InstallStatus {
 
 impl fmt::Display for InstallReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let line =
-            |InstallEntry { name, status, edited, .. }: &InstallEntry| match edited.as_slice() {
-                [] => format!("{name}: {status}"),
-                files => format!("{name}: {status} (changed: {})", files.join(", ")),
-            };
-        f.write_str(&printable(&self.0.iter().map(line).collect::<Vec<_>>().join("\n")))
+        f.write_str(
+            &self.0.iter().map(|entry| entry.line(&entry.status)).collect::<Vec<_>>().join("\n"),
+        )
     }
 }

@@ -38,6 +38,8 @@ pub struct Discovery {
     pub skills: SkillSet,
     /// One error for each that did not, in the order of their paths.
     pub failures: Vec<LoadError>,
+    /// The names that more than one skill has. The first by path is in `skills`.
+    pub duplicate_names: Vec<String>,
 }
 
 macro_rules! limits {
@@ -153,18 +155,19 @@ impl Loader {
         if is_absent(root) {
             return Ok(Discovery::default());
         }
-        let (mut skills, mut failures) = (Vec::new(), Vec::new());
+        let (mut skills, mut failures, mut duplicate_names) = (Vec::new(), Vec::new(), Vec::new());
         for reading in reader.search(&Disk, root, &root.to_string_lossy()) {
             let is_unopened_root = reading.directory == root
                 && reading.main_file.is_empty()
                 && reading.cause.is_some();
+            duplicate_names.extend(reading.duplicate_name.clone());
             match outcome(reading) {
                 Ok(skill) => skills.push(skill),
                 Err(error) if is_unopened_root => return Err(error),
                 Err(error) => failures.push(error),
             }
         }
-        Ok(Discovery { skills: skills.into_iter().collect(), failures })
+        Ok(Discovery { skills: skills.into_iter().collect(), failures, duplicate_names })
     }
 
     /// The compiler's verdict and advice on the skill at `path`, or on each skill under it.

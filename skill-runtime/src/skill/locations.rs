@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-const CONVENTIONAL: &str = ".agents/skills";
+pub(crate) const CONVENTIONAL: &str = ".agents/skills";
 
 /// `~/.agents/skills`, where agents look for the user's own skills. `None` if there is no home folder.
 ///

@@ -43,10 +43,15 @@ impl SkillSet {
     }
 
     /// The skills of both sets. Where both have a name, `other` wins.
+    ///
+    /// With the `extract` feature, a copy that was installed from this set is no override, unless
+    /// the user has edited it. To tell, this reads the folders of the skills that have a receipt.
     #[must_use]
     #[inline]
     pub fn overlay(&self, other: &SkillSet) -> SkillSet {
         let shadowed = [self.shadowed(), other.shadowed()].concat();
+        #[cfg(feature = "extract")]
+        let other = crate::install::without_copies_of(self, other);
         Self::merge(self.iter().chain(other).cloned(), shadowed)
     }
 
@@ -89,6 +94,18 @@ impl From<Skill> for SkillSet {
     #[inline]
     fn from(skill: Skill) -> Self {
         Self::from_iter([skill])
+    }
+}
+
+impl From<&Skill> for SkillSet {
+    fn from(skill: &Skill) -> Self {
+        skill.clone().into()
+    }
+}
+
+impl From<&SkillSet> for SkillSet {
+    fn from(skills: &SkillSet) -> Self {
+        skills.clone()
     }
 }
 

@@ -1,3 +1,4 @@
 mod binary;
 mod dependency;
 mod freshness;
+mod refresh;

@@ -1,14 +1,14 @@
 use std::fs;
 
 use embed_skill::InstallStatus::{
-    self, Absent, Current, Edited, Foreign, Installed, Removed, Updated,
+    self, Absent, Ambiguous, Current, Edited, Foreign, Installed, Removed, Updated,
 };
-use embed_skill::{InstallReport, Installer, Skill, SkillSet, WriteError, embed_skills};
+use embed_skill::{InstallReport, Installer, Loader, Skill, SkillSet, WriteError, embed_skills};
 use serde_json::{Value, json};
 
 use super::names;
-use crate::support::demo;
-use crate::support::tree::Tree;
+use crate::support::tree::{Tree, skill_md};
+use crate::support::{assert_contains, demo};
 
 fn old() -> Skill {
     demo(&[
@@ -208,10 +208,10 @@ fn the_receipt_is_pinned_and_a_doubtful_one_deletes_nothing() {
     let written: Value = serde_json::from_str(&with_old().read("demo/.embed-skill.json")).unwrap();
     assert_eq!(
         (&written["version"], &written["files"]["kept.md"]),
-        (&json!(1), &version_1("a")["files"]["a"])
+        (&json!(2), &version_1("a")["files"]["a"])
     );
 
-    let later = version_1("a.md").to_string().replace("\"version\":1", "\"version\":2");
+    let later = version_1("a.md").to_string().replace("\"version\":1", "\"version\":3");
     let receipts = [
         (version_1("a.md").to_string(), Removed),
         (version_1("../a.md").to_string(), Foreign),
@@ -227,4 +227,106 @@ fn the_receipt_is_pinned_and_a_doubtful_one_deletes_nothing() {
             (true, expected == Foreign)
         );
     }
+}
+
+#[test]
+fn the_second_receipt_is_pinned_and_has_no_path_of_the_machine() {
+    let tree = Tree::new();
+    tree.skill("src/demo").write("repo/.git", "").skill("repo/src/demo");
+    let source_in_receipt = |from: &str| {
+        let skill = Skill::from_directory(tree.path(from)).unwrap();
+        Installer::new(tree.path("repo/to")).force().install([&skill]).unwrap();
+        let receipt: Value =
+            serde_json::from_str(&tree.read("repo/to/demo/.embed-skill.json")).unwrap();
+        receipt["source"].as_str().unwrap().to_owned()
+    };
+    assert_eq!(source_in_receipt("repo/src/demo"), "repository:src/demo");
+    assert!(
+        regex::Regex::new("^path:[0-9a-f]{16}$").unwrap().is_match(&source_in_receipt("src/demo"))
+    );
+
+    // Users have this on disk too. It is that of an update that was killed.
+    let sha256 = &version_1("a")["files"]["a"]["sha256"];
+    let version_2 = json!({
+        "version": 2, "owner": "tool", "owner_version": "1.0.0", "source": "embedded:skills", "fingerprint": null,
+        "files": { "gone.md": { "sha256": "0", "executable": false } },
+        "unfinished": { "gone.md": ["0"], "a.md": [sha256] },
+    });
+    tree.write("to/demo/.embed-skill.json", version_2.to_string()).write("to/demo/a.md", "1");
+    assert_eq!(status(Installer::new(tree.path("to")).owner("tool").install([&old()])), Updated);
+    assert_eq!(Skill::from_directory(tree.path("to/demo")).unwrap(), old());
+}
+
+#[test]
+fn another_publishers_skill_takes_force_and_is_then_kept_aside() {
+    let tree = Tree::new();
+    tree.skill("first/demo").write("first/demo/notes.md", "first").skill("second/demo");
+    let [first, second] =
+        ["first/demo", "second/demo"].map(|path| Skill::from_directory(tree.path(path)).unwrap());
+    let installer = Installer::new(tree.path("to"));
+    assert_eq!(status(installer.install([&first, &second])), Ambiguous);
+    assert_eq!(status(installer.install([&first])), Installed);
+    assert_eq!(
+        [status(installer.install([&second])), status(installer.uninstall([&second]))],
+        [Foreign; 2]
+    );
+
+    let report = installer.force().install([&second]).unwrap();
+    let aside = report.entries()[0].displaced.as_ref().unwrap();
+    assert_eq!(names(aside), ["SKILL.md.displaced", "notes.md"]);
+    assert_contains(&report, aside.to_str().unwrap());
+    assert_eq!(Skill::from_directory(tree.path("to/demo")).unwrap(), second);
+}
+
+#[test]
+fn the_users_file_that_equals_a_new_one_stays_the_users() {
+    let tree = with_old();
+    tree.write("demo/added/a.md", "2");
+    assert_eq!(
+        [status(new().install(tree.root())), status(new().install(tree.root()))],
+        [Updated, Current]
+    );
+    assert_eq!(status(old().install(tree.root())), Updated);
+    assert_eq!(tree.read("demo/added/a.md"), "2");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_update_keeps_a_mode_that_the_user_narrowed() {
+    use std::os::unix::fs::MetadataExt;
+    let tree = with_old();
+    tree.chmod("demo/changed.md", 0o600).chmod("demo/kept.md", 0o640).chmod("demo/gone", 0o700);
+    let next = Skill::builder("demo", "d")
+        .resource("changed.md", "2")
+        .executable("kept.md", "1")
+        .resource("gone/b.md", "");
+    next.build().unwrap().install(tree.root()).unwrap();
+    let modes = ["changed.md", "kept.md", "gone"]
+        .map(|path| tree.path("demo").join(path).metadata().unwrap().mode() & 0o777);
+    assert_eq!(modes, [0o600, 0o750, 0o700]);
+}
+
+#[test]
+fn a_stored_skills_source_is_no_path() {
+    let tree = Tree::new();
+    let mut stored = json!(old());
+    stored["source"] = json!(tree.root());
+    assert_eq!(
+        status(serde_json::from_value::<Skill>(stored).unwrap().install(tree.root())),
+        Installed
+    );
+}
+
+#[test]
+fn an_installed_copy_never_beats_its_source() {
+    let tree = Tree::new();
+    let discover = |path| Loader::new().discover(tree.skill("src/demo").path(path)).unwrap();
+    discover("src").skills.install(tree.path(".agents/skills")).unwrap();
+    tree.write("src/demo/new.md", "");
+    let (source, everything) = (discover("src").skills, discover(""));
+    assert_eq!((&everything.skills, everything.failures.len()), (&source, 0));
+    assert_eq!(source.overlay(&discover(".agents/skills").skills), source);
+
+    tree.write(".agents/skills/demo/SKILL.md", skill_md("demo") + "Mine.");
+    assert_eq!(source.overlay(&discover(".agents/skills").skills).shadowed().len(), 1);
 }

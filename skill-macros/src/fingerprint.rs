@@ -1,0 +1,30 @@
+//! A quick hash of a skill's files. It only has to change when they do, and need not resist anyone.
+//!
+//! Macros are built without optimisation, where the standard hasher takes 20 ms for each megabyte.
+
+use embed_skill_format::data::Resource;
+
+/// Any large odd number will do. This is the fraction of the golden ratio.
+const MULTIPLIER: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
+
+pub(crate) fn of_files(files: &[Resource]) -> u64 {
+    let mut hash = 0;
+    for file in files {
+        hash = add(hash, file.path().as_bytes());
+        hash = add(hash ^ u128::from(file.is_executable()), file.bytes());
+    }
+    (hash >> 64) as u64
+}
+
+fn add(mut hash: u128, bytes: &[u8]) -> u128 {
+    let (words, rest) = bytes.as_chunks::<16>();
+    let mut last = [0; 16];
+    last[..rest.len()].copy_from_slice(rest);
+    for mut words in [words, &[last, (bytes.len() as u128).to_le_bytes()]] {
+        while let [word, more @ ..] = words {
+            hash = (hash ^ (hash >> 64) ^ u128::from_le_bytes(*word)).wrapping_mul(MULTIPLIER);
+            words = more;
+        }
+    }
+    hash
+}

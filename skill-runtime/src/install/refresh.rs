@@ -1,0 +1,212 @@
+//! Keeping a program's installed copies as current as the program.
+
+use std::collections::HashSet;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::{fmt, fs};
+
+use embed_skill_format::data::RECEIPT;
+
+use super::agents::AGENTS;
+use super::plan::Plan;
+use super::publisher::{Publisher, call_of, calls};
+use super::receipt::Receipt;
+use super::{InstallEntry, InstallStatus, Installer};
+use crate::disk::{Privacy, StagingDir};
+use crate::{Skill, SkillSet, WriteError, printable_line};
+
+/// What [`SkillSet::refresh`] did. `Display` gives a line for each entry and each error.
+#[derive(Debug, Default)]
+pub struct RefreshReport {
+    entries: Vec<InstallEntry>,
+    errors: Vec<WriteError>,
+}
+
+impl RefreshReport {
+    /// The copies that were updated or removed, and the outdated ones that the user has edited.
+    pub fn entries(&self) -> &[InstallEntry] {
+        &self.entries
+    }
+
+    /// What could not be written. The next start tries again.
+    pub fn errors(&self) -> &[WriteError] {
+        &self.errors
+    }
+
+    /// Whether there is nothing to tell.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty() && self.errors.is_empty()
+    }
+}
+
+impl fmt::Display for RefreshReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let entries = self
+            .entries
+            .iter()
+            .map(|entry| entry.line(&format_args!("{} in {}", entry.status, entry.path.display())));
+        let errors =
+            self.errors.iter().map(|error| printable_line(&format!("{error}: {}", error.kind())));
+        f.write_str(&entries.chain(errors).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl Skill {
+    /// [`SkillSet::refresh`] for one skill.
+    pub fn refresh(&self) -> RefreshReport {
+        SkillSet::from(self).refresh()
+    }
+}
+
+impl SkillSet {
+    /// Updates the copies of these embedded skills in the user's folders, and removes the copies of
+    /// those that the set no longer has. Call it when the program starts.
+    ///
+    /// It never installs anew, changes a copy that the user has edited, touches a project, or goes
+    /// back to an older version of the package. It never fails, waits or prints. With nothing to
+    /// do, it only reads the receipts.
+    ///
+    /// ```no_run
+    /// # let skills = embed_skill::SkillSet::default();
+    /// let report = skills.refresh();
+    /// if !report.is_empty() {
+    ///     eprintln!("{report}");
+    /// }
+    /// ```
+    pub fn refresh(&self) -> RefreshReport {
+        let mut folders: Vec<PathBuf> = Vec::new();
+        for folder in std::env::home_dir()
+            .iter()
+            .flat_map(|home| AGENTS.iter().map(|agent| agent.user_folder(home)))
+        {
+            if !folders.contains(&folder) {
+                folders.push(folder);
+            }
+        }
+        let mut report = RefreshReport::default();
+        folders.iter().for_each(|folder| Installer::new(folder).refresh(self, &mut report));
+        report
+    }
+}
+
+impl Installer {
+    pub(super) fn refresh(&self, skills: &SkillSet, report: &mut RefreshReport) {
+        if self.find_work(skills).is_empty() {
+            return;
+        }
+        let staging = match StagingDir::open_now(&self.directory, Privacy::Usual) {
+            Ok(staging) => staging,
+            // Another process is at work here, most likely on the same refresh.
+            Err(error) if error.kind() == ErrorKind::WouldBlock => return,
+            Err(error) => return report.errors.push(error),
+        };
+        // It may have finished just before the lock was taken.
+        for Work { name, publisher, skill } in self.find_work(skills) {
+            let outcome = match skill {
+                None => self.remove(&name, &publisher, Some(&staging)),
+                Some(skill) => {
+                    let receipt = Receipt::of(skill, publisher);
+                    let decide = |folder: &Path| match folder.join(RECEIPT).exists() {
+                        true => Plan::install(folder, receipt.clone(), false),
+                        false => Ok(Plan::leave(InstallStatus::Current)),
+                    };
+                    self.carry_out(&name, skill.resources(), Some(&staging), &decide)
+                }
+            };
+            match outcome {
+                Ok(entry) if entry.status == InstallStatus::Current => {}
+                Ok(entry) => report.entries.push(entry),
+                Err(error) => report.errors.push(error),
+            }
+        }
+    }
+
+    /// Removes the copies of the skills that the set once had, and no longer has.
+    #[cfg(feature = "clap")]
+    pub(crate) fn remove_retired(
+        &self,
+        skills: &SkillSet,
+    ) -> Result<Vec<InstallEntry>, WriteError> {
+        let staging = self.lock()?;
+        let retired = self.find_work(skills).into_iter().filter(|work| work.skill.is_none());
+        retired.map(|work| self.remove(&work.name, &work.publisher, staging.as_ref())).collect()
+    }
+
+    /// The installed copies that are not as this build of the program has them.
+    fn find_work<'a>(&self, skills: &'a SkillSet) -> Vec<Work<'a>> {
+        let Ok(entries) = fs::read_dir(&self.directory) else { return Vec::new() };
+        let embedded = || skills.iter().chain(skills.shadowed());
+        let sets: Vec<_> = calls(embedded())
+            .into_iter()
+            .map(|call| (call, Publisher::of_call(call, None)))
+            .collect();
+        let mut shipped = None;
+        let work = |entry: fs::DirEntry| {
+            let name = entry
+                .file_name()
+                .into_string()
+                .ok()
+                .filter(|_| entry.file_type().is_ok_and(|kind| kind.is_dir()))?;
+            let folder = entry.path();
+            let candidates = skills
+                .get(&name)
+                .into_iter()
+                .chain(skills.shadowed().iter().filter(|skill| skill.name() == name));
+            let ours = candidates.into_iter().find_map(|skill| {
+                Some((
+                    skill,
+                    &sets
+                        .iter()
+                        .find(|(call, _)| {
+                            call_of(skill).is_some_and(|its| std::ptr::eq(its, *call))
+                        })?
+                        .1,
+                ))
+            });
+            if ours.is_some_and(|(skill, publisher)| Receipt::is_for(&folder, skill, publisher)) {
+                return None;
+            }
+            // A receipt without files is that of a skill that the user has uninstalled.
+            let installed =
+                Receipt::read(&folder).filter(|receipt| !receipt.files.is_empty())?.publisher;
+            let publisher = match ours {
+                Some((_, publisher)) => may_update(&installed, publisher).then_some(publisher)?,
+                None => {
+                    let shipped: &HashSet<&str> = shipped.get_or_insert_with(|| {
+                        sets.iter().flat_map(|(call, _)| call.names.split('/')).collect()
+                    });
+                    let mut publishers = sets
+                        .iter()
+                        .map(|(_, publisher)| publisher)
+                        .filter(|_| !shipped.contains(&*name));
+                    publishers.find(|publisher| {
+                        publisher.is_same_set_as(&installed) && !installed.is_newer_than(publisher)
+                    })?
+                }
+            };
+            Some(Work { name, publisher: publisher.clone(), skill: ours.map(|(skill, _)| skill) })
+        };
+        let mut work: Vec<Work<'a>> = entries.flatten().filter_map(work).collect();
+        embed_skill_format::sort_by(&mut work, &|a, b| a.name.cmp(&b.name));
+        work
+    }
+}
+
+/// One installed copy to update, or to remove if there is no `skill`.
+struct Work<'a> {
+    name: String,
+    publisher: Publisher,
+    skill: Option<&'a Skill>,
+}
+
+/// A copy from another set of the same package is taken over only by a later version, or two sets
+/// with one name in them would take turns.
+fn may_update(installed: &Publisher, ours: &Publisher) -> bool {
+    let is_ours =
+        installed.owner.is_some() && installed.owner == ours.owner && installed.may_be_embedded();
+    is_ours
+        && !installed.is_newer_than(ours)
+        && (installed.source.is_none()
+            || installed.is_same_set_as(ours)
+            || ours.is_newer_than(installed))
+}
