@@ -13,6 +13,7 @@ pages! {
     agents "agents.md",
     command "command.md",
     embedding "embedding.md",
+    installing "installing.md",
     loading "loading.md",
     moving "moving.md",
     providers "providers.md",

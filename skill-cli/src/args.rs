@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use embed_skill::{Diagnostic, Loader};
+use embed_skill::{Diagnostic, InstallArgs, Loader, SkillCommand};
 
 /// Check, inspect, run, serve and install Agent Skills.
 ///
@@ -30,10 +30,14 @@ pub(crate) enum Command {
     Run(Run),
     /// Serve the skills over MCP, on standard input and output
     Serve(Source),
-    /// Copy the skills to where other agents look for them
+    /// Copy the skills to where your coding agents look for them
     Install(Install),
     /// Remove what `install` copied
     Uninstall(Install),
+    /// Say whether the installed skills are current. It exits with 1 if not, and changes nothing
+    Status(Install),
+    /// Give your coding agents the skill that teaches them this command
+    Skill(SkillCommand),
     /// Print the completion script for a shell
     Completions {
         /// The shell
@@ -113,17 +117,11 @@ pub(crate) struct Run {
 pub(crate) struct Install {
     /// A skill's folder, or a folder of skills
     pub(crate) path: PathBuf,
-    /// The folder of installed skills [default: ~/.agents/skills]
+    /// The same as --dir
+    #[arg(conflicts_with_all = ["agent", "dir", "project"])]
     pub(crate) destination: Option<PathBuf>,
-    /// Use .agents/skills in the current folder
-    #[arg(long, conflicts_with = "destination")]
-    pub(crate) project: bool,
-    /// Report what would happen, and change nothing
-    #[arg(long)]
-    pub(crate) dry_run: bool,
-    /// Overwrite or remove edited files, and overwrite someone else's skill
-    #[arg(long)]
-    pub(crate) force: bool,
+    #[command(flatten)]
+    pub(crate) options: InstallArgs,
     #[command(flatten)]
     pub(crate) rules: Rules,
 }

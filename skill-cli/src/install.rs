@@ -1,49 +1,35 @@
-//! `install` and `uninstall`.
+//! `install`, `uninstall` and `status`: the library's commands, for skills that are on disk.
 
-use embed_skill::{
-    InstallReport, Installer, SkillSet, WriteError, printable, project_skills_dir, user_skills_dir,
-};
+use std::path::Path;
+use std::process::ExitCode;
+
+use embed_skill::{InstallArgs, Skill, SkillSet};
 
 use crate::args::Install;
-use crate::failure::{Failure, conclude};
+use crate::failure::Failure;
 use crate::skills;
-use crate::terminal::{self, BOLD};
 
-pub(crate) fn install(args: &Install) -> Result<(), Failure> {
-    with_installer(args, |installer, skills| installer.install(skills))
-}
-
-pub(crate) fn uninstall(args: &Install) -> Result<(), Failure> {
-    with_installer(args, |installer, skills| installer.uninstall(skills))
-}
-
-fn with_installer(
+pub(crate) fn run(
     args: &Install,
-    work: fn(&Installer, &SkillSet) -> Result<InstallReport, WriteError>,
+    work: fn(&InstallArgs, SkillSet) -> ExitCode,
 ) -> Result<(), Failure> {
-    let destination = match &args.destination {
-        Some(folder) => folder.clone(),
-        None if args.project => project_skills_dir(""),
-        None => user_skills_dir()
-            .ok_or(Failure::Misuse("there is no home folder: give a destination".into()))?,
-    };
-    let mut installer = Installer::new(&destination).owner("embed-skill");
-    if args.dry_run {
-        installer = installer.dry_run();
-    }
-    if args.force {
-        installer = installer.force();
-    }
     let loaded = skills::load(&args.path, &args.rules)?;
-    let report = {
-        let _progress = terminal::progress("writing");
-        work(&installer, &loaded.skills)?
+    let root = std::path::absolute(&args.path)?;
+    let is_candidate = |skill: &&Skill| {
+        !loaded.duplicate_names.iter().any(|name| name == skill.name())
+            && !is_installed_copy(skill, &root)
     };
+    let options = args.destination.iter().fold(args.options.clone(), InstallArgs::dir);
+    let code = work(&options, loaded.skills.iter().filter(is_candidate).cloned().collect());
+    if code == ExitCode::SUCCESS && !loaded.had_failures { Ok(()) } else { Err(Failure::Reported) }
+}
 
-    let note = if args.dry_run { " (a dry run: nothing was changed)" } else { "" };
-    let heading = format!("{BOLD}{}{BOLD:#}{note}", printable(&destination.to_string_lossy()));
-    conclude(
-        terminal::out(format_args!("{heading}\n{report}\n")),
-        report.is_complete() && !loaded.had_failures,
-    )
+/// Whether the search found `skill` in an agent's folder under `root`, such as `.claude/skills`,
+/// where an earlier install put it. Its source may be broken or gone, and it must not stand in.
+fn is_installed_copy(skill: &Skill, root: &Path) -> bool {
+    skills::source(skill).is_some_and(|folder| {
+        let is_hidden =
+            |relative: &Path| relative.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
+        folder.strip_prefix(root).is_ok_and(is_hidden) && folder.join(".embed-skill.json").exists()
+    })
 }

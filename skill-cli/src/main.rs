@@ -15,18 +15,32 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
+use embed_skill::{InstallArgs, SkillSet, embed_skills};
+
 use args::{Cli, Command};
 use failure::Failure;
 
+static SKILLS: SkillSet = embed_skills!("skills");
+
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let command = Cli::parse().command;
+    // The commands that report on installs, or promise to change nothing, see them as they are.
+    if matches!(
+        command,
+        Command::Check(_) | Command::Show(_) | Command::New { .. } | Command::Run(_)
+    ) {
+        SKILLS.refresh();
+    }
+    let outcome = match command {
+        Command::Skill(command) => return command.run(&SKILLS),
         Command::Check(args) => check::check(&args),
         Command::Show(args) => show::show(&args),
         Command::New { path } => new::new(&path),
         Command::Run(args) => block_on(run::run(&args)),
         Command::Serve(args) => block_on(serve::serve(&args)),
-        Command::Install(args) => install::install(&args),
-        Command::Uninstall(args) => install::uninstall(&args),
+        Command::Install(args) => install::run(&args, InstallArgs::install),
+        Command::Uninstall(args) => install::run(&args, InstallArgs::uninstall),
+        Command::Status(args) => install::run(&args, InstallArgs::status),
         Command::Completions { shell } => completions(shell),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
@@ -69,4 +83,9 @@ fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "embed-skill", &mut script);
     terminal::out(String::from_utf8_lossy(&script))
+}
+
+#[test]
+fn the_skill_names_only_real_commands() -> Result<(), embed_skill::CommandError> {
+    SKILLS.check_commands(&Cli::command())
 }

@@ -14,6 +14,7 @@ pub(crate) struct Loaded {
     /// Whether the path is itself a skill, rather than a folder of them.
     pub(crate) is_single: bool,
     pub(crate) had_failures: bool,
+    pub(crate) duplicate_names: Vec<String>,
 }
 
 /// Editors and commit hooks name the SKILL.md, and mean its folder.
@@ -72,5 +73,10 @@ pub(crate) fn load(path: &Path, rules: &Rules) -> Result<Loaded, Failure> {
 
     let root = std::path::absolute(folder(path))?;
     let is_single = found.skills.iter().all(|skill| source(skill) == Some(&root));
-    Ok(Loaded { skills: found.skills, is_single, had_failures: !found.failures.is_empty() })
+    Ok(Loaded {
+        skills: found.skills,
+        is_single,
+        had_failures: !found.failures.is_empty(),
+        duplicate_names: found.duplicate_names,
+    })
 }

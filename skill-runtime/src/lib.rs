@@ -5,7 +5,7 @@ mod skill;
 
 pub use embed_skill_format::DrawingPart;
 pub use embed_skill_format::data::{
-    Code, Diagnostic, Embedding, Origin, Resource, printable, printable_line,
+    Code, Diagnostic, Embedding, Origin, Resource, printable, printable_json, printable_line,
 };
 pub use skill::locations::{project_skills_dir, user_skills_dir};
 pub use skill::meta::Meta;
@@ -37,8 +37,13 @@ mod install;
 #[cfg(feature = "extract")]
 pub use {
     disk::WriteError,
-    install::{InstallEntry, InstallReport, InstallStatus, Installer},
+    install::{InstallEntry, InstallReport, InstallStatus, Installer, RefreshReport},
 };
+
+#[cfg(feature = "clap")]
+mod command;
+#[cfg(feature = "clap")]
+pub use command::{CommandError, InstallArgs, SkillCommand};
 
 #[cfg(feature = "tools")]
 mod tools;

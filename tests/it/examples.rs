@@ -35,6 +35,8 @@ fn example(name: &str, tree: &Tree) -> Command {
     command
         .current_dir(tree.root())
         .env("HOME", tree.root())
+        .env("USERPROFILE", tree.root())
+        .env_remove("CLAUDE_CONFIG_DIR")
         .env("XDG_CACHE_HOME", tree.path("cache"));
     command
 }
@@ -42,7 +44,10 @@ fn example(name: &str, tree: &Tree) -> Command {
 #[test]
 fn every_example_has_a_test() {
     let files = std::fs::read_dir("examples").unwrap().map(|entry| entry.unwrap().path());
-    for name in files.map(|file| file.file_stem().unwrap().to_str().unwrap().to_owned()) {
+    for name in files
+        .filter(|file| file.is_file())
+        .map(|file| file.file_stem().unwrap().to_str().unwrap().to_owned())
+    {
         assert!(include_str!("examples.rs").contains(&format!("example({name:?}")), "{name}");
     }
 }
@@ -73,6 +78,33 @@ async fn ask() {
         "Data loss."
     );
     assert_contains(&server.received()[1].body, "Must be fixed");
+}
+
+#[test]
+fn tool() {
+    let tree = Tree::new();
+    let tool = |args: &str| {
+        let output = example("tool", &tree).args(args.split(' ')).output().unwrap();
+        (
+            output.status.code().unwrap(),
+            String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+        )
+    };
+    assert_eq!(tool("greet Ada --shout"), (0, "Hello, ADA!\n".into()));
+    assert_contains(tool("skill list").1, "greeting: Greets people");
+    assert_eq!(
+        tool("skill show greeting").1,
+        include_str!("../../examples/tool-skills/greeting/SKILL.md")
+    );
+    assert_contains(tool("skill show greting").1, "did you mean \"greeting\"?");
+    assert_eq!((tool("skill status").0, tree.root().read_dir().unwrap().count()), (1, 0));
+
+    tree.write(".claude/settings.json", "{}");
+    assert_contains(tool("skill install").1, "skills (claude-code)\n  greeting: installed");
+    let (code, status) = tool("skill status --json");
+    let status: serde_json::Value = serde_json::from_str(&status).unwrap();
+    assert_eq!((code, &status["folders"][1]["skills"][0]["status"]), (0, &"current".into()));
+    assert_eq!(tool("skill uninstall").1.matches("greeting: removed").count(), 2);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The result of `check` as JSON. Its shape is documented, and only ever gains fields.
 
-use embed_skill::{Diagnostic, Report, printable};
+use embed_skill::{Diagnostic, Report, printable_json};
 use serde_json::{Value, json};
 
 use super::Summary;
@@ -12,16 +12,7 @@ pub(super) fn document(reports: &[Report], summary: &Summary) -> String {
         "skills": Value::from_iter(reports.iter().map(report)),
         "summary": { "skills": skills, "failed": failed, "errors": errors, "warnings": warnings },
     });
-    let mut text = String::new();
-    // JSON lets through some characters that a terminal obeys.
-    for c in format!("{document:#}\n").chars() {
-        if c > '~' && !printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
-            text += &format!("\\u{:04x}", u32::from(c));
-        } else {
-            text.push(c);
-        }
-    }
-    text
+    printable_json(&format!("{document:#}\n"))
 }
 
 fn report(report: &Report) -> Value {

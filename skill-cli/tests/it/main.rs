@@ -52,9 +52,14 @@ impl Place {
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_embed-skill"));
         command.args(arguments.split(' ')).current_dir(self.0.path());
-        for name in
-            ["NO_COLOR", "CLICOLOR_FORCE", "XDG_CACHE_HOME", "OPENAI_API_KEY", "EMBED_SKILL_MODEL"]
-        {
+        for name in [
+            "NO_COLOR",
+            "CLICOLOR_FORCE",
+            "XDG_CACHE_HOME",
+            "OPENAI_API_KEY",
+            "EMBED_SKILL_MODEL",
+            "CLAUDE_CONFIG_DIR",
+        ] {
             command.env_remove(name);
         }
         command.env("HOME", self.0.path()).env("USERPROFILE", self.0.path());

@@ -28,6 +28,72 @@ fn install_and_uninstall() {
     assert!(place.read("other/demo/SKILL.md").is_some());
 }
 
+#[test]
+fn each_agent_that_is_present_gets_a_copy_once() {
+    let place = Place::new();
+    place
+        .skill("src/demo", "description: d")
+        .write(".kiro/settings", "")
+        .write(".codex/config.toml", "");
+    let has = |folder: &str| place.read(&format!("{folder}/skills/demo/SKILL.md")).is_some();
+    let moved = place.0.path().join("moved");
+    crate::finish(place.command("install src").env("CLAUDE_CONFIG_DIR", moved), "")
+        .expect(0, &["(codex)", "(kiro)"]);
+    assert_eq!(
+        [".agents", ".kiro", "moved", ".claude", ".config/agents"].map(has),
+        [true, true, true, false, false]
+    );
+    place.run("install src --agent amp").expect(0, &["(amp)"]);
+    assert!(has(".config/agents"));
+
+    #[cfg(unix)]
+    {
+        let linked = Place::new();
+        linked
+            .skill("src/demo", "description: d")
+            .write(".claude/a", "")
+            .write(".kiro/skills/a", "");
+        let link =
+            |target, path| std::os::unix::fs::symlink(target, linked.0.path().join(path)).unwrap();
+        link("../.agents/skills", ".claude/skills");
+        link("../../.agents/skills/demo", ".kiro/skills/demo");
+        assert_eq!(
+            linked.run("install src").expect(0, &["(claude-code)"]).stdout.matches("demo").count(),
+            1
+        );
+    }
+}
+
+#[test]
+fn a_project_is_its_repository_and_its_copies_never_stand_in_for_their_source() {
+    let place = Place::new();
+    place.write("repo/.git", "").write("repo/.claude/settings.json", "{}");
+    let run = |arguments, folder| {
+        crate::finish(place.command(arguments).current_dir(place.0.path().join(folder)), "")
+    };
+    place.skill("repo/tools/demo", "description: old");
+    run("install demo --project", "repo/tools").expect(0, &["demo: installed"]);
+    place.skill("repo/tools/demo", "description: new");
+    run("status . --project", "repo").expect(1, &["demo: out of date"]);
+    run("install . --project", "repo").expect(0, &["demo: updated"]);
+    run("status . --project", "repo").expect(0, &["demo: current"]);
+    assert_eq!(
+        place.read("repo/.claude/skills/demo/SKILL.md"),
+        place.read("repo/tools/demo/SKILL.md")
+    );
+
+    place.skill("repo/more/demo", "description: a rival");
+    run("install .", "repo").expect(1, &["duplicate-name"]);
+    assert_eq!(place.read(".agents/skills/demo/SKILL.md"), None);
+}
+
+#[test]
+fn the_command_ships_a_skill_of_its_own() {
+    let place = Place::new();
+    place.run("skill install").expect(0, &["embed-skill: installed"]);
+    place.run("check .agents/skills").expect(0, &["1 skill passed: 0 errors, 0 warnings"]);
+}
+
 #[tokio::test]
 async fn serve_speaks_mcp_on_standard_streams() {
     let place = Place::new();

@@ -1,0 +1,235 @@
+//! Holding the command lines in a skill to the program's own clap definition.
+
+use std::fmt;
+use std::ops::Range;
+
+use embed_skill_format::data::Level;
+use embed_skill_format::markdown::{self, Piece};
+use embed_skill_format::{Fault, Source};
+
+use super::judge::Judge;
+use super::shell::{self, Word};
+use crate::{Code, Diagnostic, Origin, Skill, SkillSet};
+
+const SHELLS: [&str; 13] = [
+    "bash",
+    "bat",
+    "cmd",
+    "fish",
+    "ksh",
+    "nu",
+    "powershell",
+    "ps1",
+    "pwsh",
+    "sh",
+    "shell",
+    "shellscript",
+    "zsh",
+];
+/// In these, only a line with a prompt is a command.
+const TRANSCRIPTS: [&str; 7] =
+    ["console", "plaintext", "shell-session", "shellsession", "terminal", "text", "txt"];
+/// What may stand before the program's name.
+const LEADERS: [&str; 16] = [
+    "!", "{", "command", "do", "elif", "else", "env", "exec", "if", "nohup", "sudo", "then",
+    "time", "until", "while", "xargs",
+];
+/// After the program's name, these make the line a sentence or a setting.
+const NOT_COMMANDS: [&str; 14] = [
+    "-", "=", "and", "are", "can", "does", "has", "is", "requires", "supports", "uses", "was",
+    "will", "—",
+];
+
+/// The command lines of a skill that the program would refuse.
+///
+/// `Display` draws them as rustc would, and so does `Debug`, which is what a failed test prints.
+pub struct CommandError(Vec<Diagnostic>);
+
+impl CommandError {
+    /// One for each faulty command line, with the code `unknown-command`.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.0
+    }
+}
+
+impl fmt::Display for CommandError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a skill has command lines that the program would refuse")?;
+        self.0.iter().try_for_each(|diagnostic| write!(f, "\n\n{diagnostic}"))
+    }
+}
+
+impl fmt::Debug for CommandError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for CommandError {}
+
+impl Skill {
+    /// [`SkillSet::check_commands`] for one skill.
+    ///
+    /// # Errors
+    ///
+    /// With every command line that is wrong.
+    pub fn check_commands(&self, command: &clap::Command) -> Result<(), CommandError> {
+        SkillSet::from(self).check_commands(command)
+    }
+}
+
+impl SkillSet {
+    /// Checks that each command line for this program names real sub-commands, flags and values.
+    ///
+    /// It reads the code spans and the shell blocks of every Markdown file. A fragment that lacks
+    /// required arguments is fine, and so are placeholders such as `<file>`. Call it in a test.
+    ///
+    /// ```
+    /// use clap::{Command, arg};
+    /// use embed_skill::Skill;
+    ///
+    /// let tool = Command::new("tool").subcommand(Command::new("sync").arg(arg!(--force)));
+    /// let skill = Skill::builder("tool", "Syncs.").instructions("Run `tool sync --froce`.").build()?;
+    ///
+    /// let error = skill.check_commands(&tool).unwrap_err();
+    /// assert_eq!(error.diagnostics()[0].help(), "did you mean `--force`?");
+    /// # Ok::<(), embed_skill::LoadError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// With every command line that is wrong.
+    pub fn check_commands(&self, command: &clap::Command) -> Result<(), CommandError> {
+        let (mut judge, mut diagnostics) = (Judge::new(command), Vec::new());
+        for skill in self {
+            let folder = match skill.origin() {
+                Origin::Embedded(_) => {
+                    skill.0.source.strip_prefix("embedded:").unwrap_or(&skill.0.source)
+                }
+                _ => &skill.0.source,
+            };
+            for file in skill.resources().iter().filter(|file| file.is_markdown()) {
+                let faults = check_file(file.text().unwrap_or_default(), &mut judge);
+                diagnostics.extend(
+                    faults.into_iter().map(|fault| {
+                        fault.in_file(file.path()).into_diagnostic(Level::Error, folder)
+                    }),
+                );
+            }
+        }
+        if diagnostics.is_empty() { Ok(()) } else { Err(CommandError(diagnostics)) }
+    }
+}
+
+/// A code span, or a block that may hold commands.
+struct Snippet<'a> {
+    /// `None` for a code span.
+    language: Option<&'a str>,
+    start: usize,
+    lines: Vec<Range<usize>>,
+}
+
+fn check_file(text: &str, judge: &mut Judge) -> Vec<Fault> {
+    let mut snippets: Vec<Snippet<'_>> = Vec::new();
+    markdown::scan(text, &mut |piece| match (piece, snippets.last_mut()) {
+        (Piece::CodeLine { block, text, .. }, Some(open))
+            if open.start == block && open.language.is_some() =>
+        {
+            open.lines.push(text)
+        }
+        (Piece::CodeLine { language, block, text }, _) => {
+            snippets.push(Snippet { language: Some(language), start: block, lines: vec![text] })
+        }
+        (Piece::CodeSpan(span), _) => {
+            snippets.push(Snippet { language: None, start: span.start, lines: vec![span] })
+        }
+        _ => {}
+    });
+    let (source, mut faults) = (Source::new(text), Vec::new());
+    for snippet in &snippets {
+        let Some((script, may_hold_prose)) = snippet.script(text) else { continue };
+        for words in shell::commands(&script) {
+            let Some(arguments) = arguments(&words, judge) else { continue };
+            let Some(mistake) = judge.mistake(arguments) else { continue };
+            let span = mistake.word.span;
+            // A list of commands often has a remark after each, set off by some spaces.
+            let is_set_off = script[..script.floor_char_boundary(span.start)].ends_with("  ")
+                && !mistake.word.text.starts_with('-');
+            if !(may_hold_prose && (mistake.is_extra || is_set_off)) {
+                let excerpt = source.excerpt(snippet.start + span.start..snippet.start + span.end);
+                faults.push(
+                    Fault::new(Code::UnknownCommand, mistake.message, mistake.help).at(excerpt),
+                );
+            }
+        }
+    }
+    faults
+}
+
+impl Snippet<'_> {
+    /// The text from `start` on, with spaces for all that is no command, and whether it may still hold prose.
+    fn script(&self, text: &str) -> Option<(String, bool)> {
+        let language =
+            self.language.map(|word| word.split([',', '{']).next().unwrap_or(word).to_lowercase());
+        let is_one_of =
+            |names: &[&str]| language.as_deref().is_some_and(|language| names.contains(&language));
+        let is_unlabelled = is_one_of(&[""]);
+        if language.is_some() && !is_unlabelled && !is_one_of(&SHELLS) && !is_one_of(&TRANSCRIPTS) {
+            return None;
+        }
+        let has_prompts = is_one_of(&TRANSCRIPTS)
+            || self.lines.iter().any(|line| after_prompt(&text[line.clone()]).is_some());
+        let (mut script, mut is_continued) = (String::new(), false);
+        for range in &self.lines {
+            let line = &text[range.clone()];
+            let command = match after_prompt(line) {
+                _ if is_continued => line.strip_prefix("> ").unwrap_or(line),
+                Some(command) => command,
+                // It is output.
+                None if has_prompts => "",
+                None => line,
+            };
+            is_continued =
+                command.trim_end().ends_with(['\\', '|']) || command.trim_end().ends_with("&&");
+            script +=
+                &" ".repeat((range.end - command.len() - self.start).saturating_sub(script.len()));
+            // A code span may be wrapped, and is one line all the same.
+            script += &command.replace(['\r', '\n'], " ");
+            script.push('\n');
+        }
+        Some((script, is_unlabelled && !has_prompts))
+    }
+}
+
+/// What follows `$ `, `% `, `me@host:~$ ` or `PS> `.
+fn after_prompt(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let (prompt, rest) = line.strip_prefix("PS ").unwrap_or(line).split_once(' ')?;
+    let is_bare = matches!(prompt, "$" | "%" | "❯" | "PS>");
+    let is_long = (prompt.contains(['@', ':']) || prompt.starts_with(['~', '(']))
+        && prompt.ends_with(['$', '>', '#'])
+        && !prompt.contains('<');
+    (is_bare || is_long).then_some(rest)
+}
+
+/// The words after the program's name, if `words` run the program.
+fn arguments<'a>(words: &'a [Word], judge: &Judge) -> Option<&'a [Word]> {
+    let is_assignment = |word: &str| {
+        word.split_once('=')
+            .is_some_and(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || c == '_'))
+    };
+    let leads = |(position, word): &(usize, &Word)| {
+        LEADERS.contains(&&*word.text)
+            || is_assignment(&word.text)
+            || (*position > 0 && word.text.starts_with('-'))
+    };
+    let (position, program) = words.iter().enumerate().find(|entry| !leads(entry))?;
+    let arguments = &words[position + 1..];
+    let is_version = |word: &str| {
+        word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit()) && word.contains('.')
+    };
+    let is_sentence = arguments
+        .first()
+        .is_some_and(|first| NOT_COMMANDS.contains(&&*first.text) || is_version(&first.text));
+    (judge.is_program(&program.text) && !is_sentence).then_some(arguments)
+}
