@@ -30,9 +30,13 @@ mod parallel;
 #[cfg(feature = "read")]
 mod reader;
 
+#[cfg(feature = "zip")]
+pub use files::archive::write::write_archive;
+
 #[cfg(feature = "read")]
 pub use {
     checks::folder_name::folder_name,
+    checks::links::links_out_of,
     files::disk::Disk,
     files::left_out::{LeftOut, Reason},
     files::limits::Limits,

@@ -4,6 +4,7 @@ use crate::data::{Class, Code, Diagnostic, Level};
 use crate::files::filter::Filter;
 use crate::files::globs::Globs;
 use crate::files::limits::Limits;
+use crate::frontmatter::Dialect;
 use crate::report::fault::Fault;
 use crate::suggest::nearest;
 
@@ -20,6 +21,10 @@ pub struct Options {
     pub exclude: Vec<String>,
     /// Globs to keep, although a default rule leaves them out.
     pub include: Vec<String>,
+    /// The agent whose own fields are known too, such as `claude-code`.
+    pub dialect: Option<String>,
+    /// More fields to accept, with any value.
+    pub fields: Vec<String>,
     /// Follow links inside a skill.
     pub follow_links: bool,
     /// Leave no file out as a secret or as litter. This is for a skill that was read before.
@@ -35,7 +40,7 @@ pub enum Purpose {
     Load,
     /// The skill, with advice.
     Embed,
-    /// The verdict and advice alone. The skill has no instructions or files.
+    /// The verdict and advice alone. The skill's instructions and files are empty.
     Check,
 }
 
@@ -46,6 +51,7 @@ pub struct Reader {
     allow: Vec<Code>,
     deny: Vec<Code>,
     pub(crate) filter: Filter,
+    pub(crate) dialect: Dialect,
     pub(crate) follow_links: bool,
     pub(crate) limits: Limits,
     pub(crate) purpose: Purpose,
@@ -74,6 +80,7 @@ impl Reader {
                 include: Globs::new(&options.include)?,
                 keeps_every_file: options.keep_every_file,
             },
+            dialect: Dialect::new(options.dialect.as_deref(), &options.fields)?,
             follow_links: options.follow_links,
             limits: options.limits,
             purpose,
@@ -85,6 +92,10 @@ impl Reader {
             Class::Fatal => Level::Error,
             _ if self.deny.contains(&code) => Level::Error,
             _ if self.allow.contains(&code) => Level::Allowed,
+            // A lenient call embeds other people's skills, and a guess must not fill each build's log.
+            _ if code == Code::MissingFile && self.lenient && self.purpose == Purpose::Embed => {
+                Level::Allowed
+            }
             Class::Strict if !self.lenient => Level::StrictError,
             Class::Strict | Class::Skip | Class::Advice => Level::Warning,
         }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::checks::siblings::LinkOut;
 use crate::checks::{self, Subject};
 use crate::data::{Class, Contents, Diagnostic, Instructions, SKILL_MD, SkillData, path};
 use crate::files::tree::{Folder, Tree};
@@ -19,6 +20,8 @@ use crate::{LeftOut, Purpose, Reader};
 pub struct Reading {
     /// The folder that was read.
     pub directory: PathBuf,
+    /// What diagnostics call it.
+    pub(crate) label: String,
     /// How SKILL.md is spelt in that folder.
     pub main_file: String,
     /// The skill, unless a diagnostic is an error. It is in an `Arc` already, so that the loader
@@ -32,15 +35,20 @@ pub struct Reading {
     pub duplicate_name: Option<String>,
     /// The first I/O error behind a diagnostic.
     pub cause: Option<io::Error>,
+    /// The links that only the whole set can judge.
+    pub(crate) links_out: Vec<LinkOut>,
 }
 
 impl Reader {
     /// Reads the skill in the folder at `path`, which diagnostics and `skill_source` call `label`.
     pub fn read(&self, tree: &dyn Tree, path: &Path, label: &str) -> Reading {
-        match tree.open(path) {
-            Ok(folder) => self.read_open(Place { tree, path, within_set: "", label }, &*folder),
-            Err(cause) => self.refuse(Fault::unopened(cause), path, label),
-        }
+        let place = Place { tree, path, within_set: "", is_found: false, label };
+        let mut readings = match tree.open(path) {
+            Ok(folder) => vec![self.read_open(place, &*folder)],
+            Err(cause) => self.read_other(place, cause, false),
+        };
+        self.check_links_between(&mut readings);
+        readings.remove(0)
     }
 
     /// The reading of a folder that has `fault`, and so cannot be read at all.
@@ -50,8 +58,10 @@ impl Reader {
 
     pub(crate) fn read_open(&self, place: Place<'_>, folder: &dyn Folder) -> Reading {
         let mut files = walk::gather(self, place, folder);
-        let parsed = self.parse_and_check(place, &mut files);
+        let mut links_out = Vec::new();
+        let parsed = self.parse_and_check(place, &mut files, &mut links_out);
         let mut reading = self.conclude(&mut files, place.path, place.label);
+        reading.links_out = links_out;
         if !reading.diagnostics.iter().any(Diagnostic::is_error) {
             reading.skill = parsed
                 .map(|parsed| Arc::new(self.assemble(place, parsed, files, &reading.diagnostics)));
@@ -64,24 +74,26 @@ impl Reader {
         &self,
         place: Place<'_>,
         files: &mut Gathered,
+        links_out: &mut Vec<LinkOut>,
     ) -> Option<(Fields, Instructions)> {
         let Gathered { resources, faults, is_complete, .. } = files;
         let position = path::find(resources, SKILL_MD).ok()?;
         let text =
             frontmatter::text_of(&resources[position]).map_err(|fault| faults.push(fault)).ok()?;
         let source = Source::new(text);
-        let Document { fields, body } = frontmatter::read(&source, &self.limits, faults)?;
+        let Document { fields, frontmatter, body } = frontmatter::read(&source, self, faults)?;
 
         let subject = Subject {
             place,
             source: &source,
             fields: fields.as_ref(),
+            frontmatter,
             body: body.clone(),
             resources,
         };
         faults.extend(checks::rules(&subject));
         if *is_complete && self.gives_advice() {
-            faults.extend(checks::advice(&subject));
+            faults.extend(checks::advice(&subject, links_out));
         }
         Some((fields?, instructions(text, position, body)))
     }
@@ -95,12 +107,14 @@ impl Reader {
         let left_out = std::mem::take(&mut files.left_out);
         Reading {
             directory: path.to_owned(),
+            label: label.to_owned(),
             main_file,
             skill: None,
             diagnostics,
             left_out,
             duplicate_name: None,
             cause,
+            links_out: Vec::new(),
         }
     }
 
@@ -111,14 +125,15 @@ impl Reader {
         files: Gathered,
         diagnostics: &[Diagnostic],
     ) -> SkillData {
-        let Fields { name, name_span: _, description, license, compatibility, allowed_tools, meta } =
-            fields;
+        let Fields { name, description, license, compatibility, allowed_tools, meta, .. } = fields;
         let warnings = diagnostics.iter().filter(|found| found.kind().class() != Class::Advice);
-        let (instructions, mut resources) = match self.purpose {
+        let (mut instructions, mut resources) = (instructions, files.resources);
+        if self.purpose == Purpose::Check {
             // A check of many skills would otherwise hold all of them in memory.
-            Purpose::Check => (Instructions::Apart(Contents::Text("".into())), Vec::new()),
-            Purpose::Load | Purpose::Embed => (instructions, files.resources),
-        };
+            let nothing = || Contents::Text("".into());
+            instructions = Instructions::Apart(nothing());
+            resources.iter_mut().for_each(|file| file.0.contents = nothing());
+        }
         resources.shrink_to_fit();
         SkillData {
             name: 0..name.len(),

@@ -1,5 +1,7 @@
 //! "Did you mean…?"
 
+use crate::data::Resource;
+
 /// Edit distance is quadratic, and nobody mistypes their way to a name this long.
 const MAX_TYPED_BYTES: usize = 256;
 
@@ -45,7 +47,17 @@ impl Suggester {
         near.into_iter().take(3).map(|(_, name)| name).collect()
     }
 
+    /// "Did you mean…?" for a path that is none of `resources`.
+    pub fn help(&mut self, typed: &str, resources: &[Resource]) -> Option<String> {
+        let near = *self.nearest(typed, resources.iter().map(Resource::path)).first()?;
+        let cause = if differs_in_composition(typed, near) { COMPOSITION_NOTE } else { "" };
+        Some(format!("did you mean `{near}`?{cause}"))
+    }
+
     fn distance(&mut self, typed: &str, candidate: &str) -> Option<usize> {
+        if differs_in_composition(typed, candidate) {
+            return Some(0);
+        }
         let (typed_folder, typed_name) = typed.rsplit_once('/').unwrap_or(("", typed));
         let (folder, name) = candidate.rsplit_once('/').unwrap_or(("", candidate));
         let edits = if stem(typed_name) == stem(name) {
@@ -61,6 +73,30 @@ impl Suggester {
         };
         Some(2 * edits + usize::from(typed_folder != folder))
     }
+}
+
+/// What to add to a suggestion that [`differs_in_composition`].
+pub const COMPOSITION_NOTE: &str =
+    " One spelling is decomposed (Unicode NFD): its accents are characters of their own";
+
+/// Whether one text has a letter and its marks wherever the other has a single character, as `é`
+/// has on old macOS disks. Telling that the marks are the right ones would take Unicode's tables.
+pub fn differs_in_composition(a: &str, b: &str) -> bool {
+    // Accents, the voicing marks of kana, and the vowels and finals of Hangul.
+    let is_mark = |c: &char| matches!(c, '\u{300}'..='\u{36f}' | '\u{3099}' | '\u{309a}' | '\u{1160}'..='\u{11ff}');
+    let is_decomposed_form = |decomposed: &str, composed: &str| {
+        let (mut letters, mut others) = (decomposed.chars().peekable(), composed.chars());
+        while let Some(letter) = letters.next() {
+            let has_marks = std::iter::from_fn(|| letters.next_if(is_mark)).count() > 0;
+            let is_match =
+                |other: char| if has_marks { !other.is_ascii() } else { other == letter };
+            if !others.next().is_some_and(is_match) {
+                return false;
+            }
+        }
+        others.next().is_none()
+    };
+    !a.is_ascii() && a != b && (is_decomposed_form(a, b) || is_decomposed_form(b, a))
 }
 
 /// A shared start adds no edits, and the files of one folder often have a long one.

@@ -6,8 +6,17 @@ use proc_macro2::{Ident, TokenTree};
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, LitInt, LitStr, Result, Token, bracketed};
 
-const NAMES: [&str; 7] =
-    ["lenient", "follow_links", "compress", "allow", "deny", "exclude", "include"];
+const NAMES: [&str; 9] = [
+    "lenient",
+    "follow_links",
+    "compress",
+    "allow",
+    "deny",
+    "exclude",
+    "include",
+    "dialect",
+    "fields",
+];
 
 pub(crate) struct Args {
     /// `$crate`: the runtime crate, under whatever name the caller knows it.
@@ -54,6 +63,11 @@ impl Args {
             "deny" => options.deny.extend(list(input)?),
             "exclude" => options.exclude.extend(list(input)?),
             "include" => options.include.extend(list(input)?),
+            "fields" => options.fields.extend(list(input)?),
+            "dialect" => {
+                input.parse::<Token![=]>()?;
+                options.dialect = Some(input.parse::<LitStr>()?.value());
+            }
             other => {
                 let mut limits = options.limits.by_name();
                 let Some((_, limit)) = limits.iter_mut().find(|(known, _)| *known == other) else {

@@ -8,7 +8,7 @@ use quote::quote;
 use crate::args::Args;
 use crate::root::Root;
 use crate::rustc::Build;
-use crate::store::Store;
+use crate::store::{Store, includable};
 use crate::{report, tokens, watch};
 
 #[derive(Clone, Copy)]
@@ -64,7 +64,12 @@ fn embed(args: &Args, root: &Root, target: Target, readings: &[Reading]) -> Toke
     } else {
         store
     };
-    let listing = store.list_other_files();
+    let mut listing = store.list_other_files();
+    if let Some(archive) = includable(&root.path).filter(|_| root.path.is_file()) {
+        listing.extend(quote!(
+            const _: &[u8] = ::core::include_bytes!(#archive);
+        ));
+    }
     let mut strings = tokens::NamesAndDescriptions::default();
     let data: Vec<TokenStream> = skills
         .iter()

@@ -22,8 +22,10 @@ pub(crate) fn message(diagnostic: &Diagnostic) -> String {
 ///
 /// Using something deprecated is the only way for a macro to warn on stable Rust.
 pub(crate) fn warning(diagnostic: &Diagnostic, span: Span) -> Option<TokenStream> {
-    let should_warn =
-        diagnostic.0.level == Level::Warning && diagnostic.0.code.class() != Class::Strict;
+    let should_warn = match diagnostic.0.level {
+        Level::Warning => diagnostic.0.code.class() != Class::Strict,
+        level => level == Level::Mistake,
+    };
     let note = should_warn.then(|| message(diagnostic))?;
     let usage = quote_spanned!(span=> SKILL_WARNING);
     Some(quote::quote! {

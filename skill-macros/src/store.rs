@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use embed_skill_format::data::{Contents, Instructions, SKILL_MD, SkillData};
+use embed_skill_format::data::{Contents, Instructions, Origin, SKILL_MD, SkillData};
 use embed_skill_format::{Reading, sort_by};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -10,7 +10,7 @@ use quote::{format_ident, quote};
 /// One distinct run of bytes.
 pub(crate) struct Piece<'a> {
     pub(crate) contents: &'a Contents,
-    /// The files that hold it. Normalised instructions are in none.
+    /// The files that hold it. Normalised instructions, and the files of an archive, are in none.
     pub(crate) files: Vec<PathBuf>,
     /// Whether an agent needs it first: SKILL.md, or the instructions in it.
     #[cfg_attr(not(feature = "compress"), expect(dead_code))]
@@ -33,11 +33,12 @@ impl<'a> Store<'a> {
     pub(crate) fn new(skills: &[(&Reading, &'a SkillData)]) -> Self {
         let mut uses = Vec::new();
         for (reading, skill) in skills {
+            let is_on_disk = matches!(skill.origin, Origin::Folder(_));
             for resource in skill.resources() {
                 let (path, contents) = (resource.path(), &resource.0.contents);
                 let is_main = path == SKILL_MD;
                 let file = reading.directory.join(if is_main { &reading.main_file } else { path });
-                uses.push((contents, Some(file), is_main));
+                uses.push((contents, is_on_disk.then_some(file), is_main));
             }
             if let Instructions::Apart(contents) = &skill.instructions {
                 uses.push((contents, None, true));

@@ -8,6 +8,7 @@ use crate::files::tree::Tree;
 use crate::files::walk::Place;
 use crate::frontmatter::Fields;
 use crate::report::fault::Fault;
+use crate::suggest::{COMPOSITION_NOTE, differs_in_composition};
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
     let Some(Fields { name, name_span: Some(span), .. }) = subject.fields else {
@@ -16,13 +17,19 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
     let Place { tree, path, .. } = subject.place;
     // A link goes by its own name and by its target's, and `.` only by the latter.
     let is_named = |path: &Path| path.file_name().is_some_and(|folder| folder == name.as_str());
-    if is_named(path) || tree.real_path(path).is_some_and(|real| is_named(&real)) {
+    if !tree.is_named(path)
+        || is_named(path)
+        || tree.real_path(path).is_some_and(|real| is_named(&real))
+    {
         return Vec::new();
     }
     // Files that were given in code may have no folder.
     let Some(folder) = folder_name(tree, path) else { return Vec::new() };
     let message = format!("the name is `{name}`, but the folder is `{folder}`");
-    let fault = Fault::new(Code::NameMismatch, message, "rename one of them to match the other");
+    let cause =
+        if differs_in_composition(name, &folder) { [".", COMPOSITION_NOTE] } else { ["", ""] };
+    let help = format!("rename one of them to match the other{}", cause.concat());
+    let fault = Fault::new(Code::NameMismatch, message, help);
     vec![fault.at(subject.source.excerpt(span.clone()))]
 }
 

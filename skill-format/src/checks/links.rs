@@ -2,89 +2,90 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::Subject;
-use crate::data::{Code, Resource, path};
+use super::siblings::LinkOut;
+use super::{MAX_REPORTED, Page, scan_pages};
+use crate::data::{Code, Resource, SKILL_MD, path};
 use crate::files::secrets::mask_tokens;
-use crate::markdown::{self, Piece};
+use crate::markdown::Piece;
 use crate::report::fault::Fault;
 use crate::suggest::Suggester;
 
-/// A longer list helps nobody.
-const MAX_REPORTED_LINKS: usize = 100;
+pub(super) struct Links<'a> {
+    resources: &'a [Resource],
+    suggester: Suggester,
+    pub(super) faults: Vec<Fault>,
+    pub(super) out: Vec<LinkOut>,
+}
 
-pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
-    let Subject { source, body, resources, .. } = subject;
-    let text = &source.text[body.clone()];
-    let (mut faults, mut suggester) = (Vec::new(), Suggester::default());
-    markdown::scan(text, &mut |piece| {
+impl<'a> Links<'a> {
+    pub(super) fn new(resources: &'a [Resource]) -> Self {
+        Self { resources, suggester: Suggester::default(), faults: Vec::new(), out: Vec::new() }
+    }
+
+    pub(super) fn visit(&mut self, page: &Page<'_>, piece: &Piece<'_>) {
         let Piece::Link { span, target } = piece else { return };
-        let target = &text[target];
-        let fault = match resolve(target, resources) {
-            _ if faults.len() == MAX_REPORTED_LINKS => return,
-            Target::Fine => return,
-            Target::Outside => {
-                let help = "copy the file into the skill: nothing outside it is shipped";
-                Fault::new(
-                    Code::OutsideLink,
-                    format!("`{}` is outside the skill", mask_tokens(target)),
-                    help,
-                )
-            }
-            Target::Missing(path) => {
-                let help =
-                    match suggester.nearest(&path, resources.iter().map(Resource::path)).first() {
-                        Some(near) => format!("did you mean `{near}`?"),
-                        None => "add the file, or remove the link".to_owned(),
-                    };
-                Fault::new(
-                    Code::BrokenLink,
-                    format!("the skill has no `{}`", mask_tokens(&path)),
-                    help,
-                )
-            }
-        };
-        faults.push(fault.at(source.excerpt(body.start + span.start..body.start + span.end)));
-    });
-    faults
-}
-
-enum Target {
-    Fine,
-    Outside,
-    Missing(String),
-}
-
-fn resolve(url: &str, resources: &[Resource]) -> Target {
-    let url = url.split(['#', '?']).next().unwrap_or(url);
-    let has_scheme = url.split_once(':').is_some_and(|(scheme, _)| !scheme.contains('/'));
-    // `{baseDir}/a.md` and `$DIR/a.md` are filled in by some agents.
-    if has_scheme || url.starts_with("//") || url.starts_with(['{', '$']) {
-        return Target::Fine;
-    }
-    if url.starts_with(['/', '~']) {
-        return Target::Outside;
-    }
-    let url = unescaped(url);
-    let decoded = percent_decode_str(&url).decode_utf8_lossy();
-    let mut segments = Vec::new();
-    for segment in decoded.split('/') {
-        match segment {
-            "" | "." => {}
-            ".." if segments.pop().is_none() => return Target::Outside,
-            ".." => {}
-            name => segments.push(name),
+        if self.faults.len() + self.out.len() == MAX_REPORTED {
+            return;
+        }
+        let written = &page.markdown()[target.clone()];
+        let Some(target) = missing_target(page, written, self.resources) else { return };
+        if is_outside(&target) {
+            let message = format!("`{}` is outside the skill", mask_tokens(written));
+            let help = "copy the file into the skill: nothing outside it is shipped";
+            let fault = page.place(Fault::new(Code::OutsideLink, message, help), span);
+            self.out.push(LinkOut { target, fault });
+        } else {
+            let help = self.suggester.help(&target, self.resources);
+            let help = help.unwrap_or_else(|| "add the file, or remove the link".into());
+            let message = format!("the skill has no `{}`", mask_tokens(&target));
+            self.faults.push(page.place(Fault::new(Code::BrokenLink, message, help), span));
         }
     }
-    let target = segments.join("/");
-    let folder = format!("{target}/");
-    let next = resources.partition_point(|resource| resource.path() < folder.as_str());
-    let is_folder =
-        resources.get(next).is_some_and(|resource| resource.path().starts_with(&folder));
-    if target.is_empty() || is_folder || path::find(resources, &target).is_ok() {
-        Target::Fine
-    } else {
-        Target::Missing(target)
+}
+
+/// Where the links that leave a skill lead, from its folder. Each starts with `../`.
+pub fn links_out_of(resources: &[Resource]) -> Vec<String> {
+    let mut targets = Vec::new();
+    scan_pages(resources, 0, &mut |page, piece| {
+        if let Piece::Link { target, .. } = piece {
+            targets.extend(missing_target(page, &page.markdown()[target], resources));
+        }
+    });
+    targets.retain(|target| target.starts_with("../"));
+    crate::sort_by(&mut targets, &Ord::cmp);
+    targets.dedup();
+    targets
+}
+
+fn is_outside(target: &str) -> bool {
+    target.starts_with(['/', '~']) || target.split('/').next() == Some("..")
+}
+
+/// Where `url` leads, from the skill's folder, if that should be in the skill and is not.
+fn missing_target(page: &Page<'_>, url: &str, resources: &[Resource]) -> Option<String> {
+    let url = unescaped(url.split(['#', '?']).next().unwrap_or(url));
+    let url = percent_decode_str(&url).decode_utf8_lossy();
+    let (folder, url) = match path::after_placeholder(&url) {
+        Some(rest) => ("", rest),
+        None => (page.folder(), &*url),
+    };
+    let has_scheme = url.split_once(':').is_some_and(|(scheme, _)| !scheme.contains('/'));
+    if has_scheme || url.starts_with("//") || url.starts_with(['{', '$']) {
+        return None;
     }
+    let is_absolute = url.starts_with(['/', '~']);
+    // Pages that were copied from a website link to its other pages.
+    let is_of_a_website = is_absolute || !url.rsplit('/').next()?.trim_matches('.').contains('.');
+    if is_of_a_website && page.path != SKILL_MD {
+        return None;
+    }
+    if is_absolute {
+        return Some(url.to_owned());
+    }
+    // Agents are told the skill's folder, so a path from there works in any page.
+    let target = path::resolve(folder, url);
+    (!path::holds(resources, &target) && !path::holds(resources, &path::resolve("", url)))
+        .then_some(target)
 }
 
 /// A link's target without Markdown's escapes, as in `a\_b.md` and `q&amp;a.md`.

@@ -1,17 +1,31 @@
 //! The rules that look at a whole skill, one in each file.
 
+mod crlf_script;
 pub(crate) mod folder_name;
-mod links;
+mod hidden_skills;
+mod hidden_text;
+mod lfs_pointer;
+mod link_as_text;
+pub(crate) mod links;
+mod mentions;
+mod missing_file;
 mod packaging;
+mod portability;
 mod possible_secret;
+pub(crate) mod siblings;
 
 use std::ops::Range;
 
-use crate::data::Resource;
+use self::siblings::LinkOut;
+use crate::data::{Resource, SKILL_MD};
 use crate::files::walk::Place;
 use crate::frontmatter::Fields;
+use crate::markdown::{self, Piece};
 use crate::report::fault::Fault;
 use crate::report::source::Source;
+
+/// The most faults of one kind that are reported for a skill. A longer list helps nobody.
+const MAX_REPORTED: usize = 100;
 
 /// The skill that is being checked.
 pub(crate) struct Subject<'a> {
@@ -20,24 +34,95 @@ pub(crate) struct Subject<'a> {
     pub(crate) source: &'a Source<'a>,
     /// `None` if the frontmatter is not readable.
     pub(crate) fields: Option<&'a Fields>,
+    /// Where the lines between the fences are in SKILL.md.
+    pub(crate) frontmatter: Range<usize>,
     /// Where the instructions are in SKILL.md.
     pub(crate) body: Range<usize>,
     /// Sorted by path.
     pub(crate) resources: &'a [Resource],
 }
 
+/// A Markdown file of the skill.
+struct Page<'a> {
+    path: &'a str,
+    source: Source<'a>,
+    /// Where the Markdown starts in `source`, after any frontmatter.
+    start: usize,
+}
+
 type Check = fn(&Subject<'_>) -> Vec<Fault>;
 
-/// The faults that can refuse a skill. Every reading looks for them.
+/// The faults that every reading looks for.
 pub(crate) fn rules(subject: &Subject<'_>) -> Vec<Fault> {
-    run(&[folder_name::check], subject)
+    run(
+        &[folder_name::check, lfs_pointer::check, link_as_text::check, hidden_skills::check],
+        subject,
+    )
 }
 
 /// The faults that only an author needs to hear of.
-pub(crate) fn advice(subject: &Subject<'_>) -> Vec<Fault> {
-    run(&[links::check, packaging::check, possible_secret::check], subject)
+pub(crate) fn advice(subject: &Subject<'_>, links_out: &mut Vec<LinkOut>) -> Vec<Fault> {
+    let checks = [
+        packaging::check,
+        possible_secret::check,
+        portability::check,
+        crlf_script::check,
+        hidden_text::check,
+    ];
+    let mut faults = run(&checks, subject);
+
+    // These two share one pass over the Markdown.
+    let mut links = links::Links::new(subject.resources);
+    let mut mentions = missing_file::Mentions::new(subject.resources);
+    scan_pages(subject.resources, subject.body.start, &mut |page, piece| {
+        links.visit(page, &piece);
+        mentions.visit(page, &piece);
+    });
+    faults.append(&mut links.faults);
+    faults.append(&mut mentions.faults());
+    *links_out = links.out;
+    faults
 }
 
 fn run(checks: &[Check], subject: &Subject<'_>) -> Vec<Fault> {
     checks.iter().flat_map(|check| check(subject)).collect()
+}
+
+/// Visits each piece of SKILL.md, from the offset `body`, and then of the other Markdown files.
+fn scan_pages(resources: &[Resource], body: usize, visit: &mut dyn FnMut(&Page<'_>, Piece<'_>)) {
+    let main = resources.iter().filter(|file| file.path() == SKILL_MD);
+    let others =
+        resources.iter().filter(|file| file.is_markdown() && is_about_the_skill(file.path()));
+    for file in main.chain(others) {
+        let (path, text) = (file.path(), file.text().unwrap_or_default());
+        let start = if path == SKILL_MD { body } else { 0 };
+        let page = Page { path, source: Source::new(text), start };
+        markdown::scan(page.markdown(), &mut |piece| visit(&page, piece));
+    }
+}
+
+/// A template, an example or another skill speaks of files that are not this skill's.
+fn is_about_the_skill(path: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    !["assets/", "template", "example", "fixture", "skill.md", "changelog"]
+        .iter()
+        .any(|part| path.contains(part))
+}
+
+impl<'a> Page<'a> {
+    fn markdown(&self) -> &'a str {
+        &self.source.text[self.start..]
+    }
+
+    /// The folder that holds the page. It is empty at the top.
+    fn folder(&self) -> &'a str {
+        self.path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+
+    /// Places `fault` at `span` of the Markdown.
+    fn place(&self, fault: Fault, span: &Range<usize>) -> Fault {
+        fault
+            .at(self.source.excerpt(self.start + span.start..self.start + span.end))
+            .in_file(self.path)
+    }
 }

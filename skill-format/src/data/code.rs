@@ -9,7 +9,7 @@ pub enum Class {
     Fatal,
     /// An error that lenient mode or `allow` turns into a warning.
     Strict,
-    /// A warning that a file was left out.
+    /// A warning that something was left out.
     Skip,
     /// A warning for the author. The loader looks for it only if it is denied.
     Advice,
@@ -51,7 +51,7 @@ impl Code {
         Self::ALL.iter().copied().find(|code| code.as_str() == name)
     }
 
-    /// Whether this is a warning that a file was left out of the skill.
+    /// Whether this is a warning that something was left out of a skill or a set.
     pub fn leaves_file_out(self) -> bool {
         self.class() == Class::Skip
     }
@@ -93,12 +93,18 @@ codes! {
     UnquotedValue "unquoted-value" Strict,
     TruncatedValue "truncated-value" Strict,
     FileNameCase "file-name-case" Strict,
+    LfsPointer "lfs-pointer" Strict,
     SkippedLink "skipped-link" Skip,
     SkippedSecret "skipped-secret" Skip,
     SkippedIgnored "skipped-ignored" Skip,
+    SkippedSkills "skipped-skills" Skip,
     UnportablePath "unportable-path" Skip,
     BrokenLink "broken-link" Advice,
     OutsideLink "outside-link" Advice,
     NotPackaged "not-packaged" Advice,
     PossibleSecret "possible-secret" Advice,
+    MissingFile "missing-file" Advice,
+    NotPortable "not-portable" Advice,
+    CrlfScript "crlf-script" Advice,
+    HiddenText "hidden-text" Advice,
 }

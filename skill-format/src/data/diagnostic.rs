@@ -45,6 +45,8 @@ pub enum Level {
     StrictError,
     /// It passes.
     Warning,
+    /// It passes, but looks so much like a mistake that no option silences it.
+    Mistake,
     /// It passes, and the caller asked not to be told.
     Allowed,
 }

@@ -10,6 +10,8 @@ pub enum Origin {
     Embedded(&'static Embedding),
     /// It was loaded from this folder. The path is absolute, and its links are not resolved.
     Folder(PathBuf),
+    /// It was loaded from this `.skill` or `.zip` file. The path is absolute.
+    Archive(PathBuf),
     /// The program gave its files: to the builder, `load_files`, `from_include_dir` or serde.
     Code,
 }

@@ -1,10 +1,14 @@
 //! Finding a resource by a path that someone typed.
 //!
-//! These are `const fn`s, so that `resource!` and a lookup at run time are the same code.
+//! The lookup is made of `const fn`s, so that `resource!` and a lookup at run time are the same code.
 
 use std::cmp::Ordering;
 
 use super::Resource;
+
+/// What authors write for the skill's folder, and agents fill in.
+pub const FOLDER_PLACEHOLDERS: [&str; 5] =
+    ["{baseDir}", "${CLAUDE_SKILL_DIR}", "$CLAUDE_SKILL_DIR", "${SKILL_DIR}", "$SKILL_DIR"];
 
 /// Why a lookup found nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +40,36 @@ pub const fn find(resources: &[Resource], path: &str) -> Result<usize, Miss> {
 pub fn normalize(path: &str) -> Option<String> {
     let segments = path.split('/').filter(|segment| !matches!(*segment, "" | "."));
     is_valid(path).then(|| segments.collect::<Vec<_>>().join("/"))
+}
+
+/// What follows a placeholder for the skill's folder, such as `{baseDir}/`, if `path` starts with one.
+pub fn after_placeholder(path: &str) -> Option<&str> {
+    FOLDER_PLACEHOLDERS
+        .iter()
+        .find_map(|placeholder| path.strip_prefix(placeholder)?.strip_prefix('/'))
+}
+
+/// `relative` as a path from the skill's folder, given the `folder` that it starts at. The `..` that
+/// lead out of the skill stay in front.
+pub fn resolve(folder: &str, relative: &str) -> String {
+    let mut names = Vec::new();
+    for name in folder.split('/').chain(relative.split('/')) {
+        match name {
+            "" | "." => {}
+            ".." if names.last().is_some_and(|last| *last != "..") => drop(names.pop()),
+            name => names.push(name),
+        }
+    }
+    names.join("/")
+}
+
+/// Whether `path`, in its normal form, is one of `resources` or a folder that holds one.
+pub fn holds(resources: &[Resource], path: &str) -> bool {
+    let folder = [path, "/"].concat();
+    let next = resources.partition_point(|resource| resource.path() < folder.as_str());
+    path.is_empty()
+        || resources.get(next).is_some_and(|resource| resource.path().starts_with(&folder))
+        || find(resources, path).is_ok()
 }
 
 /// Whether `path` could name a resource.

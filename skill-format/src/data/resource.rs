@@ -48,6 +48,15 @@ impl Resource {
         self.0.contents.bytes()
     }
 
+    /// The contents as other agents need them: SKILL.md starts at its first fence, with no
+    /// byte-order mark or blank line before it.
+    #[doc(hidden)]
+    pub fn portable_bytes(&self) -> &[u8] {
+        let bytes = self.bytes();
+        let is_main = self.path() == super::SKILL_MD;
+        &bytes[bytes.iter().position(|byte| !is_main || *byte == b'-').unwrap_or(0)..]
+    }
+
     /// The contents, if they are text: UTF-8 without NUL, and not a binary format such as PDF.
     pub fn text(&self) -> Option<&str> {
         self.0.contents.text()

@@ -1,5 +1,8 @@
 //! Which files of a tree belong to a skill, and which folders are skills.
 
+#[cfg(feature = "zip")]
+pub(crate) mod archive;
+pub(crate) mod checkout;
 pub(crate) mod disk;
 pub(crate) mod filter;
 pub(crate) mod globs;
@@ -10,6 +13,7 @@ pub(crate) mod listing;
 mod main_file;
 mod media;
 mod media_types;
+mod not_a_folder;
 mod search;
 pub(crate) mod secrets;
 pub mod tree;

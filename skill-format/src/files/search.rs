@@ -1,11 +1,14 @@
 //! The search that finds and reads every skill under a folder, in any tree.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use super::checkout;
 use super::filter::{Verdict, file_name, is_generated, is_litter};
 use super::left_out::Reason;
 use super::main_file::{is_main, is_misnamed_main};
+use super::not_a_folder::leads_to_folder;
 use super::tree::{Folder, Identity, Kind, Tree};
 use super::walk::Place;
 use crate::data::{Code, Level, RECEIPT};
@@ -36,7 +39,10 @@ impl Reader {
     ///
     /// Whatever may have been a skill but could not be read has a [`Reading`] without one.
     pub fn search(&self, tree: &dyn Tree, root: &Path, label: &str) -> Vec<Reading> {
-        let root = Place { tree, path: root, within_set: "", label };
+        let root = Place { tree, path: root, within_set: "", is_found: true, label };
+        if let Err(cause) = tree.open(root.path) {
+            return self.read_other(root, cause, true);
+        }
         let (mut readings, mut misnamed_skills) = (Vec::new(), Vec::new());
         let (mut seen, mut link_targets) = (HashSet::new(), HashSet::new());
         let (mut depth, mut folders) = (0, 0);
@@ -84,7 +90,9 @@ impl Reader {
         });
         readings.append(&mut misnamed_skills);
         crate::sort_by(&mut readings, &|a, b| a.directory.as_os_str().cmp(b.directory.as_os_str()));
-        without_duplicates(readings)
+        let mut readings = without_duplicates(readings);
+        self.check_links_between(&mut readings);
+        readings
     }
 
     /// Like [`search`](Self::search), for a caller to whom finding nothing is a fault.
@@ -107,8 +115,12 @@ impl Reader {
         let label = join(root.label, relative);
         let folder = match root.tree.open(path) {
             Ok(folder) => folder,
-            Err(cause) if *is_link && cause.kind() == std::io::ErrorKind::NotADirectory => {
-                return (None, Found::Nothing);
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotADirectory => {
+                if *is_link {
+                    return (None, Found::Nothing);
+                }
+                let fault = Fault::unopened(cause).with_help(checkout::LINK_HELP);
+                return (None, Found::Skill(self.refuse(fault, path, &label)));
             }
             Err(cause) => {
                 return (None, Found::Skill(self.refuse(Fault::unopened(cause), path, &label)));
@@ -127,16 +139,24 @@ impl Reader {
             Found::Skill(read())
         } else {
             Found::Category {
-                children: self.children(&*folder, pending),
+                children: self.children(root.tree, &*folder, pending),
                 misnamed: has(is_misnamed_main).then(read),
             }
         };
         (folder.identity().ok(), found)
     }
 
-    fn children(&self, folder: &dyn Folder, pending: &Pending) -> Vec<Pending> {
-        let candidates =
-            folder.entries().iter().filter(|entry| matches!(entry.kind, Kind::Folder | Kind::Link));
+    fn children(&self, tree: &dyn Tree, folder: &dyn Folder, pending: &Pending) -> Vec<Pending> {
+        // Otherwise the skill behind such a link would be missing without a word.
+        let is_link_as_text = |name: &OsStr| {
+            !name.as_encoded_bytes().contains(&b'.')
+                && checkout::small_text(folder, name).is_some_and(|text| {
+                    text.contains('/') && leads_to_folder(tree, &pending.path.join(name), &text)
+                })
+        };
+        let candidates = folder.entries().iter().filter(|entry| {
+            matches!(entry.kind, Kind::Folder | Kind::Link) || is_link_as_text(&entry.name)
+        });
         let children = candidates.map(|entry| Pending {
             path: pending.path.join(&entry.name),
             relative: join(&pending.relative, &entry.name.to_string_lossy()),

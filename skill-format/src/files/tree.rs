@@ -20,6 +20,11 @@ pub trait Tree: Sync {
     fn real_path(&self, _path: &Path) -> Option<PathBuf> {
         None
     }
+
+    /// Whether the end of `path` is a folder's name. The top of an archive has none.
+    fn is_named(&self, _path: &Path) -> bool {
+        true
+    }
 }
 
 /// An open folder. An entry that is a link is followed only if `follow` is true.

@@ -27,6 +27,8 @@ pub(crate) struct Place<'a> {
     pub(crate) path: &'a Path,
     /// The path from the root of the search that found the skill. Empty if none did.
     pub(crate) within_set: &'a str,
+    /// Whether a search found the skill, rather than a caller naming it.
+    pub(crate) is_found: bool,
     /// What diagnostics call the folder.
     pub(crate) label: &'a str,
 }

@@ -7,15 +7,17 @@ use super::fields::{self, Fields};
 use super::places::Places;
 use super::repair::{self, Repair};
 use super::yaml::{self, Entry, Value};
-use crate::Limits;
 use crate::data::{Code, Resource};
 use crate::report::fault::Fault;
 use crate::report::source::Source;
+use crate::{Limits, Reader};
 
 /// What SKILL.md says.
 pub(crate) struct Document {
     /// `None` if the frontmatter is not readable.
     pub(crate) fields: Option<Fields>,
+    /// Between the lines of the fences.
+    pub(crate) frontmatter: Range<usize>,
     pub(crate) body: Range<usize>,
 }
 
@@ -41,14 +43,15 @@ fn not_text(bytes: &[u8]) -> Fault {
 /// Reads SKILL.md, adding what is wrong with it to `faults`. `None` if its fences are missing.
 pub(crate) fn read(
     source: &Source<'_>,
-    limits: &Limits,
+    reader: &Reader,
     faults: &mut Vec<Fault>,
 ) -> Option<Document> {
+    let Reader { limits, dialect, .. } = reader;
     let sections = fences::split(source).map_err(|fault| faults.push(fault)).ok()?;
     let fields = with_frontmatter(source, &sections, limits, faults, |entries, places, faults| {
-        fields::check(entries, places, faults)
+        fields::check(entries, places, dialect, faults)
     });
-    Some(Document { fields, body: sections.body })
+    Some(Document { fields, frontmatter: sections.frontmatter, body: sections.body })
 }
 
 /// The frontmatter of an accepted SKILL.md as a JSON object, with every field as it was written.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::data::Code;
+use crate::files::checkout;
 use crate::report::fault::Fault;
 use crate::report::source::{Source, span_of};
 
@@ -28,6 +29,8 @@ pub(super) fn split(source: &Source<'_>) -> Result<Sections, Fault> {
                 "lines end with CR alone: save with LF or CRLF"
             }
             Some(line) if line.trim() == FENCE => "remove the spaces before `---`",
+            _ if checkout::is_lfs_pointer(text) => checkout::LFS_HELP,
+            _ if checkout::link_target(text).is_some() => checkout::LINK_HELP,
             _ => "start the file with a line of `---`, then `name:` and `description:`, then `---`",
         };
         let at = source.excerpt(first.map_or(0..0, |line| span_of(line, text)));

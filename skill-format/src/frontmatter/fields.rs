@@ -4,16 +4,13 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::allowed_tools;
+use super::dialect::{Dialect, FieldType, STANDARD};
 use super::json::to_json;
 use super::name;
 use super::places::Places;
 use super::yaml::{Entry, Value};
 use crate::data::{Code, Text};
 use crate::report::fault::Fault;
-use crate::suggest::nearest;
-
-const KNOWN: [&str; 6] =
-    ["name", "description", "license", "compatibility", "metadata", "allowed-tools"];
 
 /// The frontmatter as lenient mode reads it.
 #[derive(Default)]
@@ -22,6 +19,10 @@ pub(crate) struct Fields {
     /// Where the name is in SKILL.md. `None` if it is blank or unsafe.
     pub(crate) name_span: Option<Range<usize>>,
     pub(crate) description: String,
+    /// Where the description is in SKILL.md.
+    pub(crate) description_span: Range<usize>,
+    /// Where the keys under `metadata` are in SKILL.md.
+    pub(crate) metadata_keys: Vec<Range<usize>>,
     pub(crate) license: Option<String>,
     pub(crate) compatibility: Option<String>,
     pub(crate) allowed_tools: Vec<Text>,
@@ -31,22 +32,26 @@ pub(crate) struct Fields {
 pub(super) fn check(
     entries: Vec<Entry<'_>>,
     places: &Places<'_>,
+    dialect: &Dialect,
     faults: &mut Vec<Fault>,
 ) -> Fields {
     let mut fields = Fields::default();
     let mut metadata = Vec::new();
-    let mut unknown = Vec::new();
+    let mut others = Vec::new();
     for entry in &entries {
         let mut field = Field::new(entry, places, faults);
         match field.key {
-            known if field.value.is_null() && KNOWN.contains(&known) => {}
+            known if field.value.is_null() && STANDARD.contains(&known) => {}
             "name" => (fields.name, fields.name_span) = field.name(),
-            "description" => fields.description = field.bounded(1024),
+            "description" => {
+                fields.description = field.bounded(1024);
+                fields.description_span = places.span(entry.node.span.clone());
+            }
             "license" => fields.license = Some(field.text()).filter(|text| !text.is_empty()),
             "compatibility" => fields.compatibility = field.compatibility(),
             "allowed-tools" => fields.allowed_tools = field.tools(),
-            "metadata" => metadata = field.metadata(),
-            _ => unknown.push(field.unknown()),
+            "metadata" => metadata = field.metadata(&mut fields.metadata_keys),
+            _ => others.push(field.other(dialect)),
         }
     }
     for (key, value, example) in [
@@ -63,7 +68,7 @@ pub(super) fn check(
             faults.push(fault.at(place));
         }
     }
-    fields.meta = merge(&fields, metadata.into_iter().chain(unknown));
+    fields.meta = merge(&fields, metadata.into_iter().chain(others));
     fields
 }
 
@@ -184,7 +189,7 @@ impl<'a> Field<'a> {
             .collect()
     }
 
-    fn metadata(&mut self) -> Vec<(String, String)> {
+    fn metadata(&mut self, keys: &mut Vec<Range<usize>>) -> Vec<(String, String)> {
         let Value::Map(entries) = self.value else {
             let text = self.as_text_or_json();
             if text.is_empty() {
@@ -195,18 +200,48 @@ impl<'a> Field<'a> {
         };
         let mut pairs = Vec::new();
         for entry in entries {
+            keys.push(self.places.span(entry.key_span.clone()));
             pairs.push((entry.key.to_string(), Field::new(entry, self.places, self.faults).text()));
         }
         pairs
     }
 
-    fn unknown(&mut self) -> (String, String) {
-        let help = match nearest(self.key, KNOWN).first() {
-            Some(near) => format!("did you mean `{near}`?"),
-            None => "move it under `metadata:`".to_owned(),
-        };
-        let fault = Fault::new(Code::UnknownField, format!("unknown field `{}`", self.key), help);
-        self.faults.push(fault.at(self.places.at(self.entry.key_span.clone())));
+    /// A field that is not in the specification.
+    fn other(&mut self, dialect: &Dialect) -> (String, String) {
+        match dialect.type_of(self.key) {
+            Some(_) if self.value.is_null() => {}
+            Some(field_type) => self.check_type(field_type),
+            None => {
+                let key = self.places.at(self.entry.key_span.clone());
+                self.faults.push(dialect.unknown(self.key).at(key));
+            }
+        }
         (self.key.to_owned(), self.as_text_or_json())
+    }
+
+    fn check_type(&mut self, field_type: FieldType) {
+        let is_one_of = |words: &[&str]| {
+            self.value.text().is_some_and(|text| words.contains(&&*text.to_ascii_lowercase()))
+        };
+        let wanted = match (field_type, self.value) {
+            (FieldType::Text, Value::List(_) | Value::Map(_)) => "text".to_owned(),
+            (FieldType::TextOrList, Value::Map(_)) => "text or a list".to_owned(),
+            (FieldType::Map, value) if !matches!(value, Value::Map(_)) => "a map".to_owned(),
+            (FieldType::Boolean, _)
+                if !is_one_of(&["true", "false", "yes", "no", "on", "off", "1", "0"]) =>
+            {
+                "`true` or `false`".to_owned()
+            }
+            (FieldType::OneOf(words), _) if !is_one_of(words) => {
+                format!("`{}`", words.join("` or `"))
+            }
+            _ => return,
+        };
+        let message = format!("`{}` must be {wanted}", self.key);
+        self.report(Fault::new(
+            Code::FieldType,
+            message,
+            "Claude Code would not act on this value",
+        ));
     }
 }

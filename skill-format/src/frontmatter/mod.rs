@@ -2,6 +2,7 @@
 
 mod allowed_tools;
 pub(crate) mod compose;
+mod dialect;
 mod document;
 mod fences;
 mod fields;
@@ -11,6 +12,7 @@ mod places;
 mod repair;
 mod yaml;
 
+pub(crate) use dialect::Dialect;
 pub use document::frontmatter_json;
 pub(crate) use document::{Document, read, text_of};
 pub(crate) use fields::Fields;

@@ -18,13 +18,15 @@ struct Parts {
     path: Text,
     excerpt: Option<Excerpt>,
     cause: Option<io::Error>,
+    is_mistake: bool,
 }
 
 impl Fault {
     /// A fault of the skill as a whole.
     pub fn new(code: Code, message: impl Into<Text>, help: impl Into<Text>) -> Self {
         let (message, help) = (message.into(), help.into());
-        Self(Box::new(Parts { code, message, help, path: "".into(), excerpt: None, cause: None }))
+        let (path, excerpt, cause) = ("".into(), None, None);
+        Self(Box::new(Parts { code, message, help, path, excerpt, cause, is_mistake: false }))
     }
 
     /// `what` is a sentence such as "SKILL.md is too large".
@@ -47,6 +49,27 @@ impl Fault {
         };
         let help = "give the path of the folder that holds SKILL.md";
         Self::new(Code::NotADirectory, message, help).caused_by(cause)
+    }
+
+    pub(crate) fn code(&self) -> Code {
+        self.0.code
+    }
+
+    /// Another fault at the same place.
+    pub(crate) fn reworded(mut self, code: Code, message: String) -> Self {
+        (self.0.code, self.0.message) = (code, message.into());
+        self
+    }
+
+    pub(crate) fn with_help(mut self, help: impl Into<Text>) -> Self {
+        self.0.help = help.into();
+        self
+    }
+
+    /// Has the fault pointed out even if its code is allowed.
+    pub(crate) fn always_shown(mut self) -> Self {
+        self.0.is_mistake = true;
+        self
     }
 
     fn caused_by(mut self, cause: io::Error) -> Self {
@@ -75,9 +98,19 @@ impl Fault {
         (path != SKILL_MD, path, excerpt.as_ref().map(|at| (at.line, at.column)))
     }
 
+    /// The diagnostic, in a folder where SKILL.md is spelt `main_file`.
+    pub(crate) fn in_folder(self, level: Level, label: &str, main_file: &str) -> Diagnostic {
+        let fault = if self.0.path == SKILL_MD { self.in_file(main_file) } else { self };
+        fault.into_diagnostic(level, label)
+    }
+
     /// `label` is what the skill's folder is called.
     pub fn into_diagnostic(self, level: Level, label: &str) -> Diagnostic {
-        let Parts { code, message, help, path, excerpt, cause: _ } = *self.0;
+        let Parts { code, message, help, path, excerpt, cause: _, is_mistake } = *self.0;
+        let level = match level {
+            Level::Warning | Level::Allowed if is_mistake => Level::Mistake,
+            level => level,
+        };
         let file = join(label, &path).into();
         Diagnostic(DiagnosticData { code, level, message, help, file, excerpt })
     }
@@ -102,8 +135,7 @@ pub(crate) fn into_diagnostics(
     let cause = faults.iter_mut().find_map(|fault| fault.0.cause.take());
     let convert = |fault: Fault| {
         let level = level_of(fault.0.code);
-        let fault = if fault.0.path == SKILL_MD { fault.in_file(main_file) } else { fault };
-        fault.into_diagnostic(level, label)
+        fault.in_folder(level, label, main_file)
     };
     (faults.into_iter().map(convert).collect(), cause)
 }

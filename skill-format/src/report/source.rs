@@ -61,7 +61,12 @@ impl<'a> Source<'a> {
 }
 
 fn shown(text: &str) -> String {
-    printable(text).replace('\t', "    ")
+    printable(text).replace('\t', "    ").replace(is_tag_character, "\u{fffd}")
+}
+
+/// Whether `c` is one of the invisible copies of ASCII.
+pub(crate) fn is_tag_character(c: char) -> bool {
+    matches!(c, '\u{e0000}'..='\u{e007f}')
 }
 
 /// Where `part`, which must be a slice of `whole`, lies in it.

@@ -1,0 +1,22 @@
+//! `skipped-link`, for a link that Git wrote as a text file. The file stays: it may be meant.
+
+use super::Subject;
+use crate::data::{Code, path};
+use crate::files::checkout::{LINK_HELP, link_target};
+use crate::report::fault::Fault;
+
+pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for file in subject.resources {
+        let Some(target) = file.text().and_then(link_target) else { continue };
+        let folder = file.path().rsplit_once('/').map_or("", |(folder, _)| folder);
+        let resolved = path::resolve(folder, target);
+        if target.starts_with("../")
+            || (resolved != file.path() && path::holds(subject.resources, &resolved))
+        {
+            let message = format!("`{}` holds only the path `{target}`", file.path());
+            faults.push(Fault::new(Code::SkippedLink, message, LINK_HELP).in_file(file.path()));
+        }
+    }
+    faults
+}

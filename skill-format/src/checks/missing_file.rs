@@ -1,0 +1,198 @@
+//! `missing-file`: the text names one of the skill's own files, outside a link, and it is not there.
+//!
+//! Most paths in a skill are in the user's project, so this is a guess, and it leans to silence.
+
+use std::ops::Range;
+
+use super::mentions::{self, Mention};
+use super::{MAX_REPORTED, Page};
+use crate::data::{Code, Resource, SKILL_MD, path};
+use crate::files::secrets::mask_tokens;
+use crate::markdown::Piece;
+use crate::report::fault::Fault;
+use crate::suggest::Suggester;
+
+/// Words that show a path in their line to be an example, or a file of some other skill or project.
+const NOT_OURS: [&str; 11] = [
+    "e.g.",
+    "for example",
+    "such as",
+    " like `",
+    " skill ",
+    " skill's",
+    "-skill ",
+    "skill:",
+    "your ",
+    "exist",
+    "optional",
+];
+
+/// Words that show the path after them to be an output.
+const WRITING: [&str; 12] = [
+    "creat", "generat", "writ", "save", "output", "produc", "add ", "record", " -o ", "--out",
+    "> ", "touch ",
+];
+
+/// Words that show the path after them to be an input, whatever came before.
+const READING: [&str; 10] =
+    ["see ", "read ", "refer ", "consult ", "load ", "follow ", "run ", "python", "bash ", "node "];
+
+/// Files that every project has, in capitals. A skill may have a page on the same subject.
+const OF_PROJECTS: [&str; 8] = [
+    "agents.md",
+    "changelog.md",
+    "claude.md",
+    "contributing.md",
+    "gemini.md",
+    "readme.md",
+    "security.md",
+    "skill.md",
+];
+
+/// How much of a line, on each side of a path, is searched for those words.
+const CONTEXT_BYTES: usize = 160;
+
+pub(super) struct Mentions<'a> {
+    resources: &'a [Resource],
+    /// Each file's name in lower case, with its path. Sorted.
+    by_name: Vec<(String, &'a str)>,
+    /// The paths that are not there, each with its fault unless a line casts doubt on it.
+    missing: Vec<(String, Option<Fault>)>,
+}
+
+impl<'a> Mentions<'a> {
+    pub(super) fn new(resources: &'a [Resource]) -> Self {
+        let mut by_name: Vec<_> =
+            resources.iter().map(|file| (name_of(file.path()), file.path())).collect();
+        crate::sort_by(&mut by_name, &Ord::cmp);
+        Self { resources, by_name, missing: Vec::new() }
+    }
+
+    pub(super) fn visit(&mut self, page: &Page<'_>, piece: &Piece<'_>) {
+        let range = match piece {
+            Piece::CodeLine { text, language, .. } if is_for_commands(language) => text,
+            Piece::CodeSpan(range) | Piece::Prose(range) => range,
+            _ => return,
+        };
+        mentions::find(page.markdown(), range.clone(), &mut |mention| self.judge(page, &mention));
+    }
+
+    fn judge(&mut self, page: &Page<'_>, Mention { span, is_anchored }: &Mention) {
+        let text = page.markdown();
+        let written = text[span.clone()].trim_start_matches("./");
+        let is_in_a_folder = *is_anchored || self.is_own_folder(page, written);
+        // The text of a link is judged with the link.
+        let is_link_text = text[span.end..].trim_start_matches('`').starts_with("](");
+        if is_link_text || written.contains("..") || self.missing.len() == MAX_REPORTED {
+            return;
+        }
+        let (name, mut other_case) = (name_of(written), false);
+        let first = self.by_name.partition_point(|(found, _)| *found < name);
+        for (_, found) in
+            self.by_name[first..].iter().take_while(|(found, _)| *found == name).take(MAX_REPORTED)
+        {
+            let start = found.floor_char_boundary(found.len().saturating_sub(written.len()));
+            if start == 0 || (!is_anchored && found[..start].ends_with('/')) {
+                if &found[start..] == written {
+                    return;
+                }
+                other_case |= found[start..].eq_ignore_ascii_case(written)
+                    && (page.path == SKILL_MD || is_in_a_folder)
+                    && !OF_PROJECTS.contains(&name.as_str());
+            }
+        }
+        if !(is_in_a_folder || other_case) || path::holds(self.resources, written) {
+            return;
+        }
+
+        let (before, after) = context(text, span);
+        // The other pages are often about files in general, so there the text must say to read it.
+        let is_aside = page.path != SKILL_MD && !READING.iter().any(|word| before.contains(word));
+        let is_doubted = is_written(&before)
+            || !(*is_anchored || other_case) && (is_aside || is_not_ours(&before, written, &after));
+        match self.missing.iter_mut().find(|(path, _)| path == written) {
+            Some((_, fault)) if is_doubted && !other_case => *fault = None,
+            Some(_) => {}
+            None => {
+                let message = format!("the skill has no `{}`", mask_tokens(written));
+                let fault = page.place(Fault::new(Code::MissingFile, message, ""), span);
+                self.missing.push((written.to_owned(), (!is_doubted).then_some(fault)));
+            }
+        }
+    }
+
+    /// Whether `written` starts in a folder that is the skill's, and not likely a project's too.
+    fn is_own_folder(&self, page: &Page<'_>, written: &str) -> bool {
+        match written.split_once('/') {
+            Some(("references", _)) if page.path == SKILL_MD => true,
+            Some((folder @ ("references" | "reference"), _)) => path::holds(self.resources, folder),
+            Some((folder @ ("scripts" | "assets" | "resources" | "rules" | "templates"), _)) => {
+                page.path == SKILL_MD && path::holds(self.resources, folder)
+            }
+            _ => false,
+        }
+    }
+
+    pub(super) fn faults(self) -> Vec<Fault> {
+        let (mut faults, mut suggester) = (Vec::new(), Suggester::default());
+        for (path, fault) in self.missing {
+            let Some(fault) = fault.filter(|_| !is_made_by_a_script(self.resources, &path)) else {
+                continue;
+            };
+            let help = suggester.help(&path, self.resources);
+            faults.push(
+                fault.with_help(help.unwrap_or_else(|| "add the file, or correct its name".into())),
+            );
+        }
+        faults
+    }
+}
+
+fn name_of(path: &str) -> String {
+    path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase()
+}
+
+/// Code in other languages is an example for the user's project.
+fn is_for_commands(language: &str) -> bool {
+    matches!(language, "" | "bash" | "sh" | "shell" | "zsh" | "console" | "powershell" | "text")
+}
+
+/// What is before `span` and what is after it in its line, in lower case. A path that starts a line
+/// goes on from the line above.
+fn context(text: &str, span: &Range<usize>) -> (String, String) {
+    let before =
+        &text[text.floor_char_boundary(span.start.saturating_sub(CONTEXT_BYTES))..span.start];
+    let before = before.trim_end_matches(['`', ' ']);
+    let before = before.strip_suffix('\n').unwrap_or(before).rsplit('\n').next();
+    let after = text[span.end..text.floor_char_boundary(span.end + CONTEXT_BYTES)].lines().next();
+    let lower = |part: Option<&str>| part.unwrap_or_default().to_ascii_lowercase();
+    (lower(before) + " ", lower(after))
+}
+
+fn is_written(before: &str) -> bool {
+    // A `>` at the start of a line is a quotation.
+    let before = before.trim_start_matches(['>', ' ']).replace("-> ", "");
+    let last = |words: &[&str]| words.iter().filter_map(|word| before.rfind(word)).max();
+    last(&WRITING) > last(&READING)
+}
+
+fn is_not_ours(before: &str, path: &str, after: &str) -> bool {
+    let line = [before, after].concat().replace("this skill", "");
+    let has_line_number = matches!(after.as_bytes(), [b':', b'0'..=b'9', ..]);
+    has_line_number
+        || before.ends_with("'s ") && !before.ends_with("this skill's ")
+        || path.contains("name.")
+        || NOT_OURS.iter().any(|words| line.contains(words))
+}
+
+/// A script that names a file of another kind than its own may well write it.
+fn is_made_by_a_script(resources: &[Resource], path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let is_script =
+        |path: &str| [".py", ".sh", ".js", ".mjs", ".ts"].iter().any(|end| path.ends_with(end));
+    !is_script(path)
+        && resources
+            .iter()
+            .filter(|file| is_script(file.path()))
+            .any(|script| memchr::memmem::find(script.bytes(), name.as_bytes()).is_some())
+}

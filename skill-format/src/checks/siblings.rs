@@ -1,0 +1,80 @@
+//! Links from one skill of a set into another, which are judged once all have been read.
+
+use std::sync::Arc;
+
+use crate::data::{Code, Diagnostic, SkillData, path};
+use crate::files::secrets::mask_tokens;
+use crate::report::fault::Fault;
+use crate::suggest::Suggester;
+use crate::{Reader, Reading};
+
+/// A link that leaves its skill.
+#[derive(Debug)]
+pub(crate) struct LinkOut {
+    /// From the skill's folder.
+    pub(super) target: String,
+    /// The `outside-link` that it is, unless it leads into a sibling.
+    pub(super) fault: Fault,
+}
+
+impl Reader {
+    pub(crate) fn check_links_between(&self, readings: &mut [Reading]) {
+        if readings.iter().all(|reading| reading.links_out.is_empty()) {
+            return;
+        }
+        // Installed skills lie side by side, each under its name. A broken one has only its folder's.
+        let name_of = |reading: &Reading| match &reading.skill {
+            Some(skill) => skill.name().to_owned(),
+            None => {
+                reading.directory.file_name().unwrap_or_default().to_string_lossy().into_owned()
+            }
+        };
+        let mut siblings: Vec<Sibling> =
+            readings.iter().map(|reading| (name_of(reading), reading.skill.clone())).collect();
+        crate::sort_by(&mut siblings, &|a, b| a.0.cmp(&b.0));
+
+        let mut suggester = Suggester::default();
+        for reading in readings {
+            for link in std::mem::take(&mut reading.links_out) {
+                if let Some(fault) = judge(link, &siblings, &mut suggester) {
+                    let level = self.level(fault.code());
+                    reading.add(fault.in_folder(level, &reading.label, &reading.main_file));
+                }
+            }
+        }
+    }
+}
+
+type Sibling = (String, Option<Arc<SkillData>>);
+
+fn judge(link: LinkOut, siblings: &[Sibling], suggester: &mut Suggester) -> Option<Fault> {
+    let LinkOut { target, fault } = link;
+    let Some(beside) = target.strip_prefix("../") else { return Some(fault) };
+    let (name, file) = beside.split_once('/').unwrap_or((beside, ""));
+    let Ok(position) = siblings.binary_search_by(|(found, _)| found.as_str().cmp(name)) else {
+        return Some(fault);
+    };
+    // A sibling that could not be read has its own errors.
+    let resources = siblings[position].1.as_ref()?.resources();
+    if path::holds(resources, file) {
+        return None;
+    }
+    let message = format!("the skill `{name}` has no `{}`", mask_tokens(file));
+    let help = suggester.help(file, resources).unwrap_or_else(|| "correct the link".into());
+    Some(fault.reworded(Code::BrokenLink, message).with_help(help))
+}
+
+impl Reading {
+    /// Adds a diagnostic at its place in reading order.
+    fn add(&mut self, diagnostic: Diagnostic) {
+        if diagnostic.is_error() {
+            self.skill = None;
+        }
+        let main = crate::report::fault::join(&self.label, &self.main_file);
+        let order = |found: &Diagnostic| {
+            (found.0.file != main, found.0.file.clone(), found.line(), found.column())
+        };
+        let position = self.diagnostics.partition_point(|found| order(found) <= order(&diagnostic));
+        self.diagnostics.insert(position, diagnostic);
+    }
+}

@@ -1,0 +1,137 @@
+//! A zip file as a tree. Nothing is unpacked until the walk asks for it, and nothing to disk.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rawzip::{CompressionMethod, FileReader, ZipArchive, ZipArchiveEntryWayfinder};
+
+use crate::data::{Code, Origin};
+use crate::files::tree::{Folder, Kind, Stat, Tree};
+use crate::report::fault::Fault;
+use crate::{Limits, Listing};
+
+/// Its folders have paths that go on from the archive's own.
+pub(super) struct Archive {
+    path: PathBuf,
+    listing: Listing<Member>,
+}
+
+/// A file in the archive.
+struct Member {
+    zip: Arc<ZipArchive<FileReader>>,
+    place: ZipArchiveEntryWayfinder,
+    method: CompressionMethod,
+    is_encrypted: bool,
+    checksum: u32,
+}
+
+impl Archive {
+    /// Reads the list of files. The limits on a skill's size and on a search hold for all of it.
+    pub(super) fn open(path: &Path, limits: &Limits) -> Result<Self, Fault> {
+        let Limits { max_bytes, max_depth, max_search_folders, .. } = *limits;
+        let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE];
+        let file = File::open(path).map_err(Fault::unreadable)?;
+        let zip = Arc::new(ZipArchive::from_file(file, &mut buffer).map_err(damaged)?);
+        if zip.entries_hint() > max_search_folders {
+            let what = "the archive has too many entries";
+            return Err(Fault::limit(what, "max_search_folders", max_search_folders));
+        }
+
+        let (mut listing, mut entries, mut bytes) =
+            (Listing::default(), zip.entries(&mut buffer), 0);
+        for _ in 0..zip.entries_hint() {
+            let entry = entries.next_entry().map_err(damaged)?;
+            let entry = entry.ok_or_else(|| damaged("its list of files ends early"))?;
+            let name = name_of(entry.file_path().as_bytes())?;
+            if name.ends_with('/') || name.starts_with("__MACOSX/") {
+                continue;
+            }
+            let size = entry.uncompressed_size_hint();
+            bytes = size.saturating_add(bytes);
+            if bytes > max_bytes {
+                let what = "with this file the archive is too large";
+                return Err(Fault::limit(what, "max_bytes", max_bytes).in_file(name));
+            }
+            // The search may go this deep, and then a skill may.
+            if name.split('/').count() as u64 / 2 > max_depth {
+                let what = "folders are nested too deeply";
+                return Err(Fault::limit(what, "max_depth", max_depth).in_file(name));
+            }
+            let kind = if entry.mode().is_symlink() { Kind::Link } else { Kind::File };
+            let member = Member {
+                zip: Arc::clone(&zip),
+                place: entry.wayfinder(),
+                method: entry.compression_method(),
+                is_encrypted: entry.flags().is_encrypted(),
+                checksum: entry.crc32(),
+            };
+            listing.add(&name, Stat { kind, size, mode: entry.mode().permissions() }, member)?;
+        }
+        if entries.next_entry().is_ok_and(|entry| entry.is_some()) {
+            return Err(damaged("it has more files than it says"));
+        }
+        Ok(Self { path: path.to_owned(), listing })
+    }
+}
+
+/// A member's path, with `/` between its names.
+fn name_of(written: &[u8]) -> Result<String, Fault> {
+    let name = String::from_utf8_lossy(written).replace('\\', "/");
+    let (problem, help) = match written {
+        _ if str::from_utf8(written).is_err() => {
+            ("is not a UTF-8 name", "make the archive again, with a tool that writes UTF-8 names")
+        }
+        [_, b':', ..] => ("starts with a drive", "make the archive again, with relative paths"),
+        _ => return Ok(name),
+    };
+    Err(Fault::new(Code::InvalidPath, format!("`{name}` {problem}"), help))
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Fault {
+    let message = format!("this is not a whole zip archive: {cause}");
+    Fault::new(Code::Unreadable, message, "download or make it again")
+}
+
+impl Member {
+    /// Unpacks no more than `size` bytes, whatever the data holds.
+    fn read(&self, size: usize) -> io::Result<Vec<u8>> {
+        if self.is_encrypted {
+            return Err(io::Error::other("the archive has a password"));
+        }
+        let entry = self.zip.get_entry(self.place).map_err(io::Error::other)?;
+        let mut stored = Vec::new();
+        // Deflate adds a little to what it cannot shrink, and never this much.
+        entry.reader().take(size as u64 * 2 + 256).read_to_end(&mut stored)?;
+        let bytes = match self.method {
+            CompressionMethod::STORE => Some(stored),
+            CompressionMethod::DEFLATE => {
+                miniz_oxide::inflate::decompress_to_vec_with_limit(&stored, size).ok()
+            }
+            other => {
+                return Err(io::Error::other(format!("it is packed with {other}, not Deflate")));
+            }
+        };
+        bytes
+            .filter(|bytes| bytes.len() == size && rawzip::crc32(bytes) == self.checksum)
+            .ok_or_else(|| {
+                io::Error::other("the archive is damaged: the file's size or checksum is wrong")
+            })
+    }
+}
+
+impl Tree for Archive {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Folder + '_>> {
+        let inner = path.strip_prefix(&self.path).map_err(io::Error::other)?;
+        self.listing.open(inner.iter(), &Member::read)
+    }
+
+    fn origin(&self, _: &Path) -> Origin {
+        Origin::Archive(std::path::absolute(&self.path).unwrap_or_else(|_| self.path.clone()))
+    }
+
+    fn is_named(&self, path: &Path) -> bool {
+        path != self.path
+    }
+}

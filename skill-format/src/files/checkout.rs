@@ -1,0 +1,38 @@
+//! What a Git checkout can leave in place of a file.
+
+use std::ffi::OsStr;
+
+use super::tree::{Folder, Kind};
+
+/// Git LFS takes nothing longer for a pointer, and few links are longer.
+pub(crate) const MAX_STAND_IN_BYTES: usize = 1024;
+
+pub(crate) const LFS_HELP: &str =
+    "it is a Git LFS pointer: install Git LFS, and run `git lfs pull`";
+pub(crate) const LINK_HELP: &str =
+    "Git wrote a link as a text file: check out with `core.symlinks=true`, or commit a copy";
+
+pub(crate) fn is_lfs_pointer(text: &str) -> bool {
+    text.starts_with("version https://git-lfs.github.com/spec/v1")
+        && text.len() <= MAX_STAND_IN_BYTES
+        && text.contains("\noid sha256:")
+}
+
+/// `text`, if it could be what Git writes for a link: a relative path, with no line end.
+pub(crate) fn link_target(text: &str) -> Option<&str> {
+    let is_path = text.len() <= MAX_STAND_IN_BYTES
+        && text.contains(['/', '.'])
+        && !text.starts_with(['/', '#'])
+        && !text.ends_with('.')
+        && !text.contains(['\n', ':', '<', '{', '"']);
+    is_path.then_some(text)
+}
+
+/// The text of the file `name`, if it is small enough to be a pointer or a link.
+pub(crate) fn small_text(folder: &dyn Folder, name: &OsStr) -> Option<String> {
+    let stat = folder.stat(name, false).ok()?;
+    if stat.kind != Kind::File || stat.size > MAX_STAND_IN_BYTES as u64 {
+        return None;
+    }
+    String::from_utf8(folder.open_file(name, false).ok()?.into_bytes().ok()?).ok()
+}

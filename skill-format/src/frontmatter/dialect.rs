@@ -1,0 +1,104 @@
+//! Which fields a skill may have: the specification's, an agent's own, and the user's.
+
+use crate::data::Code;
+use crate::report::fault::Fault;
+use crate::suggest::nearest;
+
+pub(super) const STANDARD: [&str; 6] =
+    ["name", "description", "license", "compatibility", "metadata", "allowed-tools"];
+
+/// From <https://code.claude.com/docs/en/skills#frontmatter-reference>.
+const CLAUDE_CODE: [(&str, FieldType); 14] = [
+    ("agent", FieldType::Text),
+    // Its usual form, `[file]`, is a list to YAML.
+    ("argument-hint", FieldType::TextOrList),
+    ("arguments", FieldType::TextOrList),
+    ("background", FieldType::Boolean),
+    ("context", FieldType::OneOf(&["fork", "inline"])),
+    ("disable-model-invocation", FieldType::Boolean),
+    ("disallowed-tools", FieldType::TextOrList),
+    ("effort", FieldType::OneOf(&["low", "medium", "high", "xhigh", "max"])),
+    ("hooks", FieldType::Map),
+    ("model", FieldType::Text),
+    ("paths", FieldType::TextOrList),
+    ("shell", FieldType::OneOf(&["bash", "powershell"])),
+    ("user-invocable", FieldType::Boolean),
+    ("when_to_use", FieldType::Text),
+];
+
+#[derive(Clone, Copy)]
+pub(super) enum FieldType {
+    Any,
+    Text,
+    TextOrList,
+    Boolean,
+    Map,
+    OneOf(&'static [&'static str]),
+}
+
+/// The fields that are known besides the standard ones.
+#[derive(Debug)]
+pub(crate) struct Dialect {
+    is_claude_code: bool,
+    own_fields: Vec<String>,
+}
+
+impl Dialect {
+    pub(crate) fn new(name: Option<&str>, own_fields: &[String]) -> Result<Self, Fault> {
+        match name {
+            None | Some("claude-code") => {
+                Ok(Self { is_claude_code: name.is_some(), own_fields: own_fields.to_vec() })
+            }
+            Some(other) => {
+                let help = "the only dialect is `claude-code`: name other fields in `fields`";
+                Err(Fault::new(Code::InvalidOption, format!("unknown dialect `{other}`"), help))
+            }
+        }
+    }
+
+    /// `None` if the field is not known.
+    pub(super) fn type_of(&self, key: &str) -> Option<FieldType> {
+        if self.own_fields.iter().any(|own| own == key) {
+            return Some(FieldType::Any);
+        }
+        claude_code_type(key).filter(|_| self.is_claude_code)
+    }
+
+    /// The fault of a field that is not known.
+    pub(super) fn unknown(&self, key: &str) -> Fault {
+        let fault = |help| Fault::new(Code::UnknownField, format!("unknown field `{key}`"), help);
+        if claude_code_type(key).is_some() {
+            return fault(
+                "it is a field of Claude Code: set `dialect = \"claude-code\"`, or `--dialect claude-code`"
+                    .to_owned(),
+            );
+        }
+        let mut known = STANDARD.to_vec();
+        known.extend(CLAUDE_CODE.map(|(name, _)| name));
+        known.extend(self.own_fields.iter().map(String::as_str));
+        if let Some(meant) = known.iter().find(|known| is_near_miss(key, known)) {
+            return fault(format!("did you mean `{meant}`?")).always_shown();
+        }
+        fault(match nearest(key, STANDARD).first() {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => "move it under `metadata:`, or name it in `fields`".to_owned(),
+        })
+    }
+}
+
+fn claude_code_type(key: &str) -> Option<FieldType> {
+    CLAUDE_CODE.iter().find(|(name, _)| *name == key).map(|(_, field_type)| *field_type)
+}
+
+/// Whether `key` is `known` in another case, with other joiners, or with a slip of the hand.
+fn is_near_miss(key: &str, known: &str) -> bool {
+    let plain = |name: &str| name.to_ascii_lowercase().replace(['-', '_', ' '], "");
+    let (key, known) = (plain(key), plain(known));
+    // Among short words, one letter makes another word: `mode` is no slip for `model`.
+    let slips = match known.len() {
+        ..=5 => 0,
+        6..=11 => 1,
+        _ => 3,
+    };
+    key.len().abs_diff(known.len()) <= slips && strsim::osa_distance(&key, &known) <= slips
+}
