@@ -23,6 +23,8 @@
 /// | `deny = ["code", …]` | Makes errors of these, even when lenient. |
 /// | `exclude = ["glob", …]` | Leaves these files out. |
 /// | `include = ["glob", …]` | Keeps files that are left out by default. |
+/// | `dialect = "claude-code"` | Accepts Claude Code's fields, and checks their types. |
+/// | `fields = ["team"]` | Accepts your own fields. |
 /// | `follow_links` | Follows links inside the skill. |
 /// | `compress` | Compresses the files, which are unpacked on first use. Needs the `compress` feature. |
 /// | `max_files = 20_000`, … | Changes a limit. |

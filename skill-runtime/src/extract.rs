@@ -49,7 +49,7 @@ impl Skill {
         let staging = StagingDir::open(&slot, Privacy::Private)?;
         // Another process may have done it while this one waited.
         if !self.is_copied_at(&folder) {
-            staging.write_all(self.resources())?;
+            staging.write_all(self.resources(), crate::Resource::bytes)?;
             staging.replace(&folder)?;
         }
         Ok(folder)

@@ -10,6 +10,7 @@ pub use embed_skill_format::data::{
 pub use skill::locations::{project_skills_dir, user_skills_dir};
 pub use skill::meta::Meta;
 pub use skill::set::SkillSet;
+pub use skill::tokens::estimate_tokens;
 pub use skill::{ResourceError, Skill};
 
 #[cfg(feature = "embed")]
@@ -24,6 +25,16 @@ mod load;
 pub use load::{
     Discovery, LeftOut, LeftOutReason, LoadError, Loader, Report, SkillBuilder, SkillFile, Strings,
 };
+
+#[cfg(feature = "watch")]
+pub use load::FolderWatcher;
+#[cfg(feature = "serde")]
+pub use load::FrontmatterError;
+
+#[cfg(feature = "zip")]
+mod pack;
+#[cfg(feature = "zip")]
+pub use pack::Archive;
 
 #[cfg(any(feature = "serde", feature = "tools"))]
 mod base64_bytes;

@@ -6,7 +6,8 @@ use std::process::ExitCode;
 
 use clap::Args;
 use clap::builder::PossibleValuesParser;
-use embed_skill_format::data::RECEIPT;
+use embed_skill_format::data::{RECEIPT, path};
+use embed_skill_format::links_out_of;
 use serde_json::{Value, json};
 
 use super::destinations::{self, Destination};
@@ -106,7 +107,11 @@ impl InstallArgs {
         } else {
             self.listing(task, &results)
         };
-        Outcome { errors, is_incomplete: !is_complete, ..printed }
+        let warnings = match task {
+            Task::Install => dead_links(skills, &destinations),
+            Task::Uninstall | Task::Status => Vec::new(),
+        };
+        Outcome { warnings, errors, is_incomplete: !is_complete, ..printed }
     }
 
     fn run_in(
@@ -191,6 +196,30 @@ impl InstallArgs {
             &json!({ "version": 1, "ok": is_complete, "dry_run": self.dry_run, "folders": folders, "errors": errors }),
         )
     }
+}
+
+/// A warning for each link out of a skill that will lead to nothing once the skills are installed.
+fn dead_links(skills: &SkillSet, destinations: &[Destination]) -> Vec<String> {
+    let will_be_there = |target: &str| {
+        let beside = target.strip_prefix("../").unwrap_or(target);
+        let (name, file) = beside.split_once('/').unwrap_or((beside, ""));
+        match skills.get(name) {
+            Some(sibling) => path::holds(sibling.resources(), file),
+            None => destinations.iter().all(|destination| destination.path.join(beside).exists()),
+        }
+    };
+    let mut warnings = Vec::new();
+    for skill in skills {
+        let dead =
+            links_out_of(skill.resources()).into_iter().filter(|target| !will_be_there(target));
+        warnings.extend(dead.map(|target| {
+            printable_line(&format!(
+                "{} links to `{target}`, which will not be there",
+                skill.name()
+            ))
+        }));
+    }
+    warnings
 }
 
 /// Whether the agent reaches the skill without a copy here: this is where its author keeps it, or

@@ -10,6 +10,7 @@ use crate::{printable, printable_json};
 #[derive(Default)]
 pub(super) struct Outcome {
     pub(super) output: Vec<u8>,
+    pub(super) warnings: Vec<String>,
     pub(super) errors: Vec<String>,
     /// It fails even if there is no error to print.
     pub(super) is_incomplete: bool,
@@ -37,9 +38,11 @@ impl Outcome {
             }
             _ => {}
         }
-        for error in &self.errors {
-            // There is nowhere left to report this failure.
-            let _ = writeln!(io::stderr(), "error: {}", printable(error));
+        for (level, messages) in [("warning", &self.warnings), ("error", &self.errors)] {
+            for message in messages {
+                // There is nowhere left to report this failure.
+                let _ = writeln!(io::stderr(), "{level}: {}", printable(message));
+            }
         }
         if self.is_incomplete || !self.errors.is_empty() {
             ExitCode::FAILURE

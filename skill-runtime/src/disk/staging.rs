@@ -58,14 +58,15 @@ impl StagingDir {
         self.path.join("new")
     }
 
-    /// Writes each of `resources` into the draft.
+    /// Writes each of `resources` into the draft, with the contents that `bytes` gives for it.
     pub(crate) fn write_all<'a>(
         &self,
         resources: impl IntoIterator<Item = &'a Resource>,
+        bytes: fn(&Resource) -> &[u8],
     ) -> Result<(), WriteError> {
         resources
             .into_iter()
-            .try_for_each(|file| self.write(file.path(), file.bytes(), file.is_executable()))
+            .try_for_each(|file| self.write(file.path(), bytes(file), file.is_executable()))
     }
 
     pub(crate) fn write(

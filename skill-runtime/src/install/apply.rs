@@ -31,11 +31,14 @@ pub(super) fn stage(
     staging.clear();
     match action {
         Action::Create(receipt) => {
-            staging.write_all(files)?;
+            staging.write_all(files, Resource::portable_bytes)?;
             staging.write(RECEIPT, &receipt.to_json(), false)
         }
         Action::Change(change) if !files.is_empty() => {
-            staging.write_all(files.iter().filter(|file| change.write.contains(file.path())))?;
+            staging.write_all(
+                files.iter().filter(|file| change.write.contains(file.path())),
+                Resource::portable_bytes,
+            )?;
             staging.write(ANNOUNCEMENT, &announcement(change).to_json(), false)?;
             staging.write(RECEIPT, &change.new.to_json(), false)
         }

@@ -27,7 +27,7 @@ impl Publisher {
     pub(super) fn of(skill: &Skill, owner: Option<&str>, directory: &Path) -> Self {
         let source = match skill.origin() {
             Origin::Embedded(call) => return Self::of_call(call, owner),
-            Origin::Folder(path) => path_source(path, directory),
+            Origin::Folder(path) | Origin::Archive(path) => path_source(path, directory),
             _ => "code".to_owned(),
         };
         Self { owner: owner.map(str::to_owned), owner_version: None, source: Some(source) }

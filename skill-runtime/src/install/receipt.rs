@@ -56,7 +56,7 @@ impl Receipt {
         let files = skill.resources().iter().map(|file| {
             (
                 file.path().to_owned(),
-                Record { sha256: digest(file.bytes()), executable: file.is_executable() },
+                Record { sha256: digest(file.portable_bytes()), executable: file.is_executable() },
             )
         });
         Self { fingerprint: fingerprint(skill), files: files.collect(), ..Self::empty(publisher) }

@@ -88,6 +88,18 @@ impl Loader {
         self
     }
 
+    /// Accepts the fields of one agent too, and checks their types. The one dialect is `claude-code`.
+    pub fn dialect(mut self, name: impl Into<String>) -> Self {
+        self.options.dialect = Some(name.into());
+        self
+    }
+
+    /// Accepts these fields too, with any value. They are in [`Skill::meta`].
+    pub fn fields(mut self, names: impl Into<Strings>) -> Self {
+        self.options.fields.extend(names.into().0);
+        self
+    }
+
     /// Follows links inside a skill, wherever they lead. Bazel and Nix trees are made of links.
     pub fn follow_links(mut self) -> Self {
         self.options.follow_links = true;
@@ -111,7 +123,7 @@ impl Loader {
         max_search_folders,
     }
 
-    /// Loads the skill in `directory`.
+    /// Loads the skill in `directory`. With the `zip` feature, that may be a `.skill` or `.zip` file.
     ///
     /// # Errors
     ///

@@ -15,6 +15,10 @@ mod report;
 #[cfg(feature = "serde")]
 mod stored;
 mod strings;
+#[cfg(feature = "serde")]
+mod typed;
+#[cfg(feature = "watch")]
+mod watcher;
 
 use std::path::Path;
 
@@ -29,6 +33,10 @@ use handles::Disk;
 pub use loader::{Discovery, Loader};
 pub use report::Report;
 pub use strings::Strings;
+#[cfg(feature = "serde")]
+pub use typed::FrontmatterError;
+#[cfg(feature = "watch")]
+pub use watcher::FolderWatcher;
 
 use crate::Skill;
 

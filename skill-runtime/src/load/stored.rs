@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use embed_skill_format::data::Code;
+use embed_skill_format::data::{Code, SKILL_MD};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::skill::handle::Handle;
@@ -55,7 +55,11 @@ enum StoredContents<'a> {
 impl Serialize for Skill {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         // The stored skill has no folder for its name to disagree with.
-        let codes = self.warnings().iter().map(|warning| warning.kind());
+        // Nor has it a dialect, so what counts is how the default rules read its SKILL.md.
+        let main = self.resource(SKILL_MD).map(SkillFile::from);
+        let by_default = Loader::new().lenient().load_files(main).ok();
+        let codes =
+            by_default.as_ref().unwrap_or(self).warnings().iter().map(|warning| warning.kind());
         let lasting = codes.filter(|code| RULES.contains(code) && *code != Code::NameMismatch);
         let stored = StoredSkill {
             version: VERSION,

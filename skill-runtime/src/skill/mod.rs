@@ -5,12 +5,13 @@ pub(crate) mod handle;
 pub(crate) mod locations;
 pub(crate) mod meta;
 pub(crate) mod set;
+pub(crate) mod tokens;
 
 use std::fmt;
 
 use embed_skill_format::data::path::{self, Miss};
 use embed_skill_format::data::{Diagnostic, Origin, Resource, SkillData};
-use embed_skill_format::suggest::nearest;
+use embed_skill_format::suggest::{COMPOSITION_NOTE, differs_in_composition, nearest};
 
 use crate::skill::handle::Handle;
 use crate::skill::meta::Meta;
@@ -160,7 +161,13 @@ impl fmt::Display for ResourceError {
                 for (index, near) in nearest.iter().enumerate() {
                     write!(f, "{} {near:?}", if index == 0 { "; did you mean" } else { " or" })?;
                 }
-                f.write_str(if nearest.is_empty() { "" } else { "?" })
+                match nearest.first() {
+                    Some(near) if differs_in_composition(path, near) => {
+                        write!(f, "?{COMPOSITION_NOTE}")
+                    }
+                    Some(_) => f.write_str("?"),
+                    None => Ok(()),
+                }
             }
             Self::InvalidPath { path } => {
                 write!(
