@@ -7,7 +7,7 @@ use embed_skill::{Diagnostic, InstallArgs, Loader, SkillCommand};
 
 /// Check, inspect, run, serve and install Agent Skills.
 ///
-/// Each PATH is one skill's folder, or a folder with skills under it.
+/// Each PATH is one skill's folder, a folder with skills under it, or a .skill or .zip file.
 #[derive(Parser)]
 #[command(name = "embed-skill", version)]
 pub(crate) struct Cli {
@@ -26,6 +26,8 @@ pub(crate) enum Command {
         /// The folder to create, such as skills/code-review
         path: PathBuf,
     },
+    /// Write the skills as a .skill archive, to pass around or to upload
+    Pack(Pack),
     /// Put a question to a model that has the skills, or chat with it
     Run(Run),
     /// Serve the skills over MCP, on standard input and output
@@ -61,8 +63,20 @@ pub(crate) struct Check {
     /// How to print the result
     #[arg(long, value_enum, default_value = "human")]
     pub(crate) format: Format,
+    /// Check again whenever a file changes
+    #[arg(long)]
+    pub(crate) watch: bool,
     #[command(flatten)]
     pub(crate) rules: Rules,
+}
+
+#[derive(Args)]
+pub(crate) struct Pack {
+    #[command(flatten)]
+    pub(crate) source: Source,
+    /// The file to write [default: NAME.skill, or skills.zip for several]
+    #[arg(long, short, value_name = "FILE")]
+    pub(crate) output: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -145,6 +159,12 @@ pub(crate) struct Rules {
     /// Keep files that are left out by default
     #[arg(long, value_name = "GLOB")]
     include: Vec<String>,
+    /// Accept this agent's own fields too
+    #[arg(long, value_name = "AGENT", value_parser = ["claude-code"])]
+    dialect: Option<String>,
+    /// Accept these fields too
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    fields: Vec<String>,
     /// Follow links inside a skill
     #[arg(long)]
     follow_links: bool,
@@ -193,7 +213,9 @@ impl Rules {
             .allow(&self.allow)
             .deny(&self.deny)
             .exclude(&self.exclude)
-            .include(&self.include);
+            .include(&self.include)
+            .fields(&self.fields);
+        loader = self.dialect.iter().fold(loader, Loader::dialect);
         for (limit, set) in limits {
             loader = limit.into_iter().fold(loader, set);
         }

@@ -5,6 +5,7 @@ mod check;
 mod failure;
 mod install;
 mod new;
+mod pack;
 mod run;
 mod serve;
 mod show;
@@ -36,6 +37,7 @@ fn main() -> ExitCode {
         Command::Check(args) => check::check(&args),
         Command::Show(args) => show::show(&args),
         Command::New { path } => new::new(&path),
+        Command::Pack(args) => pack::pack(&args),
         Command::Run(args) => block_on(run::run(&args)),
         Command::Serve(args) => block_on(serve::serve(&args)),
         Command::Install(args) => install::run(&args, InstallArgs::install),

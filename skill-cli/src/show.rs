@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use embed_skill::{Report, Resource, Skill, printable, printable_line};
+use embed_skill::{Report, Resource, Skill, estimate_tokens, printable, printable_line};
 use indicatif::DecimalBytes;
 
 use crate::args::Source;
@@ -16,10 +16,13 @@ pub(crate) fn show(args: &Source) -> Result<(), Failure> {
     let reports = skills::check(&loader, &args.path)?;
     let (mut sections, mut files, mut bytes) = (Vec::new(), 0, 0);
     let found = skills::discover(&loader, &args.path);
-    let by_folder: HashMap<&Path, &Skill> =
-        found.skills.iter().filter_map(|skill| Some((skills::source(skill)?, skill))).collect();
+    let by_folder: HashMap<&Path, &Skill> = found
+        .skills
+        .iter()
+        .filter_map(|skill| Some((Path::new(skill.meta().get("skill_source")?), skill)))
+        .collect();
     for report in &reports {
-        if let Some(skill) = by_folder.get(&*std::path::absolute(report.directory())?) {
+        if let Some(skill) = by_folder.get(Path::new(&*report.directory().to_string_lossy())) {
             sections.push(section(skill, report));
             files += skill.resources().len();
             bytes += size(skill);
@@ -49,6 +52,11 @@ fn section(skill: &Skill, report: &Report) -> String {
             printable(value).replace('\n', "\n    ")
         ));
     }
+    lines.push(format!(
+        "  {DIM}tokens:{DIM:#} about {} in the description, and {} in the instructions",
+        estimate_tokens(skill.description()),
+        estimate_tokens(skill.instructions())
+    ));
     lines.push(String::new());
     let width =
         skill.resources().iter().map(|file| file.media_type().len()).max().unwrap_or(0).min(30);

@@ -18,7 +18,7 @@ pub(crate) struct Loaded {
 }
 
 /// Editors and commit hooks name the SKILL.md, and mean its folder.
-fn folder(path: &Path) -> &Path {
+pub(crate) fn folder(path: &Path) -> &Path {
     match path.parent() {
         Some(parent)
             if path.is_file()
@@ -72,7 +72,8 @@ pub(crate) fn load(path: &Path, rules: &Rules) -> Result<Loaded, Failure> {
     errors.chain(skips).for_each(|diagnostic| terminal::err(draw(diagnostic)));
 
     let root = std::path::absolute(folder(path))?;
-    let is_single = found.skills.iter().all(|skill| source(skill) == Some(&root));
+    let is_single = found.skills.len() == 1
+        && found.skills.iter().all(|skill| source(skill).is_none_or(|folder| folder == root));
     Ok(Loaded {
         skills: found.skills,
         is_single,

@@ -3,14 +3,28 @@
 mod github;
 mod json;
 
-use embed_skill::{Diagnostic, Report};
+use embed_skill::{Diagnostic, FolderWatcher, Report};
 
 use crate::args::{Check, Format};
 use crate::failure::{Failure, conclude};
 use crate::skills;
-use crate::terminal::{self, ERROR, GOOD, count, draw};
+use crate::terminal::{self, DIM, ERROR, GOOD, count, draw};
 
 pub(crate) fn check(args: &Check) -> Result<(), Failure> {
+    if !args.watch {
+        let (text, passed) = verdict(args)?;
+        return conclude(terminal::out(text), passed);
+    }
+    let mut watcher = FolderWatcher::new(args.paths.iter().map(|path| skills::folder(path)));
+    loop {
+        terminal::out(verdict(args)?.0)?;
+        terminal::err(format_args!("{DIM}waiting for a change; Ctrl-C ends this{DIM:#}\n\n"));
+        watcher.wait();
+    }
+}
+
+/// What to print, and whether every skill passed.
+fn verdict(args: &Check) -> Result<(String, bool), Failure> {
     let loader = args.rules.loader();
     let mut reports = Vec::new();
     for path in &args.paths {
@@ -23,7 +37,7 @@ pub(crate) fn check(args: &Check) -> Result<(), Failure> {
         Format::Github => diagnostics.map(github::annotation).chain([summary.line()]).collect(),
         Format::Json => json::document(&reports, &summary),
     };
-    conclude(terminal::out(text), summary.failed == 0)
+    Ok((text, summary.failed == 0))
 }
 
 struct Summary {

@@ -26,6 +26,7 @@ fn show_lists_what_is_in_and_what_is_out() {
   description: Shows.
   license: MIT
   skill_source: all/demo
+  tokens: about 2 in the description, and 4 in the instructions
 
           67  text/markdown  SKILL.md
            9  text/plain     run (executable)

@@ -35,7 +35,10 @@ fn the_exit_code_tells_faults_from_misuse() {
 fn it_takes_the_options_of_the_macro() {
     let place = place();
     place.run("check skills --lenient").expect(0, &["warning[unknown-field]"]);
-    place.run("check skills --allow unknown-field,skipped-secret").expect(0, &["0 warnings"]);
+    place
+        .run("check skills --allow unknown-field,skipped-secret")
+        .expect(0, &["1 warning", "`license`"]);
+    place.run("check skills --fields licence --allow skipped-secret").expect(0, &["0 warnings"]);
     place.run("check skills/good --deny skipped-secret").expect(1, &["error[skipped-secret]"]);
     place.run("check skills/good --include .env").expect(0, &["0 warnings"]);
     place
@@ -66,7 +69,7 @@ fn github_annotations_cannot_be_forged() {
         .skill("a,b/demo", "description: d\n\"100%\\n::error::forged\": x")
         .run("check a,b --format github");
     let expected = "::error file=a%2Cb/demo/SKILL.md,line=4,col=1,title=unknown-field::\
-        unknown field `100%25%0A::error::forged`%0Ahelp: move it under `metadata:`";
+        unknown field `100%25%0A::error::forged`%0Ahelp: move it under `metadata:`, or name it in `fields`";
     assert_eq!(ran.expect(1, &[]).stdout.lines().next(), Some(expected));
 }
 
@@ -116,4 +119,19 @@ fn a_closed_pipe_changes_no_verdict() {
             ""
         );
     }
+}
+
+#[test]
+fn watch_checks_again_after_a_change() {
+    use std::io::{BufRead, BufReader};
+
+    let place = Place::new();
+    let mut child = place.command("check --watch later").spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert!(lines.any(|line| line.contains("1 of 1 skill failed")));
+    place.skill("later", "description: Plans.");
+    assert!(lines.any(|line| line.contains("1 skill passed")));
+    place.write("later/a.md", "[b](b.md)");
+    assert!(lines.any(|line| line.contains("broken-link")));
+    child.kill().and_then(|()| child.wait()).unwrap();
 }

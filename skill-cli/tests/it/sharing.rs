@@ -113,3 +113,29 @@ async fn serve_speaks_mcp_on_standard_streams() {
     );
     place.run("serve absent").expect(1, &["error[not-a-directory]"]);
 }
+
+#[test]
+fn a_packed_skill_can_be_shown_and_installed() {
+    let place = Place::new();
+    place.skill("demo", "description: Writes <b>.\nmodel: opus");
+    place.run("pack demo").expect(1, &["--dialect claude-code"]);
+    place
+        .run("pack demo --dialect claude-code")
+        .expect(0, &["demo.skill: 1 skill", "angle brackets"]);
+    place.run("pack demo --fields model -o demo/a.skill").expect(2, &["inside the skill"]);
+
+    place
+        .run("show demo.skill --lenient")
+        .expect(0, &["SKILL.md", "tokens: about 3 in the description"]);
+    place.run("install demo.skill to --lenient").expect(0, &["demo: installed"]);
+    assert_eq!(place.read("to/demo/SKILL.md"), place.read("demo/SKILL.md"));
+}
+
+#[test]
+fn install_warns_of_links_to_a_sibling_that_is_not_there() {
+    let place = Place::new();
+    place.skill("set/garden", "description: Plans.").skill("set/pond", "description: Digs.");
+    place.write("set/garden/a.md", "[pond](../pond/SKILL.md)");
+    place.run("install set/garden to").expect(0, &["`../pond/SKILL.md`, which will not be there"]);
+    assert_eq!(place.run("install set both").expect(0, &[]).stderr, "");
+}
