@@ -81,3 +81,34 @@ fn advice_and_skips_are_compiler_warnings_until_allowed() {
     assert!(!consumer.log("build").contains("warning"));
     assert_eq!(consumer.run(), "2");
 }
+
+#[test]
+fn the_macros_take_archives_and_dialects() {
+    use crate::support::tree::skill_md;
+
+    let main = r#"
+        static DEMO: embed_skill::Skill =
+            embed_skill::embed_skill!("demo.skill", dialect = "claude-code", fields = ["team"]);
+        fn main() { print!("{} {}", DEMO.resources().len(), DEMO.meta().get("team").unwrap()); }"#;
+    let consumer = Consumer::new("archived", "embed", main);
+    let pack = |team: &str| {
+        let text =
+            skill_md("demo").replace("\n---\n", &format!("\nteam: {team}\nmodel: opus\n---\n"));
+        let files =
+            [("SKILL.md", (text + "Read `references/a.md`.").into_bytes()), ("a.bin", vec![0xff])];
+        let skill = embed_skill::Loader::new().lenient().load_files(files).unwrap();
+        consumer.tree.write("demo.skill", skill.pack().unwrap().bytes());
+    };
+    pack("web");
+    assert_contains(String::from_utf8(consumer.cargo("build").stderr).unwrap(), "`zip` feature");
+
+    consumer.manifest(&Consumer::dependency("embed-skill", "embed zip"));
+    assert_contains(consumer.log("build"), "[missing-file]");
+    assert_eq!(consumer.run(), "2 web");
+    consumer.assert_fresh("build");
+    pack("data");
+    assert_eq!(consumer.run(), "2 data");
+
+    consumer.tree.write("src/main.rs", main.replace("dialect = \"claude-code\"", "lenient"));
+    assert!(!consumer.log("build").contains("warning"));
+}

@@ -1,4 +1,8 @@
+mod advice;
+mod archives;
 pub(crate) mod cases;
+mod checkouts;
+mod dialects;
 mod files;
 mod frontmatter;
 mod gitignore;

@@ -9,6 +9,14 @@ pub(crate) fn codes(diagnostics: &[Diagnostic]) -> Vec<&str> {
     diagnostics.iter().map(Diagnostic::code).collect()
 }
 
+/// What `check` says of every skill under `path`.
+pub(crate) fn advice(
+    loader: &embed_skill::Loader,
+    path: impl AsRef<std::path::Path>,
+) -> Vec<Diagnostic> {
+    loader.check(path).unwrap().iter().flat_map(|report| report.diagnostics()).cloned().collect()
+}
+
 pub(crate) fn paths(skill: &Skill) -> Vec<&str> {
     skill.resources().iter().map(|resource| resource.path()).collect()
 }
