@@ -60,11 +60,10 @@ fn it_is_private_and_has_its_modes() {
 
 #[test]
 fn an_altered_copy_is_mended() {
-    let alterations: [fn(PathBuf) -> std::io::Result<()>; 5] = [
+    let alterations: [fn(PathBuf) -> std::io::Result<()>; 4] = [
         |folder| fs::write(folder.join("docs/a.md"), "evil"),
         |folder| fs::write(folder.join("logo.png"), ""),
         |folder| fs::remove_file(folder.join("run.sh")),
-        |folder| fs::write(folder.join("docs/json.py"), "planted"),
         |folder| fs::remove_dir_all(&folder).and_then(|()| fs::write(folder, "a file")),
     ];
     let cache = Tree::new();
@@ -72,6 +71,41 @@ fn an_altered_copy_is_mended() {
         alter(small().extract_in(cache.root()).unwrap()).unwrap();
         assert_whole(&small(), &small().extract_in(cache.root()).unwrap());
     }
+}
+
+#[test]
+fn mending_keeps_what_a_script_saved() {
+    let cache = Tree::new();
+    let folder = small().extract_in(cache.root()).unwrap();
+    fs::remove_file(folder.join("logo.png")).unwrap();
+    cache.write(folder.join("state.json"), "saved").write(folder.join("logo.png/a"), "saved");
+    cache.write(folder.join("docs/a.md"), "edit");
+    let untouched = || folder.join("SKILL.md").metadata().unwrap().modified().unwrap();
+    let before = untouched();
+
+    small().extract_in(cache.root()).unwrap();
+    let read = |path| cache.read(folder.join(path));
+    assert_eq!(
+        ["docs/a.md", "state.json", "logo.png.moved-1/a"].map(read),
+        ["text", "saved", "saved"]
+    );
+    assert_eq!((fs::read(folder.join("logo.png")).unwrap(), untouched()), (PNG.to_vec(), before));
+}
+
+#[test]
+fn a_long_unused_copy_is_removed_unless_something_was_saved_in_it() {
+    let cache = Tree::new();
+    let version = |text: &str| demo(&[("a/b.sh", b"#!/bin/sh"), ("a.md", text.as_bytes())]);
+    let extract = |text| version(text).extract_in(cache.root()).unwrap();
+    let folders = ["unused", "saved", "edited", "recent", "used again"].map(extract);
+    cache.write(folders[1].join("state.json"), "{}").write(folders[2].join("a.md"), "mine");
+    for (folder, days) in folders.iter().zip([40, 40, 40, 20, 40]) {
+        let then = std::time::SystemTime::now() - std::time::Duration::from_secs(days * 86_400);
+        filetime::set_file_mtime(folder.parent().unwrap(), then.into()).unwrap();
+    }
+    extract("used again");
+    extract("new");
+    assert_eq!(folders.map(|folder| folder.exists()), [false, true, true, true, true]);
 }
 
 #[cfg(unix)]
