@@ -60,8 +60,8 @@ pub use command::{CommandError, InstallArgs, SkillCommand};
 mod tools;
 #[cfg(feature = "tools")]
 pub use tools::{
-    ActivateSkill, Blob, BoxError, Content, FnTool, ReadResource, SearchResources, Tool,
-    ToolContext, ToolOutput,
+    ActivateSkill, Blob, BoxError, Content, FnTool, ReadResource, SearchResources, SearchSkills,
+    Tool, ToolContext, ToolOutput,
 };
 #[cfg(feature = "tools")]
 pub use {async_trait::async_trait, schemars, serde_json};

@@ -1,13 +1,11 @@
 //! Putting an agent together.
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use embed_skill_format::data::SKILL_MD;
-
-use super::pins::Pins;
-use super::{Agent, BuildError, Config, Identity, Memory, Model, Output, ToolSpec};
+use super::activation::Activation;
+use super::toolkit::{Recipe, Toolkit};
+use super::{Agent, BuildError, Config, Identity, Memory, Model, Output};
 use crate::tools::Target;
 use crate::{Skill, SkillSet, Tool};
 
@@ -22,15 +20,12 @@ impl Agent {
         AgentBuilder {
             identity: Identity::new("agent", "Answers a question, or carries out a task."),
             meta: Vec::new(),
-            instructions: vec![instructions.into()],
+            recipe: Recipe { instructions: vec![instructions.into()], ..Recipe::default() },
             model: Box::new(model),
             memory: None,
             output: Output::Auto,
             max_steps: DEFAULT_MAX_STEPS,
-            tools: Vec::new(),
-            skill_tools: Vec::new(),
             target: None,
-            active: Vec::new(),
         }
     }
 
@@ -38,30 +33,19 @@ impl Agent {
     ///
     /// It has `read_resource`, and `search_resources` if there is text besides SKILL.md to search.
     pub fn from_skill(skill: &Skill, model: impl Model + 'static) -> AgentBuilder {
-        let mut builder =
-            Self::from_instructions(skill.instructions(), model).identity(skill.into());
-        builder.skill_tools.push(Arc::new(skill.resources_tool()));
-        if skill.resources().iter().any(|file| file.is_text() && file.path() != SKILL_MD) {
-            builder.skill_tools.push(Arc::new(skill.search_tool()));
-        }
-        builder.target = Some(Target::One(skill.clone()));
-        builder
+        let builder = Self::from_instructions("", model).identity(skill.into());
+        AgentBuilder { target: Some(Target::One(skill.clone())), ..builder }
     }
 
     /// An agent that is shown the catalogue of `skills`, and activates those that it needs.
     ///
-    /// It has `activate_skill`, `read_resource` and `search_resources`. An empty set adds nothing.
+    /// It has `activate_skill`, `read_resource` and `search_resources`, and `search_skills` if the
+    /// catalogue is over its budget. An empty set adds nothing.
     pub fn from_skills(skills: &SkillSet, model: impl Model + 'static) -> AgentBuilder {
-        let mut builder = Self::from_instructions(skills.prompt(), model);
-        if skills.offered().next().is_some() {
-            builder = builder.tool(skills.activation_tool());
+        AgentBuilder {
+            target: Some(Target::Set(skills.clone())),
+            ..Self::from_instructions("", model)
         }
-        if !skills.is_empty() {
-            builder.skill_tools =
-                vec![Arc::new(skills.resources_tool()), Arc::new(skills.search_tool())];
-        }
-        builder.target = Some(Target::Set(skills.clone()));
-        builder
     }
 }
 
@@ -71,15 +55,12 @@ impl Agent {
 pub struct AgentBuilder {
     identity: Identity,
     meta: Vec<(String, String)>,
-    instructions: Vec<String>,
+    pub(crate) recipe: Recipe,
     model: Box<dyn Model>,
     memory: Option<Box<dyn Memory>>,
     output: Output,
     max_steps: usize,
-    tools: Vec<Arc<dyn Tool>>,
-    pub(crate) skill_tools: Vec<Arc<dyn Tool>>,
-    pub(crate) target: Option<Target>,
-    active: Vec<String>,
+    target: Option<Target>,
 }
 
 impl AgentBuilder {
@@ -97,13 +78,13 @@ impl AgentBuilder {
 
     /// Adds to the instructions, after the skill's or the catalogue.
     pub fn instructions(mut self, more: impl Into<String>) -> Self {
-        self.instructions.push(more.into());
+        self.recipe.instructions.push(more.into());
         self
     }
 
     /// Adds a tool.
     pub fn tool(mut self, tool: impl Tool + 'static) -> Self {
-        self.tools.push(Arc::new(tool));
+        self.recipe.tools.push(Arc::new(tool));
         self
     }
 
@@ -127,7 +108,21 @@ impl AgentBuilder {
 
     /// Activates a skill of the set in every call, even one that the model could not choose.
     pub fn activate(mut self, name: impl Into<String>) -> Self {
-        self.active.push(name.into());
+        self.recipe.active.push(Activation { name: name.into(), arguments: None });
+        self
+    }
+
+    /// Like [`activate`](Self::activate), with arguments that [fill `$ARGUMENTS`](Skill::activation_with).
+    pub fn activate_with(mut self, name: impl Into<String>, arguments: impl Into<String>) -> Self {
+        self.recipe
+            .active
+            .push(Activation { name: name.into(), arguments: Some(arguments.into()) });
+        self
+    }
+
+    /// Limits the bytes of the catalogue, as [`SkillSet::with_catalog_budget`] does.
+    pub fn catalog_budget(mut self, bytes: usize) -> Self {
+        self.recipe.catalog_budget = Some(bytes);
         self
     }
 
@@ -138,77 +133,13 @@ impl AgentBuilder {
     /// If two tools share a name, if a tool or a skill to activate is not valid, or if the model
     /// lacks its key or cannot give the output.
     pub fn build(self) -> Result<Agent, BuildError> {
-        let Self {
-            mut identity,
-            meta,
-            mut instructions,
-            model,
-            memory,
-            output,
-            max_steps,
-            mut tools,
-            skill_tools,
-            target,
-            active,
-        } = self;
+        let Self { mut identity, meta, recipe, model, memory, output, max_steps, target } = self;
         identity.meta.extend(meta);
         model.check(&output).map_err(BuildError::Model)?;
-
-        let skills = match target {
-            Some(Target::Set(skills)) => skills,
-            _ => SkillSet::default(),
-        };
-        let mut pins = Pins::default();
-        for name in active {
-            let skill = skills.get(&name).ok_or(BuildError::UnknownSkill(name))?;
-            let activation = skill.activation();
-            if pins.insert(&skill.pin(), &Arc::from([activation.as_str().into()])) {
-                instructions.push(activation);
-            }
-        }
-        instructions.retain(|part| !part.is_empty());
-
-        tools.extend(skill_tools);
-        let specs = specs(&tools)?;
-        let instructions = instructions.join("\n\n");
-        let config = Config {
-            identity,
-            instructions,
-            model,
-            memory,
-            output,
-            max_steps,
-            tools,
-            specs,
-            skills,
-            pins,
-        };
+        let toolkit = Toolkit::new(&recipe, target.as_ref())?;
+        let config = Config { identity, model, memory, output, max_steps, toolkit };
         Ok(Agent(Arc::new(config)))
     }
-}
-
-fn specs(tools: &[Arc<dyn Tool>]) -> Result<Vec<ToolSpec>, BuildError> {
-    let mut names = BTreeSet::new();
-    let spec = |tool: &Arc<dyn Tool>| {
-        let (name, schema) = (tool.name().to_owned(), tool.schema());
-        if !(1..=MAX_TOOL_NAME).contains(&name.len()) || !name.chars().all(is_tool_name_char) {
-            Err(BuildError::InvalidToolName(name))
-        } else if schema["type"] != "object" {
-            Err(BuildError::InvalidToolSchema(name))
-        } else if !names.insert(name.clone()) {
-            Err(BuildError::DuplicateTool(name))
-        } else {
-            Ok(ToolSpec { name, description: tool.description().to_owned(), schema })
-        }
-    };
-    tools.iter().map(spec).collect()
-}
-
-/// What every provider accepts.
-pub(super) const MAX_TOOL_NAME: usize = 64;
-
-pub(super) fn is_tool_name_char(c: char) -> bool {
-    c.is_ascii_alphanumeric() || matches!(c, '_' | '-')
 }
 
 impl fmt::Debug for AgentBuilder {

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use uuid::Uuid;
 
+use super::activation::Activation;
 use super::event::Emitter;
 use super::turn::Turn;
 use super::{Agent, AgentError, Events, Output, Usage, output};
@@ -49,7 +50,7 @@ pub struct Call {
     input: Input,
     thread: Option<Arc<str>>,
     output: Option<Output>,
-    active: Vec<String>,
+    active: Vec<Activation>,
 }
 
 impl Call {
@@ -77,7 +78,14 @@ impl Call {
 
     /// Activates a skill of the agent's set from this call on, as a user's `/name` would.
     pub fn activate(mut self, name: impl Into<String>) -> Self {
-        self.active.push(name.into());
+        self.active.push(Activation { name: name.into(), arguments: None });
+        self
+    }
+
+    /// Like [`activate`](Self::activate), as a user's `/name arguments` would. The arguments
+    /// [fill `$ARGUMENTS`](crate::Skill::activation_with).
+    pub fn activate_with(mut self, name: impl Into<String>, arguments: impl Into<String>) -> Self {
+        self.active.push(Activation { name: name.into(), arguments: Some(arguments.into()) });
         self
     }
 

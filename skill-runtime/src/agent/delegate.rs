@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::builder::{MAX_TOOL_NAME, is_tool_name_char};
+use super::toolkit::{MAX_TOOL_NAME, is_tool_name_char};
 use super::{Agent, Event};
 use crate::{BoxError, Content, FnTool, ToolContext};
 

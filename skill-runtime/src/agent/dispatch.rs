@@ -1,18 +1,15 @@
 //! Running the tool calls of one step. Whatever goes wrong becomes that call's result.
 
-use std::any::Any;
-use std::error::Error;
-use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use futures::FutureExt;
 use futures::future::join_all;
 use serde_json::{Value, json};
 use tracing::{Instrument, info_span};
 
 use super::event::Emitter;
 use super::{Event, Part, ToolCall, ToolResult};
-use crate::{BoxError, Tool, ToolContext, ToolOutput};
+use crate::tools::guarded;
+use crate::{Tool, ToolContext, ToolOutput};
 
 /// Runs the calls among `parts` at the same time, and gives their results in order.
 pub(super) async fn run(
@@ -42,6 +39,7 @@ async fn run_one(
     mut context: ToolContext,
     emitter: &Emitter,
 ) -> ToolResult {
+    context = context.with_call_id(&call.id);
     if emitter.is_heard() {
         let (emitter, id) = (emitter.clone(), call.id.clone());
         context = context.on_progress(move |message| {
@@ -56,11 +54,11 @@ async fn run_one(
         }
         None => {
             let names: Vec<&str> = tools.iter().map(|tool| tool.name()).collect();
-            Err(format!("there is no tool {:?}; the tools are {}", call.name, json!(names)).into())
+            Err(format!("there is no tool {:?}; the tools are {}", call.name, json!(names)))
         }
     };
     let is_error = outcome.is_err();
-    let ToolOutput { content, pin } = outcome.unwrap_or_else(|error| with_sources(&*error).into());
+    let ToolOutput { content, pin } = outcome.unwrap_or_else(ToolOutput::from);
     let result = ToolResult {
         id: call.id.clone(),
         name: call.name.clone(),
@@ -76,7 +74,7 @@ async fn invoke(
     tool: &dyn Tool,
     arguments: &Value,
     context: ToolContext,
-) -> Result<ToolOutput, BoxError> {
+) -> Result<ToolOutput, String> {
     let arguments = match arguments {
         Value::Object(_) => arguments.clone(),
         // Both are how some providers write "no arguments".
@@ -84,18 +82,5 @@ async fn invoke(
         Value::String(text) if text.trim().is_empty() => json!({}),
         _ => return Err("invalid arguments: they are not a JSON object".into()),
     };
-    let call = AssertUnwindSafe(async { tool.call(arguments, context).await });
-    call.catch_unwind().await.unwrap_or_else(|panic| {
-        Err(format!("the tool panicked: {}", panic_message(&*panic)).into())
-    })
-}
-
-fn panic_message(panic: &(dyn Any + Send)) -> &str {
-    let formatted = panic.downcast_ref::<String>().map(String::as_str);
-    formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
-}
-
-fn with_sources(error: &(dyn Error + 'static)) -> String {
-    let chain = std::iter::successors(Some(error), |error| (*error).source());
-    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+    guarded::run(async { tool.call(arguments, context).await }).await
 }

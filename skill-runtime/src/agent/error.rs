@@ -17,6 +17,8 @@ pub enum BuildError {
     InvalidToolSchema(String),
     /// The set has no skill with this name to activate.
     UnknownSkill(String),
+    /// Scripts were turned on for an agent that has no skill to take them from.
+    ScriptsWithoutSkill,
     /// The model lacks its key, or cannot give the output.
     Model(ModelError),
 }
@@ -35,6 +37,9 @@ impl fmt::Display for BuildError {
                 )
             }
             Self::UnknownSkill(name) => unknown_skill(name, f),
+            Self::ScriptsWithoutSkill => f.write_str(
+                "`scripts` needs an agent with skills: start from `from_skill` or `from_skills`, or add `script_tool` as a tool",
+            ),
             Self::Model(error) => error.fmt(f),
         }
     }

@@ -1,5 +1,6 @@
 //! An agent: instructions, tools and memory around a model.
 
+mod activation;
 mod builder;
 mod call;
 mod delegate;
@@ -14,6 +15,7 @@ mod model;
 mod output;
 mod pins;
 mod scripted;
+mod toolkit;
 mod turn;
 
 use std::fmt;
@@ -30,8 +32,6 @@ pub use message::{Message, Part, ToolCall, ToolResult};
 pub use model::{Finish, Model, Request, Response, ToolSpec, Usage};
 pub use output::{Output, OutputSchema};
 pub use scripted::{RecordedRequest, ScriptedModel, ScriptedReply};
-
-use crate::{SkillSet, Tool};
 
 /// Answers questions with a [`Model`], running the tools that the model asks for.
 ///
@@ -58,19 +58,11 @@ pub struct Agent(Arc<Config>);
 
 struct Config {
     identity: Identity,
-    instructions: String,
     model: Box<dyn Model>,
     memory: Option<Box<dyn Memory>>,
     output: Output,
     max_steps: usize,
-    /// `specs` has an entry for each, in the same order. All are offered at every step: a change
-    /// would lose the provider's cache, and Claude would refuse its earlier thinking.
-    tools: Vec<Arc<dyn Tool>>,
-    specs: Vec<ToolSpec>,
-    /// The skills that a caller can activate.
-    skills: SkillSet,
-    /// The skills that are already in `instructions`.
-    pins: pins::Pins,
+    toolkit: toolkit::Toolkit,
 }
 
 impl Agent {
@@ -89,7 +81,7 @@ impl fmt::Debug for Agent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Agent")
             .field("name", &self.0.identity.name)
-            .field("tools", &self.0.tools)
+            .field("tools", &self.0.toolkit.tools)
             .finish_non_exhaustive()
     }
 }

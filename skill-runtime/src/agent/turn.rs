@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tracing::{Instrument, info_span};
 
+use super::activation::Activation;
 use super::event::Emitter;
 use super::pins::Pins;
 use super::{
@@ -17,7 +18,7 @@ pub(super) struct Turn {
     pub(super) input: Vec<Content>,
     pub(super) thread: Arc<str>,
     pub(super) output: Option<Output>,
-    pub(super) active: Vec<String>,
+    pub(super) active: Vec<Activation>,
 }
 
 impl Turn {
@@ -27,9 +28,9 @@ impl Turn {
         if self.output.is_some() {
             config.model.check(output)?;
         }
-        let instructions = output.instruct(&config.instructions);
+        let instructions = output.instruct(&config.toolkit.instructions);
 
-        let mut pins = config.pins.clone();
+        let mut pins = config.toolkit.pins.clone();
         let mut messages = match &config.memory {
             Some(memory) => memory.load(&self.thread).await.map_err(AgentError::Memory)?,
             None => Vec::new(),
@@ -45,7 +46,7 @@ impl Turn {
             let request = Request {
                 instructions: &instructions,
                 messages: &messages,
-                tools: &config.specs,
+                tools: &config.toolkit.specs,
                 output,
             };
             let mut response = Response::new(emitter.clone());
@@ -83,10 +84,11 @@ impl Turn {
                 let context = ToolContext {
                     thread: Some(self.thread.clone()),
                     pins: pins.keys(),
-                    on_progress: None,
+                    ..ToolContext::default()
                 };
-                let results =
-                    dispatch::run(&config.tools, &parts, context, &emitter).instrument(span).await;
+                let results = dispatch::run(&config.toolkit.tools, &parts, context, &emitter)
+                    .instrument(span)
+                    .await;
                 let mut message = Message::ToolResults(results.into());
                 pins.admit(&mut message);
                 messages.push(message);
@@ -98,17 +100,11 @@ impl Turn {
     /// The instructions of the skills that the caller activates, unless the model has them already.
     fn activations(&self, pins: &mut Pins) -> Result<Vec<Message>, AgentError> {
         let mut messages = Vec::new();
-        for name in &self.active {
-            let skill = self
-                .agent
-                .0
-                .skills
-                .get(name)
-                .ok_or_else(|| AgentError::UnknownSkill(name.clone()))?;
-            messages.push(Message::Pinned {
-                key: skill.pin(),
-                content: Arc::from([skill.activation().into()]),
-            });
+        for activation in &self.active {
+            let content = activation.content(&self.agent.0.toolkit.skills);
+            let content =
+                content.ok_or_else(|| AgentError::UnknownSkill(activation.name.clone()))?;
+            messages.push(Message::Pinned { key: activation.key(), content });
         }
         messages.retain_mut(|message| pins.admit(message));
         Ok(messages)

@@ -6,11 +6,24 @@ use embed_skill_format::data::SKILL_MD;
 use embed_skill_format::frontmatter_json;
 use rmcp::model::{self, DIRECTORY_MIME_TYPE, ResourceContents, SkillResource, SkillResources};
 
+use serde_json::json;
+
 use super::uri;
-use crate::{Resource, Skill};
+use crate::{Resource, Skill, SkillSet};
+
+// What the extension has every host support. It advises servers to list nothing larger.
+const MAX_FILES: usize = 512;
+pub(super) const MAX_BYTES: usize = 16 << 20;
+
+/// The one argument of each prompt.
+pub(super) const ARGUMENTS: &str = "arguments";
 
 /// A skill's entry without its files, if the extension allows the skill.
 pub(super) fn outline(skill: &Skill) -> Option<model::Skill> {
+    let files = skill.resources();
+    if files.len() > MAX_FILES || files.iter().map(Resource::size).sum::<usize>() > MAX_BYTES {
+        return None;
+    }
     // A host compares this with its own reading of SKILL.md, so it is not our trimmed fields.
     let frontmatter = frontmatter_json(skill.resource(SKILL_MD).ok()?.text()?)?;
     let mut fields: model::JsonObject = serde_json::from_str(&frontmatter).ok()?;
@@ -39,6 +52,32 @@ pub(super) fn entry(skill: &Skill) -> Option<model::Skill> {
     };
     entry.resources = SkillResources::Files(skill.resources().iter().map(file).collect());
     Some(entry)
+}
+
+/// `skill://index.json`, in the form of Agent Skills Discovery. Whoever reads it offers each
+/// skill to a model, so it leaves out those that a model may not choose.
+pub(super) fn index(skills: &SkillSet) -> ResourceContents {
+    let entry = |skill: &Skill| {
+        let url = uri::format(skill.name(), SKILL_MD);
+        json!({ "name": skill.name(), "type": "skill-md", "description": skill.description(), "url": url })
+    };
+    let index = json!({
+        "$schema": "https://schemas.agentskills.io/discovery/0.2.0/schema.json",
+        "skills": Vec::from_iter(skills.offered().map(entry)),
+    });
+    ResourceContents::text(index.to_string(), uri::INDEX).with_mime_type("application/json")
+}
+
+/// A prompt is a user's slash command, which `user-invocable: false` declines.
+pub(super) fn has_prompt(skill: &Skill) -> bool {
+    skill.flag("user-invocable") != Some(false)
+}
+
+pub(super) fn prompt(skill: &Skill) -> model::Prompt {
+    let hint = skill.meta().get("argument-hint").unwrap_or("What the skill should work on.");
+    let argument =
+        model::PromptArgument::new(ARGUMENTS).with_description(hint).with_required(false);
+    model::Prompt::new(skill.name(), Some(skill.description()), Some(vec![argument]))
 }
 
 /// A file in a listing, under `name`.

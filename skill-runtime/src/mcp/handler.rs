@@ -1,22 +1,28 @@
 //! The answer to each request.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use embed_skill_format::data::SKILL_MD;
 use embed_skill_format::parallel_map;
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, GetSkillRequestParams, GetSkillResult,
-    ListResourcesResult, ListSkillsResult, ListToolsResult, PaginatedRequestParams,
+    CacheScope, CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
+    GetPromptResult, GetSkillRequestParams, GetSkillResult, ListPromptsResult, ListResourcesResult,
+    ListSkillsResult, ListToolsResult, PaginatedRequestParams, PromptMessage,
     ReadResourceDirectoryRequestParams, ReadResourceDirectoryResult, ReadResourceRequestParams,
-    ReadResourceResponse, ReadResourceResult, ServerCapabilities, ServerConfig,
+    ReadResourceResponse, ReadResourceResult, ResourceContents, Role, ServerCapabilities,
+    ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::Value;
 
-use super::{McpServer, entries, tools, uri};
+use super::{McpServer, activation, entries, tools, uri};
 use crate::blocking::unblock;
+use crate::{SkillSet, Tool};
 
-const SKILLS_PER_PAGE: usize = 250;
+/// With 512 files in each, a page is still under 8 MB.
+const SKILLS_PER_PAGE: usize = 100;
 const RESOURCES_PER_PAGE: usize = 2000;
 
 /// The skills never change while the server runs, but the next run may have others.
@@ -34,6 +40,7 @@ macro_rules! cacheable {
 impl ServerHandler for McpServer {
     fn get_info(&self) -> ServerConfig {
         let capabilities = ServerCapabilities::builder()
+            .enable_prompts()
             .enable_resources()
             .enable_tools()
             .enable_skills_with_directory_read();
@@ -45,10 +52,10 @@ impl ServerHandler for McpServer {
         request: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListSkillsResult, ErrorData> {
-        let (range, next_cursor) = page(request, self.skills.len(), SKILLS_PER_PAGE)?;
-        let server = self.clone();
+        let served = self.served();
+        let (range, next_cursor) = page(request, served.skills.len(), SKILLS_PER_PAGE)?;
         let entries = unblock(move || {
-            parallel_map(&Vec::from_iter(range), 4, |&position| server.entry(position).cloned())
+            parallel_map(&Vec::from_iter(range), 4, |&position| served.entry(position).cloned())
         })
         .await;
         Ok(cacheable!(ListSkillsResult {
@@ -64,8 +71,8 @@ impl ServerHandler for McpServer {
     ) -> Result<GetSkillResult, ErrorData> {
         let name =
             uri::parse(&request.uri).filter(|(_, path)| path == SKILL_MD).map(|(name, _)| name);
-        let (server, position) = (self.clone(), name.and_then(|name| self.skills.position(&name)));
-        let entry = unblock(move || server.entry(position?).cloned()).await;
+        let served = self.served();
+        let entry = unblock(move || served.entry(served.skills.position(&name?)?).cloned()).await;
         Ok(cacheable!(GetSkillResult::new(
             entry.ok_or_else(|| invalid("no such skill", &request.uri))?
         )))
@@ -77,7 +84,7 @@ impl ServerHandler for McpServer {
         _: Context,
     ) -> Result<ReadResourceDirectoryResult, ErrorData> {
         let list = |(name, path): (String, String)| {
-            Some(entries::children(self.skills.get(&name)?, path.trim_end_matches('/')))
+            Some(entries::children(self.served().skills.get(&name)?, path.trim_end_matches('/')))
         };
         let children =
             uri::parse(&request.uri).and_then(list).filter(|children| !children.is_empty());
@@ -91,9 +98,10 @@ impl ServerHandler for McpServer {
         request: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListResourcesResult, ErrorData> {
-        let total = self.skills.iter().map(|skill| skill.resources().len()).sum();
+        let served = self.served();
+        let total = served.skills.iter().map(|skill| skill.resources().len()).sum();
         let (range, next_cursor) = page(request, total, RESOURCES_PER_PAGE)?;
-        let files = self
+        let files = served
             .skills
             .iter()
             .flat_map(|skill| skill.resources().iter().map(move |file| (skill, file)));
@@ -112,12 +120,44 @@ impl ServerHandler for McpServer {
         request: ReadResourceRequestParams,
         _: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        let file = uri::parse(&request.uri)
-            .and_then(|(name, path)| self.skills.get(&name)?.resource(&path).ok());
-        let file = file.ok_or_else(|| {
-            ErrorData::resource_not_found(format!("no such file: {}", request.uri), None)
-        })?;
-        Ok(cacheable!(ReadResourceResult::new(vec![entries::contents(request.uri, file)])).into())
+        let served = self.served();
+        let contents = unblock(move || read(&served.skills, request.uri)).await?;
+        Ok(cacheable!(ReadResourceResult::new(vec![contents])).into())
+    }
+
+    async fn list_prompts(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        let served = self.served();
+        let skills =
+            Vec::from_iter(served.skills.iter().filter(|skill| entries::has_prompt(skill)));
+        let (range, next_cursor) = page(request, skills.len(), RESOURCES_PER_PAGE)?;
+        let prompts = skills[range].iter().map(|skill| entries::prompt(skill)).collect();
+        Ok(cacheable!(ListPromptsResult {
+            next_cursor,
+            ..ListPromptsResult::with_all_items(prompts)
+        }))
+    }
+
+    async fn get_prompt(
+        &self,
+        GetPromptRequestParams { name, arguments, .. }: GetPromptRequestParams,
+        _: Context,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let skill =
+            self.served().take_up(&name).ok_or_else(|| invalid("no such prompt", &name))?.clone();
+        let given = match arguments.unwrap_or_default().remove(entries::ARGUMENTS) {
+            Some(Value::String(text)) => text,
+            Some(Value::Null) | None => String::new(),
+            Some(other) => other.to_string(),
+        };
+        let (description, reveals_folder) = (skill.description().to_owned(), self.reveals_folders);
+        let text = unblock(move || activation::text(&skill, Some(&given), reveals_folder)).await;
+        let text = text.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+        let messages = vec![PromptMessage::new_text(Role::User, text)];
+        Ok(GetPromptResult::new(messages).with_description(description).into())
     }
 
     async fn list_tools(
@@ -125,19 +165,47 @@ impl ServerHandler for McpServer {
         _: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(cacheable!(ListToolsResult::with_all_items(
-            self.tools.iter().map(|tool| tools::describe(tool)).collect()
-        )))
+        let served = self.served();
+        let built_in =
+            served.tools.iter().filter(|tool| named(&self.own_tools, tool.name()).is_none());
+        let built_in = built_in.map(|tool| tools::describe_built_in(tool));
+        let own = self.own_tools.iter().map(|tool| tools::describe(tool));
+        Ok(cacheable!(ListToolsResult::with_all_items(built_in.chain(own).collect())))
     }
 
     async fn call_tool(
         &self,
-        request: CallToolRequestParams,
-        _: Context,
+        CallToolRequestParams { name, arguments, .. }: CallToolRequestParams,
+        request: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = self.tools.iter().find(|tool| tool.name() == request.name);
-        let tool = tool.ok_or_else(|| invalid("no such tool", &request.name))?;
-        Ok(tools::call(tool, request.arguments.unwrap_or_default()).await.into())
+        let (served, arguments) = (self.served(), arguments.unwrap_or_default());
+        let context = served.context().with_call_id(request.id.to_string());
+        if let Some(tool) = named(&self.own_tools, &name) {
+            let result =
+                request.ct.run_until_cancelled(tools::call(&tool, arguments, context)).await;
+            return Ok(result.ok_or_else(|| ErrorData::internal_error("cancelled", None))?.into());
+        }
+        let tool = named(&served.tools, &name).ok_or_else(|| invalid("no such tool", &name))?;
+        // The built-in tools compute without a pause, and would hold up every other request.
+        let runtime = tokio::runtime::Handle::current();
+        Ok(unblock(move || runtime.block_on(tools::call(&tool, arguments, context))).await.into())
+    }
+}
+
+fn named(tools: &[Arc<dyn Tool>], name: &str) -> Option<Arc<dyn Tool>> {
+    tools.iter().find(|tool| tool.name() == name).cloned()
+}
+
+fn read(skills: &SkillSet, address: String) -> Result<ResourceContents, ErrorData> {
+    if address == uri::INDEX {
+        return Ok(entries::index(skills));
+    }
+    match uri::parse(&address).and_then(|(name, path)| skills.get(&name)?.resource(&path).ok()) {
+        Some(file) if file.size() > entries::MAX_BYTES => {
+            Err(invalid("the file is over 16 MiB", &address))
+        }
+        Some(file) => Ok(entries::contents(address, file)),
+        None => Err(ErrorData::resource_not_found(format!("no such file: {address}"), None)),
     }
 }
 

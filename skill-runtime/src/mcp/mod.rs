@@ -1,25 +1,29 @@
 //! Serving skills over the Model Context Protocol, with its Skills extension.
 
+mod activation;
 mod entries;
 mod handler;
+mod served;
 mod tools;
 mod uri;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::{fmt, io};
 
 use rmcp::ServiceExt;
-use rmcp::model::{self, Implementation};
+use rmcp::model::Implementation;
 use rmcp::service::ServerInitializeError;
 
+use self::served::Served;
 use crate::{Skill, SkillSet, Tool};
 
 /// An MCP server for a set of skills. It is an [`rmcp::ServerHandler`], so any of rmcp's
 /// transports can carry it. A clone is cheap, and shares the digests worked out so far.
 ///
 /// Clients with the `io.modelcontextprotocol/skills` extension get `skills/list`, `skills/get` and
-/// directory reads. All clients get each file as a `skill://NAME/PATH` resource, and the
-/// `activate_skill`, `read_resource` and `search_resources` tools. No script is ever run.
+/// directory reads. All clients get each file as a `skill://NAME/PATH` resource, each skill as a
+/// prompt, `skill://index.json`, and the tools `activate_skill`, `read_resource`, `search_resources`
+/// and `search_skills`. It runs no script, unless you add a [`tool`](Self::tool) that does.
 ///
 /// ```no_run
 /// use embed_skill::{McpServer, SkillSet, embed_skills};
@@ -32,10 +36,9 @@ use crate::{Skill, SkillSet, Tool};
 /// ```
 #[derive(Clone)]
 pub struct McpServer {
-    skills: SkillSet,
-    /// For each skill, in order. A skill is not unpacked or hashed until a client asks about it.
-    entries: Arc<[OnceLock<Option<model::Skill>>]>,
-    tools: Arc<[Arc<dyn Tool>]>,
+    served: Arc<Served>,
+    own_tools: Vec<Arc<dyn Tool>>,
+    reveals_folders: bool,
     implementation: Implementation,
 }
 
@@ -43,9 +46,9 @@ impl McpServer {
     /// A server for `skills`.
     pub fn new(skills: &SkillSet) -> Self {
         Self {
-            skills: skills.clone(),
-            entries: skills.iter().map(|_| OnceLock::new()).collect(),
-            tools: tools::for_set(skills),
+            served: Served::new(skills, false).into(),
+            own_tools: Vec::new(),
+            reveals_folders: false,
             implementation: Implementation::new("embed-skill", env!("CARGO_PKG_VERSION")),
         }
     }
@@ -56,10 +59,31 @@ impl McpServer {
         Self { implementation: Implementation::new(name, version), ..self }
     }
 
-    /// The skills that `skills/list` leaves out, because the extension forbids what lenient mode
-    /// let pass, such as a name with capitals. Resources and tools still serve them.
+    /// Adds a tool of the program's own. It takes the place of any other with its name.
+    #[must_use]
+    pub fn tool(mut self, tool: impl Tool + 'static) -> Self {
+        self.own_tools.retain(|other| other.name() != tool.name());
+        self.own_tools.push(Arc::new(tool));
+        self
+    }
+
+    /// Tells the client where an activated skill's files are, so that it can run the scripts itself.
+    ///
+    /// That is the folder it was loaded from, or else an [extracted](Skill::extract) copy. It is of
+    /// use only to a client on this machine, and shows it your paths.
+    #[must_use]
+    pub fn local_files(self) -> Self {
+        Self {
+            served: Served::new(&self.served.skills, true).into(),
+            reveals_folders: true,
+            ..self
+        }
+    }
+
+    /// The skills that `skills/list` leaves out: those over the extension's 512 files or 16 MiB, and
+    /// those with a name that only lenient mode lets pass. Resources, prompts and tools still serve them.
     pub fn unlisted(&self) -> impl Iterator<Item = &Skill> {
-        self.skills.iter().filter(|skill| entries::outline(skill).is_none())
+        self.served.skills.iter().filter(|skill| entries::outline(skill).is_none())
     }
 
     /// Serves one client on standard input and output, until it leaves. It needs a Tokio runtime.
@@ -75,15 +99,13 @@ impl McpServer {
         }
     }
 
-    fn entry(&self, position: usize) -> Option<&model::Skill> {
-        self.entries[position]
-            .get_or_init(|| entries::entry(&self.skills.iter().as_slice()[position]))
-            .as_ref()
+    fn served(&self) -> Arc<Served> {
+        Arc::clone(&self.served)
     }
 }
 
 impl fmt::Debug for McpServer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("McpServer").field("skills", &self.skills).finish_non_exhaustive()
+        f.debug_struct("McpServer").field("skills", &self.served.skills).finish_non_exhaustive()
     }
 }

@@ -1,53 +1,57 @@
-//! Our tools as MCP tools, for clients without the Skills extension.
-
-use std::sync::Arc;
+//! Our tools, and the program's own, as MCP tools.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use rmcp::model::{self, CallToolResult, ContentBlock, JsonObject, ToolAnnotations};
 
 use super::{entries, uri};
-use crate::{Content, SkillSet, Tool, ToolContext};
+use crate::tools::guarded;
+use crate::{Content, Tool, ToolContext};
 
-pub(super) fn for_set(skills: &SkillSet) -> Arc<[Arc<dyn Tool>]> {
-    let mut tools = skills.tools();
-    // Many clients do not show the model a server's instructions, but all show it its tools.
-    if let Some(first) = tools.first_mut() {
-        *first = Arc::new(skills.activation_tool().with_description(skills.prompt()));
-    }
-    tools.into()
-}
+/// The image formats that every model takes. Another, as an image block, fails the whole request.
+const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+/// In Base64 this is 5 MB, the most that Claude takes as one image.
+const MAX_BLOB_BYTES: usize = 3_750_000;
+const MAX_TEXT_BYTES: usize = 1 << 20;
 
 pub(super) fn describe(tool: &dyn Tool) -> model::Tool {
     let schema = tool.schema().as_object().cloned().unwrap_or_default();
-    let annotations = ToolAnnotations::new().read_only(true).open_world(false);
     model::Tool::new(tool.name().to_owned(), tool.description().to_owned(), schema)
-        .with_annotations(annotations)
+}
+
+/// Nothing is promised of the program's own tools, so that a client asks before it runs them.
+pub(super) fn describe_built_in(tool: &dyn Tool) -> model::Tool {
+    describe(tool).with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
 }
 
 /// A failed call is a result, not a protocol error, so that the model can read it.
-pub(super) async fn call(tool: &dyn Tool, arguments: JsonObject) -> CallToolResult {
+pub(super) async fn call(
+    tool: &dyn Tool,
+    arguments: JsonObject,
+    context: ToolContext,
+) -> CallToolResult {
     let skill =
         arguments.get("skill").and_then(|name| name.as_str()).unwrap_or_default().to_owned();
-    match tool.call(arguments.into(), ToolContext::default()).await {
+    match guarded::run(async { tool.call(arguments.into(), context).await }).await {
         Ok(output) => CallToolResult::success(
-            output.content.into_iter().map(|content| block(&skill, content)).collect(),
+            output.content.iter().map(|content| block(&skill, content)).collect(),
         ),
-        Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+        Err(error) => CallToolResult::error(vec![block(&skill, &error.into())]),
     }
 }
 
-fn block(skill: &str, content: Content) -> ContentBlock {
+fn block(skill: &str, content: &Content) -> ContentBlock {
     match content {
-        Content::Text(text) => ContentBlock::text(text),
-        Content::Blob(blob) => match blob.media_type() {
-            image if image.starts_with("image/") => {
-                ContentBlock::image(BASE64_STANDARD.encode(blob.bytes()), image)
-            }
-            other => {
-                let uri = uri::format(skill, blob.name().unwrap_or_default());
-                ContentBlock::resource(entries::blob_contents(uri, blob.bytes(), other))
-            }
-        },
+        Content::Text(text) => ContentBlock::text(crate::tools::capped(text, MAX_TEXT_BYTES)),
+        Content::Blob(blob) if blob.bytes().len() > MAX_BLOB_BYTES => {
+            ContentBlock::text(format!("[{blob} is too large for a tool's result.]"))
+        }
+        Content::Blob(blob) if IMAGE_TYPES.contains(&blob.media_type()) => {
+            ContentBlock::image(BASE64_STANDARD.encode(blob.bytes()), blob.media_type())
+        }
+        Content::Blob(blob) => {
+            let uri = uri::format(skill, blob.name().unwrap_or_default());
+            ContentBlock::resource(entries::blob_contents(uri, blob.bytes(), blob.media_type()))
+        }
     }
 }

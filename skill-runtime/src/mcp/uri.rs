@@ -3,6 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 const SCHEME: &str = "skill://";
+pub(super) const INDEX: &str = "skill://index.json";
 
 /// All but RFC 3986's unreserved characters, and the separator.
 const ESCAPED: &AsciiSet =

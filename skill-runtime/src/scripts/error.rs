@@ -37,6 +37,9 @@ impl fmt::Display for ScriptError {
             ),
             Self::Denied(path) => write!(f, "running {path:?} was not approved"),
             Self::Extract(error) => error.fmt(f),
+            Self::Io { program, cause } if cause.kind() == io::ErrorKind::NotFound => {
+                write!(f, "cannot run {program:?}: it is not installed, or not on the PATH")
+            }
             Self::Io { program, .. } => write!(f, "cannot run {program:?}"),
         }
     }

@@ -1,8 +1,76 @@
 //! Which program runs a script.
 
+use std::path::Path;
+
+use tokio::process::Command;
+
 use crate::Resource;
 
 const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+
+pub(super) const UV: &str = "uv";
+
+/// How a script is started.
+pub(super) struct Interpreter {
+    pub(super) program: String,
+    options: Vec<String>,
+    is_python: bool,
+    /// For `python -m`, without which an import that starts with a dot fails.
+    module: Option<String>,
+    /// What to try if `program` is not installed.
+    pub(super) fallback: Option<Box<Interpreter>>,
+}
+
+impl Interpreter {
+    pub(super) fn of(script: &Resource) -> Option<Self> {
+        let (program, options) = command_line(script)?;
+        let name = program.rsplit('/').next().unwrap_or_default();
+        let is_plain_python = name.starts_with("python");
+        let is_python = is_plain_python || name == UV;
+        let has_relative_import =
+            script.text()?.lines().any(|line| line.trim_start().starts_with("from ."));
+        let module = script
+            .path()
+            .strip_suffix(".py")
+            .filter(|stem| !stem.contains('.') && !stem.starts_with('-'));
+        let module = module
+            .filter(|_| is_plain_python && has_relative_import)
+            .map(|stem| stem.replace('/', "."));
+        let direct = Self { program, options, is_python, module, fallback: None };
+        if !is_plain_python || !has_inline_dependencies(script) {
+            return Some(direct);
+        }
+        let (program, options) = words("uv run --quiet --script")?;
+        Some(Self { program, options, is_python, module: None, fallback: Some(direct.into()) })
+    }
+
+    /// Has `command` run `file`, which is in the skill's `folder`.
+    pub(super) fn prepare(&self, command: &mut Command, folder: &Path, file: &Path) {
+        command.args(&self.options);
+        match &self.module {
+            // Otherwise a `scripts` folder in the user's project would stand in for the skill's.
+            Some(module) => command.args(["-m", module]).env("PYTHONSAFEPATH", "1"),
+            None => command.arg(file),
+        };
+        if self.is_python {
+            let given = command.as_std().get_envs().find(|(name, _)| *name == "PYTHONPATH");
+            let given =
+                given.and_then(|(_, paths)| paths).into_iter().flat_map(std::env::split_paths);
+            let ours = [Some(folder), file.parent()].into_iter().flatten().map(Path::to_owned);
+            // It fails only if the cache's own path has the separator in it.
+            if let Ok(paths) = std::env::join_paths(ours.chain(given)) {
+                command.env("PYTHONPATH", paths);
+            }
+        }
+    }
+}
+
+/// Whether `script` has a block of [PEP 723](https://peps.python.org/pep-0723/).
+pub(super) fn has_inline_dependencies(script: &Resource) -> bool {
+    script.text().is_some_and(|text| {
+        text.lines().any(|line| line.trim_start_matches('\u{feff}') == "# /// script")
+    })
+}
 
 /// Whether `file` is worth offering to a model as a script. It is not unpacked to tell.
 pub(super) fn looks_like_script(file: &Resource) -> bool {
@@ -13,7 +81,7 @@ pub(super) fn looks_like_script(file: &Resource) -> bool {
 ///
 /// The `#!` line is read here rather than by the system, so that it also works with a CRLF line
 /// end, on a `noexec` mount and on Windows.
-pub(super) fn command_line(file: &Resource) -> Option<(String, Vec<String>)> {
+fn command_line(file: &Resource) -> Option<(String, Vec<String>)> {
     let first_line = file.text()?.trim_start_matches('\u{feff}').lines().next().unwrap_or_default();
     // `#![` starts a Rust file.
     let Some(shebang) =
@@ -30,6 +98,15 @@ pub(super) fn command_line(file: &Resource) -> Option<(String, Vec<String>)> {
         // Windows would hand a batch file's arguments to its shell.
         return words(&named.collect::<Vec<_>>().join(" "))
             .filter(|(program, _)| !program.contains(".bat") && !program.contains(".cmd"));
+    }
+    // `env` is left out where it only finds the program, so that a missing one is our error.
+    if let Some((env, rest)) = shebang.split_once([' ', '\t'])
+        && env.ends_with("/env")
+        && let rest = rest.trim_start().trim_start_matches("-S")
+        && !rest.trim_start().starts_with('-')
+        && !rest.contains(['=', '"', '\'', '$', '\\'])
+    {
+        return words(rest);
     }
     // As on Linux, all that follows the program is one argument.
     match shebang.split_once([' ', '\t']) {

@@ -1,6 +1,7 @@
 //! Running a skill's bundled scripts, with approval. This is not a sandbox.
 
 mod error;
+mod hints;
 mod interpreter;
 mod output;
 mod process;
@@ -8,18 +9,21 @@ mod tool;
 
 use std::ffi::OsString;
 use std::fmt;
-use std::path::PathBuf;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use embed_skill_format::data::path::after_placeholder;
 pub use error::ScriptError;
 pub use output::{ScriptExit, ScriptOutput};
 pub use tool::RunScript;
 
-use crate::Skill;
+use self::interpreter::Interpreter;
 use crate::blocking::unblock;
 use crate::disk::inside;
+use crate::{Skill, ToolContext};
 
 type Approve = dyn Fn(ScriptRequest) -> Pin<Box<dyn Future<Output = bool> + Send>> + Send + Sync;
 
@@ -61,6 +65,30 @@ pub struct ScriptRequest {
     pub args: Vec<String>,
     /// Its standard input. A model may have chosen it.
     pub stdin: String,
+    /// The thread and the tool call that ask for it. [`Scripts::run`] gives the default.
+    pub context: ToolContext,
+}
+
+impl ScriptRequest {
+    fn new(
+        skill: &Skill,
+        path: String,
+        args: Vec<String>,
+        stdin: String,
+        context: ToolContext,
+    ) -> Self {
+        Self { skill: skill.clone(), path, args, stdin, context }
+    }
+
+    /// The conversation that asks for it, if an agent does.
+    pub fn thread(&self) -> Option<&str> {
+        self.context.thread()
+    }
+
+    /// The `id` of the tool call that asks for it, if an agent does.
+    pub fn call_id(&self) -> Option<&str> {
+        self.context.call_id()
+    }
 }
 
 impl Scripts {
@@ -117,30 +145,61 @@ impl Scripts {
         args: &[&str],
         stdin: &str,
     ) -> Result<ScriptOutput, ScriptError> {
-        let resource = skill.resource(path).map_err(ScriptError::Resource)?;
-        let path = resource.path();
-        let (program, options) = interpreter::command_line(resource)
-            .ok_or_else(|| ScriptError::NotAScript(path.to_owned()))?;
-        let owned_args = args.iter().map(|arg| (*arg).to_owned()).collect();
-        let request = ScriptRequest {
-            skill: skill.clone(),
-            path: path.to_owned(),
-            args: owned_args,
-            stdin: stdin.to_owned(),
-        };
-        if !(self.approve)(request).await {
-            return Err(ScriptError::Denied(path.to_owned()));
+        let args = args.iter().map(|arg| (*arg).to_owned()).collect();
+        self.carry_out(ScriptRequest::new(
+            skill,
+            path.into(),
+            args,
+            stdin.into(),
+            ToolContext::default(),
+        ))
+        .await
+    }
+
+    async fn carry_out(&self, mut request: ScriptRequest) -> Result<ScriptOutput, ScriptError> {
+        let skill = request.skill.clone();
+        let script = skill.resource(&request.path).map_err(ScriptError::Resource)?;
+        request.path = script.path().to_owned();
+        let mut interpreter =
+            Interpreter::of(script).ok_or_else(|| ScriptError::NotAScript(request.path.clone()))?;
+        if !(self.approve)(request.clone()).await {
+            return Err(ScriptError::Denied(request.path));
         }
 
         // The copy is checked after the approval, which can take as long as a person does.
-        let (skill, cache) = (skill.clone(), self.cache_dir.clone());
-        let folder =
-            unblock(move || cache.map_or_else(|| skill.extract(), |cache| skill.extract_in(cache)))
-                .await?;
-        let mut command = process::command(self, &program, &folder);
-        command.args(options).arg(inside(&folder, path)?).args(args);
-        let unstarted = |cause| ScriptError::Io { program, cause };
-        process::run(self, command, stdin).await.map_err(unstarted)
+        let (extracted, cache) = (skill.clone(), self.cache_dir.clone());
+        let extract =
+            move || cache.map_or_else(|| extracted.extract(), |cache| extracted.extract_in(cache));
+        let folder = unblock(extract).await?;
+        let file = inside(&folder, &request.path)?;
+        loop {
+            let mut command = process::command(self, &interpreter.program, &folder);
+            interpreter.prepare(&mut command, &folder, &file);
+            command.args(request.args.iter().map(|arg| with_folder(arg, &folder)));
+            match (process::run(self, command, &request.stdin).await, interpreter.fallback.take()) {
+                (Ok(output), _) => {
+                    return Ok(ScriptOutput {
+                        hint: hints::for_failure(&output, script, &interpreter),
+                        ..output
+                    });
+                }
+                (Err(cause), Some(next)) if cause.kind() == ErrorKind::NotFound => {
+                    interpreter = *next
+                }
+                (Err(cause), _) => {
+                    return Err(ScriptError::Io { program: interpreter.program, cause });
+                }
+            }
+        }
+    }
+}
+
+/// `arg` with the skill's folder for a placeholder that starts it, or that starts an option's value.
+fn with_folder(arg: &str, folder: &Path) -> OsString {
+    let option = arg.find('=').filter(|_| arg.starts_with('-')).map_or(0, |equals| equals + 1);
+    match after_placeholder(&arg[option..]) {
+        Some(rest) => OsString::from_iter([arg[..option].as_ref(), folder.join(rest).as_os_str()]),
+        None => arg.into(),
     }
 }
 

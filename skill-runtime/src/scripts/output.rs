@@ -12,6 +12,8 @@ pub struct ScriptOutput {
     pub stdout: String,
     /// Its standard error, capped in the same way.
     pub stderr: String,
+    /// What the script lacked, if it failed for a known reason.
+    pub hint: Option<String>,
 }
 
 /// How a script ended.
@@ -38,6 +40,7 @@ impl fmt::Display for ScriptOutput {
         }?;
         let streams = [("Standard output", &self.stdout), ("Standard error", &self.stderr)];
         let mut printed = streams.into_iter().filter(|(_, text)| !text.is_empty());
-        printed.try_for_each(|(stream, text)| write!(f, "\n{stream}:\n{}", text.trim_end()))
+        printed.try_for_each(|(stream, text)| write!(f, "\n{stream}:\n{}", text.trim_end()))?;
+        self.hint.iter().try_for_each(|hint| write!(f, "\n{hint}"))
     }
 }

@@ -13,7 +13,7 @@ use tokio::process::Command;
 use super::{ScriptExit, ScriptOutput, Scripts};
 
 /// What interpreters need in order to start. API keys are not among them.
-const INHERITED: [&str; 18] = [
+const INHERITED: [&str; 21] = [
     "PATH",
     "HOME",
     "USER",
@@ -23,6 +23,9 @@ const INHERITED: [&str; 18] = [
     "LC_CTYPE",
     "TZ",
     "TMPDIR",
+    "XDG_CACHE_HOME",
+    "UV_CACHE_DIR",
+    "SSL_CERT_FILE",
     "SYSTEMROOT",
     "WINDIR",
     "COMSPEC",
@@ -45,7 +48,7 @@ pub(super) fn command(scripts: &Scripts, program: &str, skill_folder: &Path) -> 
     command
         .env_clear()
         .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-    // A `__pycache__` would count as an alteration of the extracted copy.
+    // A `__pycache__` would count as something saved, and keep the extracted copy from being cleaned up.
     command
         .env("PYTHONDONTWRITEBYTECODE", "1")
         .env("SKILL_DIR", skill_folder)
@@ -62,6 +65,10 @@ pub(super) async fn run(
     command: Command,
     input: &str,
 ) -> io::Result<ScriptOutput> {
+    // The system's error for this would blame the interpreter.
+    if let Some(folder) = scripts.current_dir.as_ref().filter(|folder| !folder.is_dir()) {
+        return Err(io::Error::other(format!("there is no folder {folder:?} to start in")));
+    }
     let mut command = CommandWrap::from(command);
     #[cfg(unix)]
     command.wrap(process_wrap::tokio::ProcessGroup::leader());
@@ -104,7 +111,7 @@ pub(super) async fn run(
         }
         exit
     };
-    Ok(ScriptOutput { exit, stdout: out.into_text(), stderr: err.into_text() })
+    Ok(ScriptOutput { exit, stdout: out.into_text(), stderr: err.into_text(), hint: None })
 }
 
 /// Kills the script and all that it started, when it is dropped.

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::interpreter::looks_like_script;
-use super::{ScriptExit, Scripts};
+use super::{ScriptExit, ScriptRequest, Scripts};
 use crate::skill::catalog::MAX_LISTED_FILES;
 use crate::tools::{Target, parse_arguments};
 use crate::{BoxError, Resource, Skill, SkillSet, Tool, ToolContext, ToolOutput};
@@ -38,16 +38,24 @@ impl SkillSet {
 #[cfg(feature = "agent")]
 impl crate::AgentBuilder {
     /// Adds `run_skill_script` under the policy `scripts`, if the agent's skills bundle any.
+    ///
+    /// On an agent from [`from_instructions`](crate::Agent::from_instructions), `build` then fails.
     pub fn scripts(mut self, scripts: Scripts) -> Self {
+        self.recipe.scripts = Some(scripts);
+        self
+    }
+}
+
+#[cfg(feature = "agent")]
+impl RunScript {
+    /// `None` if `target` has no script.
+    pub(crate) fn if_needed(target: &Target, scripts: &Scripts) -> Option<Self> {
         let has_scripts = |skill: &Skill| skill.scripts().next().is_some();
-        let target = self.target.clone().filter(|target| match target {
+        let is_needed = match target {
             Target::One(skill) => has_scripts(skill),
             Target::Set(skills) => skills.iter().any(has_scripts),
-        });
-        if let Some(target) = target {
-            self.skill_tools.push(std::sync::Arc::new(RunScript { target, scripts }));
-        }
-        self
+        };
+        is_needed.then(|| Self { target: target.clone(), scripts: scripts.clone() })
     }
 }
 
@@ -88,9 +96,15 @@ impl Tool for RunScript {
     async fn call(&self, arguments: Value, context: ToolContext) -> Result<ToolOutput, BoxError> {
         let Arguments { skill, path, args, stdin } = parse_arguments(arguments)?;
         let skill = self.target.resolve(skill.as_deref(), &context)?;
-        let args: Vec<&str> = args.iter().flatten().map(String::as_str).collect();
+        let mut path = self.target.path_in(skill, &path, &context)?;
+        // The instructions may say `python -m scripts.x`.
+        let as_module = path.replace('.', "/") + ".py";
+        if !skill.has_resource(&path) && skill.has_resource(&as_module) {
+            path = as_module;
+        }
+        let (args, stdin) = (args.unwrap_or_default(), stdin.unwrap_or_default());
         let output =
-            self.scripts.run(skill, &path, &args, stdin.as_deref().unwrap_or_default()).await?;
+            self.scripts.carry_out(ScriptRequest::new(skill, path, args, stdin, context)).await?;
         if output.exit == ScriptExit::Code(0) {
             Ok(output.to_string().into())
         } else {

@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Write};
 
 use embed_skill_format::data::SKILL_MD;
 
+use super::arguments;
 use crate::{Resource, Skill, SkillSet, printable};
 
 /// A longer list of files costs more tokens than it saves.
@@ -13,6 +14,7 @@ impl SkillSet {
     /// The name and description of each skill that a model may choose, as XML for a system prompt.
     ///
     /// It is empty if there are none. A skill marked `disable-model-invocation` is not in it.
+    /// It is whole, however long: `prompt` gives one that keeps to a budget.
     ///
     /// ```xml
     /// <available_skills>
@@ -21,16 +23,9 @@ impl SkillSet {
     /// ```
     #[inline]
     pub fn catalog(&self) -> String {
-        let entry = |skill: &Skill| {
-            let (name, description) = (Xml(skill.name()), Xml(skill.description()));
-            format!("<skill><name>{name}</name><description>{description}</description></skill>\n")
-        };
-        let entries: String = self.offered().map(entry).collect();
-        if entries.is_empty() {
-            entries
-        } else {
-            format!("<available_skills>\n{entries}</available_skills>")
-        }
+        let entries: String =
+            self.offered().map(|skill| entry(skill, skill.description())).collect();
+        if entries.is_empty() { entries } else { enclose(&entries) }
     }
 
     /// The skills that a model may choose.
@@ -45,10 +40,17 @@ impl Skill {
     /// It may not if `disable-model-invocation` is true, as a field or under `metadata`.
     #[inline]
     pub fn is_model_invocable(&self) -> bool {
-        let is_true = |flag: &str| {
-            ["true", "yes", "on", "1"].iter().any(|word| flag.eq_ignore_ascii_case(word))
-        };
-        !self.meta().get("disable-model-invocation").is_some_and(is_true)
+        self.flag("disable-model-invocation") != Some(true)
+    }
+
+    /// The field or the `metadata` entry `key`, if it is a boolean in any of YAML's spellings.
+    #[inline]
+    pub(crate) fn flag(&self, key: &str) -> Option<bool> {
+        match &*self.meta().get(key)?.to_ascii_lowercase() {
+            "true" | "yes" | "on" | "1" => Some(true),
+            "false" | "no" | "off" | "0" => Some(false),
+            _ => None,
+        }
     }
 
     /// What a model is given when this skill is activated: its instructions, and a list of its files.
@@ -56,7 +58,29 @@ impl Skill {
     /// The instructions are as written, except that they cannot close the element around them.
     #[inline]
     pub fn activation(&self) -> String {
-        let instructions = self.instructions().replace("</skill_content", "&lt;/skill_content");
+        self.activation_of(self.instructions())
+    }
+
+    /// The [`activation`](Self::activation) for a user's `/name arguments`.
+    ///
+    /// The arguments fill `$ARGUMENTS`, and their words fill `$ARGUMENTS[0]` and so on. If the
+    /// instructions have neither, the arguments follow them. `$1` stays as written: it may be a price.
+    ///
+    /// ```
+    /// let skill = embed_skill::Skill::builder("fix", "Fixes an issue.")
+    ///     .instructions("Fix issue $ARGUMENTS for under $5.")
+    ///     .build()?;
+    /// assert!(skill.activation_with("17").contains("Fix issue 17 for under $5."));
+    /// # Ok::<(), embed_skill::LoadError>(())
+    /// ```
+    #[inline]
+    pub fn activation_with(&self, arguments: &str) -> String {
+        self.activation_of(&arguments::fill(self.instructions(), arguments))
+    }
+
+    #[inline]
+    pub(crate) fn activation_of(&self, instructions: &str) -> String {
+        let instructions = instructions.replace("</skill_content", "&lt;/skill_content");
         let mut text = format!("<skill_content name=\"{}\">\n{instructions}\n", Xml(self.name()));
         let (paths, unlisted) = self.listed_files();
         if !paths.is_empty() {
@@ -85,8 +109,26 @@ impl Skill {
     }
 }
 
+/// A skill's line in a catalogue. With an empty `description`, it has only the name.
+#[inline]
+pub(crate) fn entry(skill: &Skill, description: &str) -> String {
+    let name = Xml(skill.name());
+    match description {
+        "" => format!("<skill><name>{name}</name></skill>\n"),
+        _ => format!(
+            "<skill><name>{name}</name><description>{}</description></skill>\n",
+            Xml(description)
+        ),
+    }
+}
+
+#[inline]
+pub(crate) fn enclose(entries: &str) -> String {
+    format!("<available_skills>\n{entries}</available_skills>")
+}
+
 /// Text that stays text inside an XML element or attribute.
-struct Xml<'a>(&'a str);
+pub(crate) struct Xml<'a>(pub(crate) &'a str);
 
 impl Display for Xml<'_> {
     #[inline]

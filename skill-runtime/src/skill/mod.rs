@@ -1,5 +1,6 @@
 //! `Skill`, `SkillSet` and what a model is told of them: all that needs no feature.
 
+pub(crate) mod arguments;
 pub(crate) mod catalog;
 pub(crate) mod handle;
 pub(crate) mod locations;

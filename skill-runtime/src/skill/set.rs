@@ -13,12 +13,20 @@ use crate::skill::handle::Handle;
 pub struct SkillSet {
     skills: Handle<[Skill]>,
     shadowed: Handle<[Skill]>,
+    pub(crate) catalog_budget: usize,
 }
+
+/// About 4,000 tokens, which holds some fifty descriptions whole.
+const DEFAULT_CATALOG_BUDGET: usize = 16_000;
 
 impl SkillSet {
     /// `skills` must be sorted by name, with no name twice.
     pub(crate) const fn from_sorted(skills: &'static [Skill]) -> Self {
-        Self { skills: Handle::Static(skills), shadowed: Handle::Static(&[]) }
+        Self {
+            skills: Handle::Static(skills),
+            shadowed: Handle::Static(&[]),
+            catalog_budget: DEFAULT_CATALOG_BUDGET,
+        }
     }
 
     /// The skill with this name.
@@ -52,7 +60,15 @@ impl SkillSet {
         let shadowed = [self.shadowed(), other.shadowed()].concat();
         #[cfg(feature = "extract")]
         let other = crate::install::without_copies_of(self, other);
-        Self::merge(self.iter().chain(other).cloned(), shadowed)
+        let merged = Self::merge(self.iter().chain(other).cloned(), shadowed);
+        Self { catalog_budget: self.catalog_budget, ..merged }
+    }
+
+    /// The same skills, with another limit on the bytes of their catalogue in a prompt. The default
+    /// is 16,000. It holds for `prompt`, an agent and an MCP server, and lasts through an overlay.
+    #[must_use]
+    pub fn with_catalog_budget(&self, bytes: usize) -> SkillSet {
+        Self { catalog_budget: bytes, ..self.clone() }
     }
 
     /// The skills that lost their place to a later one of the same name, as this set was put together.
@@ -74,7 +90,11 @@ impl SkillSet {
             shadowed.extend(winners.pop_if(|earlier| earlier.name() == skill.name()));
             winners.push(skill);
         }
-        Self { skills: Handle::Shared(winners.into()), shadowed: Handle::Shared(shadowed.into()) }
+        Self {
+            skills: Handle::Shared(winners.into()),
+            shadowed: Handle::Shared(shadowed.into()),
+            catalog_budget: DEFAULT_CATALOG_BUDGET,
+        }
     }
 }
 

@@ -1,14 +1,13 @@
 //! The `activate_skill` tool.
 
-use std::sync::Arc;
-
 use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::prompt::Catalog;
 use super::target::{reachable, relabel};
 use super::tool::parse_arguments;
-use super::{BoxError, Tool, ToolContext, ToolOutput};
+use super::{BoxError, Tool, ToolContext, ToolOutput, pin};
 use crate::{Skill, SkillSet};
 
 /// The `activate_skill(name)` tool, which returns a skill's [`activation`](Skill::activation).
@@ -31,15 +30,18 @@ impl SkillSet {
     }
 }
 
-impl Skill {
-    /// The key under which a thread keeps this skill's instructions.
-    pub(crate) fn pin(&self) -> Arc<str> {
-        format!("skill:{}", self.name()).into()
-    }
-}
-
 impl ActivateSkill {
     relabel!();
+
+    /// The skill that a call with these arguments activates.
+    pub(crate) fn chosen(
+        &self,
+        arguments: Value,
+        context: &ToolContext,
+    ) -> Result<&Skill, BoxError> {
+        let Arguments { name } = parse_arguments(arguments)?;
+        reachable(&self.skills, &name, context)
+    }
 }
 
 #[derive(Deserialize)]
@@ -58,18 +60,24 @@ impl Tool for ActivateSkill {
     }
 
     fn schema(&self) -> Value {
-        let names: Vec<&str> = self.skills.offered().map(Skill::name).collect();
+        let mut name = json!({ "type": "string", "description": "The skill's name." });
+        // A list that is too long for the catalogue is too long here.
+        if Catalog::of(&self.skills).has_every_name {
+            name["enum"] = self.skills.offered().map(Skill::name).collect();
+        }
         json!({
             "type": "object",
-            "properties": { "name": { "type": "string", "description": "The skill's name.", "enum": names } },
+            "properties": { "name": name },
             "required": ["name"],
             "additionalProperties": false,
         })
     }
 
     async fn call(&self, arguments: Value, context: ToolContext) -> Result<ToolOutput, BoxError> {
-        let Arguments { name } = parse_arguments(arguments)?;
-        let skill = reachable(&self.skills, &name, &context)?;
-        Ok(ToolOutput { content: vec![skill.activation().into()], pin: Some(skill.pin()) })
+        let skill = self.chosen(arguments, &context)?;
+        Ok(ToolOutput {
+            content: vec![skill.activation().into()],
+            pin: Some(pin::of(skill.name(), None)),
+        })
     }
 }

@@ -114,8 +114,19 @@ impl Tool for ReadResource {
     }
 
     async fn call(&self, arguments: Value, context: ToolContext) -> Result<ToolOutput, BoxError> {
+        self.read(arguments, &context)
+    }
+}
+
+impl ReadResource {
+    pub(crate) fn read(
+        &self,
+        arguments: Value,
+        context: &ToolContext,
+    ) -> Result<ToolOutput, BoxError> {
         let Arguments { skill, path, page } = parse_arguments(arguments)?;
-        let skill = self.target.resolve(skill.as_deref(), &context)?;
+        let skill = self.target.resolve(skill.as_deref(), context)?;
+        let path = self.target.path_in(skill, &path, context)?;
         let resource = skill.resource(&path).map_err(|error| match &error {
             ResourceError::Missing { nearest, .. } if !nearest.is_empty() => error.to_string(),
             _ => format!("{error}. {}", listing(skill)),

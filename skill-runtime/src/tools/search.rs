@@ -1,6 +1,7 @@
 //! The `search_resources` tool.
 
 use async_trait::async_trait;
+use embed_skill_format::data::path::FOLDER_PLACEHOLDERS;
 use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -13,8 +14,8 @@ use crate::{Skill, SkillSet};
 const MAX_LINES: usize = 50;
 /// How much of a long line is shown on each side of the start of its match.
 const CONTEXT_BYTES: usize = 150;
-/// Matching takes time in proportion to the compiled pattern's size.
-const MAX_COMPILED_BYTES: usize = 1 << 20;
+/// Matching takes time in proportion to the compiled pattern's size. One `\w` is about 50 kB.
+const MAX_COMPILED_BYTES: usize = 8 << 20;
 
 /// The `search_resources(pattern, path)` tool. For a set, it also takes the `skill`.
 ///
@@ -78,14 +79,14 @@ impl Tool for SearchResources {
         let Arguments { skill, pattern, path } = parse_arguments(arguments)?;
         let skill = self.target.resolve(skill.as_deref(), &context)?;
         let mut builder = RegexBuilder::new(&pattern);
-        let regex = builder
-            .case_insensitive(true)
-            .multi_line(true)
-            .crlf(true)
-            .size_limit(MAX_COMPILED_BYTES)
-            .build()?;
+        let regex = builder.case_insensitive(true).size_limit(MAX_COMPILED_BYTES).build()?;
 
-        let prefix = path.as_deref().unwrap_or_default().trim_start_matches("./");
+        let mut prefix = path.unwrap_or_default();
+        if FOLDER_PLACEHOLDERS.contains(&&*prefix) {
+            prefix.clear();
+        }
+        let prefix = self.target.path_in(skill, &prefix, &context)?;
+        let prefix = prefix.trim_start_matches("./");
         let prefix = if prefix == "." { "" } else { prefix };
         let mut files =
             skill.resources().iter().filter(|file| file.path().starts_with(prefix)).peekable();
@@ -105,16 +106,14 @@ impl Tool for SearchResources {
     }
 }
 
-/// One entry for each line in which a match starts. The text is searched whole, which is far
-/// faster than line by line.
+/// One entry for each line that has a match. No match goes across lines.
 fn search<'a>(regex: &'a Regex, path: &'a str, text: &'a str) -> impl Iterator<Item = String> {
-    let (mut from, mut number) = (0, 0);
-    std::iter::from_fn(move || {
-        let hit = (from < text.len()).then(|| regex.find_at(text, from))??.start();
-        let start = text[..hit].rfind('\n').map_or(0, |offset| offset + 1);
-        let end = text[hit..].find('\n').map_or(text.len(), |offset| hit + offset);
-        number += 1 + text.as_bytes()[from..start].iter().filter(|byte| **byte == b'\n').count();
-        from = end + 1;
+    let mut next = 0;
+    text.split_inclusive('\n').zip(1..).filter_map(move |(line, number): (&str, usize)| {
+        let start = next;
+        next += line.len();
+        let line = line.trim_end_matches(['\r', '\n']);
+        let (hit, end) = (start + regex.find(line)?.start(), start + line.len());
 
         let shown_start = text.floor_char_boundary(hit.saturating_sub(CONTEXT_BYTES)).max(start);
         let shown_end = text.floor_char_boundary(shown_start + 2 * CONTEXT_BYTES).min(end);

@@ -49,7 +49,7 @@ pub(super) fn reachable<'a>(
     context: &ToolContext,
 ) -> Result<&'a Skill, BoxError> {
     let is_reachable =
-        |skill: &&Skill| skill.is_model_invocable() || context.pins.contains(&skill.pin());
+        |skill: &&Skill| skill.is_model_invocable() || context.is_active(skill.name());
     set.get(name).filter(is_reachable).ok_or_else(|| {
         match nearest(name, set.offered().map(Skill::name)).first() {
             Some(near) => format!("there is no skill {name:?}; did you mean {near:?}?").into(),

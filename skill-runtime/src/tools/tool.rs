@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Blob, Content};
+use super::{Blob, Content, ToolContext};
 
 /// Any error. A string converts to it with `.into()`, and other errors with `?`.
 pub type BoxError = Box<dyn Error + Send + Sync>;
@@ -81,41 +81,6 @@ impl<T: Tool + ?Sized> Tool for Arc<T> {
 impl fmt::Debug for dyn Tool {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Tool").field(&self.name()).finish()
-    }
-}
-
-/// The conversation that a call is part of. Outside an agent, pass the default.
-#[derive(Clone, Default)]
-pub struct ToolContext {
-    pub(crate) thread: Option<Arc<str>>,
-    pub(crate) pins: Vec<Arc<str>>,
-    pub(crate) on_progress: Option<Arc<dyn Fn(String) + Send + Sync>>,
-}
-
-impl ToolContext {
-    /// The conversation's thread, if the call comes from an agent.
-    pub fn thread(&self) -> Option<&str> {
-        self.thread.as_deref()
-    }
-
-    /// Tells whoever is streaming the answer how the call is going. The model does not see it.
-    pub fn progress(&self, message: impl Into<String>) {
-        if let Some(on_progress) = &self.on_progress {
-            on_progress(message.into());
-        }
-    }
-
-    /// Sends [`progress`](Self::progress) to `listener`.
-    #[must_use]
-    pub fn on_progress(mut self, listener: impl Fn(String) + Send + Sync + 'static) -> Self {
-        self.on_progress = Some(Arc::new(listener));
-        self
-    }
-}
-
-impl fmt::Debug for ToolContext {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ToolContext").field("thread", &self.thread).finish_non_exhaustive()
     }
 }
 

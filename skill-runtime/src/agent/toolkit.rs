@@ -1,0 +1,134 @@
+//! The system prompt and the tools that follow from an agent's skills.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use embed_skill_format::data::SKILL_MD;
+
+use super::activation::Activation;
+use super::pins::Pins;
+use super::{BuildError, ToolSpec};
+use crate::skill::arguments;
+use crate::tools::Target;
+use crate::tools::prompt::Catalog;
+use crate::{Content, Skill, SkillSet, Tool};
+
+/// What the builder was given, besides the skills.
+#[derive(Default)]
+pub(crate) struct Recipe {
+    pub(super) instructions: Vec<String>,
+    pub(super) tools: Vec<Arc<dyn Tool>>,
+    pub(super) active: Vec<Activation>,
+    pub(super) catalog_budget: Option<usize>,
+    #[cfg(feature = "scripts")]
+    pub(crate) scripts: Option<crate::Scripts>,
+}
+
+#[derive(Default)]
+pub(super) struct Toolkit {
+    pub(super) instructions: String,
+    /// `specs` has an entry for each, in the same order. All are offered at every step: a change
+    /// would lose the provider's cache, and Claude would refuse its earlier thinking.
+    pub(super) tools: Vec<Arc<dyn Tool>>,
+    pub(super) specs: Vec<ToolSpec>,
+    /// The skills that a caller can activate.
+    pub(super) skills: SkillSet,
+    /// The skills that are already in `instructions`.
+    pub(super) pins: Pins,
+}
+
+impl Toolkit {
+    pub(super) fn new(recipe: &Recipe, target: Option<&Target>) -> Result<Self, BuildError> {
+        let mut toolkit = Self { tools: recipe.tools.clone(), ..Self::default() };
+        match target {
+            Some(Target::One(skill)) => toolkit.add_skill(skill, recipe),
+            Some(Target::Set(skills)) => toolkit.add_set(skills, recipe),
+            None => {}
+        }
+        #[cfg(feature = "scripts")]
+        if let Some(scripts) = &recipe.scripts {
+            let target = target.ok_or(BuildError::ScriptsWithoutSkill)?;
+            if let Some(tool) = crate::RunScript::if_needed(target, scripts) {
+                toolkit.tools.push(Arc::new(tool));
+            }
+        }
+        recipe.instructions.iter().for_each(|more| toolkit.instruct(more));
+        for activation in &recipe.active {
+            let content = activation.content(&toolkit.skills);
+            let content =
+                content.ok_or_else(|| BuildError::UnknownSkill(activation.name.clone()))?;
+            // The one skill of `from_skill` is in the instructions already.
+            if toolkit.pins.insert(&activation.key(), &content)
+                && matches!(target, Some(Target::Set(_)))
+            {
+                toolkit.instruct(&Content::join_text(&content));
+            }
+        }
+        toolkit.specs = specs(&toolkit.tools)?;
+        Ok(toolkit)
+    }
+
+    fn add_skill(&mut self, skill: &Skill, recipe: &Recipe) {
+        self.instructions = match recipe.active.iter().find_map(|active| active.arguments.as_ref())
+        {
+            Some(given) => arguments::fill(skill.instructions(), given),
+            None => skill.instructions().to_owned(),
+        };
+        self.skills = skill.into();
+        self.tools.push(Arc::new(skill.resources_tool()));
+        if skill.resources().iter().any(|file| file.is_text() && file.path() != SKILL_MD) {
+            self.tools.push(Arc::new(skill.search_tool()));
+        }
+    }
+
+    fn add_set(&mut self, skills: &SkillSet, recipe: &Recipe) {
+        let skills =
+            skills.with_catalog_budget(recipe.catalog_budget.unwrap_or(skills.catalog_budget));
+        let catalog = Catalog::of(&skills);
+        self.instructions = catalog.prompt();
+        if skills.offered().next().is_some() {
+            self.tools.insert(0, Arc::new(skills.activation_tool()));
+        }
+        if !skills.is_empty() {
+            self.tools.push(Arc::new(skills.resources_tool()));
+            self.tools.push(Arc::new(skills.search_tool()));
+        }
+        if catalog.is_cut {
+            // The program may have a search of its own, which then takes the place of ours.
+            let search = skills.skill_search_tool();
+            if recipe.tools.iter().all(|tool| tool.name() != search.name()) {
+                self.tools.push(Arc::new(search));
+            }
+        }
+        self.skills = skills;
+    }
+
+    fn instruct(&mut self, more: &str) {
+        let is_between = !self.instructions.is_empty() && !more.is_empty();
+        self.instructions.extend([if is_between { "\n\n" } else { "" }, more]);
+    }
+}
+
+fn specs(tools: &[Arc<dyn Tool>]) -> Result<Vec<ToolSpec>, BuildError> {
+    let mut names = BTreeSet::new();
+    let spec = |tool: &Arc<dyn Tool>| {
+        let (name, schema) = (tool.name().to_owned(), tool.schema());
+        if !(1..=MAX_TOOL_NAME).contains(&name.len()) || !name.chars().all(is_tool_name_char) {
+            Err(BuildError::InvalidToolName(name))
+        } else if schema["type"] != "object" {
+            Err(BuildError::InvalidToolSchema(name))
+        } else if !names.insert(name.clone()) {
+            Err(BuildError::DuplicateTool(name))
+        } else {
+            Ok(ToolSpec { name, description: tool.description().to_owned(), schema })
+        }
+    };
+    tools.iter().map(spec).collect()
+}
+
+/// What every provider accepts.
+pub(super) const MAX_TOOL_NAME: usize = 64;
+
+pub(super) fn is_tool_name_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '-')
+}

@@ -1,0 +1,76 @@
+//! What a tool is told of the call that it serves.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::pin;
+
+/// The conversation that a call is part of. Outside an agent, start from the default.
+///
+/// ```
+/// let context = embed_skill::ToolContext::default().with_thread("pr-17").with_active_skill("deploy");
+/// assert_eq!(context.thread(), Some("pr-17"));
+/// ```
+#[derive(Clone, Default)]
+pub struct ToolContext {
+    pub(crate) thread: Option<Arc<str>>,
+    pub(crate) call_id: Option<Arc<str>>,
+    /// The keys of the guidance that is in effect.
+    pub(crate) pins: Vec<Arc<str>>,
+    pub(crate) on_progress: Option<Arc<dyn Fn(String) + Send + Sync>>,
+}
+
+impl ToolContext {
+    /// The conversation's thread, if the call comes from an agent.
+    pub fn thread(&self) -> Option<&str> {
+        self.thread.as_deref()
+    }
+
+    /// What the model's provider knows this tool call by.
+    pub fn call_id(&self) -> Option<&str> {
+        self.call_id.as_deref()
+    }
+
+    /// Tells whoever is streaming the answer how the call is going. The model does not see it.
+    pub fn progress(&self, message: impl Into<String>) {
+        if let Some(on_progress) = &self.on_progress {
+            on_progress(message.into());
+        }
+    }
+
+    /// Sets the [`thread`](Self::thread).
+    #[must_use]
+    pub fn with_thread(self, thread: impl AsRef<str>) -> Self {
+        Self { thread: Some(thread.as_ref().into()), ..self }
+    }
+
+    /// Sets the [`call_id`](Self::call_id).
+    #[must_use]
+    pub fn with_call_id(self, id: impl AsRef<str>) -> Self {
+        Self { call_id: Some(id.as_ref().into()), ..self }
+    }
+
+    /// Lets the skill tools reach the skill `name`, even if the model could not choose it.
+    #[must_use]
+    pub fn with_active_skill(mut self, name: impl AsRef<str>) -> Self {
+        self.pins.push(pin::of(name.as_ref(), None));
+        self
+    }
+
+    /// Sends [`progress`](Self::progress) to `listener`.
+    #[must_use]
+    pub fn on_progress(mut self, listener: impl Fn(String) + Send + Sync + 'static) -> Self {
+        self.on_progress = Some(Arc::new(listener));
+        self
+    }
+
+    pub(super) fn is_active(&self, skill: &str) -> bool {
+        self.pins.iter().filter_map(|key| pin::parse(key)).any(|(name, _)| name == skill)
+    }
+}
+
+impl fmt::Debug for ToolContext {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ToolContext").field("thread", &self.thread).finish_non_exhaustive()
+    }
+}
