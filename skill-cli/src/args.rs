@@ -31,7 +31,7 @@ pub(crate) enum Command {
     /// Put a question to a model that has the skills, or chat with it
     Run(Run),
     /// Serve the skills over MCP, on standard input and output
-    Serve(Source),
+    Serve(Serve),
     /// Copy the skills to where your coding agents look for them
     Install(Install),
     /// Remove what `install` copied
@@ -71,6 +71,15 @@ pub(crate) struct Check {
 }
 
 #[derive(Args)]
+pub(crate) struct Serve {
+    #[command(flatten)]
+    pub(crate) source: Source,
+    /// Tell the client where each skill's files are, so that it can run the scripts
+    #[arg(long)]
+    pub(crate) local_files: bool,
+}
+
+#[derive(Args)]
 pub(crate) struct Pack {
     #[command(flatten)]
     pub(crate) source: Source,
@@ -105,12 +114,21 @@ pub(crate) struct Run {
     /// Let the model run the skills' scripts. You are asked each time. This is not a sandbox
     #[arg(long)]
     pub(crate) allow_scripts: bool,
+    /// Give scripts this variable of your environment
+    #[arg(long, value_name = "NAME", requires = "allow_scripts")]
+    pub(crate) env: Vec<String>,
     /// Chat even if the input is piped, one question a line
     #[arg(long, conflicts_with = "prompt")]
     pub(crate) chat: bool,
     /// Activate this skill of a folder of skills from the start
     #[arg(long, value_name = "SKILL")]
     pub(crate) activate: Vec<String>,
+    /// Fill $ARGUMENTS in the skill, or in those that --activate names
+    #[arg(long, value_name = "TEXT")]
+    pub(crate) arguments: Option<String>,
+    /// The most bytes of the list of skills that the model is shown [default: 16000]
+    #[arg(long, value_name = "N")]
+    pub(crate) catalog_budget: Option<usize>,
     /// The sampling temperature
     #[arg(long)]
     pub(crate) temperature: Option<f64>,

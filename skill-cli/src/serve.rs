@@ -2,18 +2,19 @@
 
 use embed_skill::McpServer;
 
-use crate::args::Source;
+use crate::args::Serve;
 use crate::failure::Failure;
 use crate::skills;
 use crate::terminal::{self, WARNING, count};
 
-pub(crate) async fn serve(args: &Source) -> Result<(), Failure> {
-    let skills = skills::load(&args.path, &args.rules)?.skills;
+pub(crate) async fn serve(Serve { source, local_files }: &Serve) -> Result<(), Failure> {
+    let skills = skills::load(&source.path, &source.rules)?.skills;
     let server = McpServer::new(&skills);
+    let server = if *local_files { server.local_files() } else { server };
     for skill in server.unlisted() {
         let name = skill.name();
         terminal::err(format_args!(
-            "{WARNING}warning{WARNING:#}: the Skills extension forbids the name {name:?}; it is served as resources and tools only\n"
+            "{WARNING}warning{WARNING:#}: the Skills extension does not take {name:?}, for its name or its size; it is served as resources, a prompt and tools only\n"
         ));
     }
     terminal::err(format_args!(

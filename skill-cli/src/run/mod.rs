@@ -5,7 +5,7 @@ mod input;
 
 use std::io::{self, IsTerminal, Read};
 
-use embed_skill::{Agent, InMemory, Provider, Scripts};
+use embed_skill::{Agent, AgentBuilder, InMemory, Provider, Scripts};
 
 use crate::args::Run;
 use crate::failure::Failure;
@@ -40,19 +40,38 @@ fn agent(args: &Run) -> Result<Agent, Failure> {
     model = args.max_tokens.into_iter().fold(model, Provider::max_tokens);
 
     let loaded = skills::load(&args.path, &args.rules)?;
-    let mut builder = match loaded.skills.iter().next() {
-        Some(skill) if loaded.is_single => Agent::from_skill(skill, model),
-        _ => {
-            args.activate.iter().fold(Agent::from_skills(&loaded.skills, model), |builder, name| {
-                builder.activate(name)
-            })
+    let (mut builder, active) = match loaded.skills.iter().next() {
+        Some(skill) if loaded.is_single => {
+            (Agent::from_skill(skill, model), vec![skill.name().to_owned()])
         }
+        _ => (Agent::from_skills(&loaded.skills, model), args.activate.clone()),
     };
+    if active.is_empty() && args.arguments.is_some() {
+        return Err(Failure::Misuse("--arguments needs one skill's folder, or --activate".into()));
+    }
+    builder = active.iter().fold(builder, |builder, name| match &args.arguments {
+        Some(arguments) => builder.activate_with(name, arguments),
+        None => builder.activate(name),
+    });
+    builder = args.catalog_budget.into_iter().fold(builder, AgentBuilder::catalog_budget);
     builder = args.max_steps.into_iter().fold(builder, |builder, steps| builder.max_steps(steps));
     if args.allow_scripts {
-        builder = builder.scripts(Scripts::new(input::approve));
+        builder = builder.scripts(scripts(args)?);
     }
     builder.memory(InMemory::default()).build().map_err(|error| misuse(&error))
+}
+
+fn scripts(args: &Run) -> Result<Scripts, Failure> {
+    args.env.iter().try_fold(Scripts::new(input::approve), |scripts, name| {
+        match std::env::var_os(name) {
+            Some(value) => Ok(scripts.env(name, value)),
+            // What follows a `=` would be a secret, so it is not repeated.
+            None if name.contains('=') => {
+                Err(Failure::Misuse("--env takes a variable's name, without its value".into()))
+            }
+            None => Err(Failure::Misuse(format!("--env names {name}, which is not set"))),
+        }
+    })
 }
 
 fn piped_input() -> io::Result<String> {
