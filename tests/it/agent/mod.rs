@@ -1,6 +1,8 @@
 mod building;
+mod large_sets;
 mod memory;
 mod output;
+mod placeholders;
 mod skill_sets;
 mod skill_tools;
 mod streaming;

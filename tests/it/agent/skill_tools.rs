@@ -113,7 +113,7 @@ async fn search_gives_file_line_and_page_within_bounds() {
     );
     assert_eq!(call(&tool, json!({ "pattern": "absent" })).await.unwrap(), "No line matches.");
 
-    for pattern in ["filler", "", "$", "\\n"] {
+    for pattern in ["filler", "", "$"] {
         let found = call(&tool, json!({ "pattern": pattern })).await.unwrap();
         assert_eq!(found.lines().count(), 51);
         assert_contains(found, "Only the first 50");

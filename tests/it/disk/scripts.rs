@@ -181,3 +181,86 @@ async fn an_agent_runs_scripts_only_under_a_policy_that_approves() {
     );
     assert_eq!(*asked.lock().unwrap(), ["demo a.sh"; 2]);
 }
+
+#[tokio::test]
+async fn python_imports_from_the_skills_root() {
+    let tree = Tree::new();
+    tree.write("scripts/__init__.py", "raise SystemExit('the project is not the skill')");
+    let skill = demo(&[
+        ("scripts/words.py", b"WORD = 'loam'"),
+        (
+            "scripts/absolute.py",
+            b"from scripts.words import WORD\nimport sys\nprint(WORD, open(sys.argv[1]).read())",
+        ),
+        ("scripts/relative.py", b"from .words import WORD\nimport words\nprint(WORD, 'beds')"),
+        ("a.txt", b"beds"),
+    ]);
+    let seen = Arc::new(Mutex::new(Vec::new()));
+    let log = seen.clone();
+    let scripts = Scripts::new(move |request| {
+        log.lock().unwrap().push(format!(
+            "{:?} {:?} {}",
+            request.thread(),
+            request.call_id().is_some(),
+            request.path
+        ));
+        async { true }
+    });
+    let model = ScriptedModel::new([
+        calls(
+            "run_skill_script",
+            json!({ "path": "{baseDir}/scripts/absolute.py", "args": ["{baseDir}/a.txt"] }),
+        ),
+        calls("run_skill_script", json!({ "path": "scripts.relative" })),
+        says("Done."),
+    ]);
+    let scripts = scripts.cache_dir(tree.path("cache")).current_dir(tree.root());
+    Agent::from_skill(&skill, model.clone())
+        .scripts(scripts)
+        .build()
+        .unwrap()
+        .call("Go")
+        .thread("t")
+        .await
+        .unwrap();
+
+    results(&model).iter().for_each(|result| assert_contains(result.text(), "loam beds"));
+    assert_eq!(
+        *seen.lock().unwrap(),
+        [r#"Some("t") true scripts/absolute.py"#, r#"Some("t") true scripts/relative.py"#]
+    );
+}
+
+#[tokio::test]
+async fn what_is_missing_is_named() {
+    let tree = Tree::new();
+    let skill = demo(&[
+        ("a", b"#!/usr/bin/env no-such-interpreter"),
+        ("b", b"#!/bin/sh\necho \"Error: Cannot find module 'sharp'\" >&2; exit 1"),
+        ("c.py", b"# /// script\n# dependencies = ['loam']\n# ///\nimport no_such_module"),
+    ]);
+    let error = approving(&tree).run(&skill, "a", &[], "").await.unwrap_err();
+    assert_contains(error, "\"no-such-interpreter\": it is not installed");
+    assert_contains(
+        approving(&tree).run(&skill, "b", &[], "").await.unwrap(),
+        "`node_modules` is left out",
+    );
+
+    let python =
+        Command::new("python3").args(["-c", "import sys; print(sys.executable, end='')"]).output();
+    tree.link("bin/python3", String::from_utf8(python.unwrap().stdout).unwrap());
+    let scripts = approving(&tree).env("PATH", tree.path("bin"));
+    assert_contains(scripts.run(&skill, "c.py", &[], "").await.unwrap(), "`uv` would fetch them");
+    tree.link("bin/uv", "/bin/echo");
+    assert_contains(
+        scripts.run(&skill, "c.py", &[], "").await.unwrap().stdout,
+        "run --quiet --script /",
+    );
+}
+
+#[test]
+fn scripts_need_a_skill() {
+    let builder =
+        Agent::from_instructions("Help.", ScriptedModel::new([])).scripts(approving(&Tree::new()));
+    assert!(matches!(builder.build(), Err(embed_skill::BuildError::ScriptsWithoutSkill)));
+}

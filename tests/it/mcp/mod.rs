@@ -1,5 +1,7 @@
 //! The MCP server, through rmcp's client.
 
+mod clients;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use embed_skill::{Loader, McpServer, Skill, SkillSet, embed_skills};
@@ -31,8 +33,11 @@ fn skills() -> SkillSet {
 }
 
 async fn connect(skills: &SkillSet) -> RunningService<RoleClient, ()> {
+    connect_to(McpServer::new(skills)).await
+}
+
+async fn connect_to(server: McpServer) -> RunningService<RoleClient, ()> {
     let (ours, theirs) = tokio::io::duplex(1 << 16);
-    let server = McpServer::new(skills);
     tokio::spawn(async move { server.serve(ours).await.unwrap().waiting().await });
     ().serve(theirs).await.unwrap()
 }
@@ -162,7 +167,7 @@ async fn a_client_without_the_extension_has_resources_and_tools() {
     let tools = client.list_all_tools().await.unwrap();
     assert_eq!(
         Vec::from_iter(tools.iter().map(|tool| &*tool.name)),
-        ["activate_skill", "read_resource", "search_resources"]
+        ["activate_skill", "read_resource", "search_resources", "search_skills"]
     );
     assert_contains(tools[0].description.as_ref().unwrap(), &skills().catalog());
 
