@@ -13,7 +13,6 @@ pub(super) struct Activation {
 
 impl Activation {
     /// The activation that a thread keeps under `key`, if that is a skill's.
-    #[expect(dead_code)]
     pub(super) fn from_key(key: &str) -> Option<Self> {
         pin::parse(key).map(|(name, arguments)| Self {
             name: name.into(),

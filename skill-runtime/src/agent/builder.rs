@@ -4,9 +4,12 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::activation::Activation;
+use super::conversation::Budget;
 use super::toolkit::{Recipe, Toolkit};
-use super::{Agent, BuildError, Config, Identity, Memory, Model, Output};
+use super::toolkits::Toolkits;
+use super::{Agent, BuildError, Config, Identity, Memory, Model, Output, ToolRequest};
 use crate::tools::Target;
+use crate::tools::approval::{self, Policy, Verdict};
 use crate::{Skill, SkillSet, Tool};
 
 const DEFAULT_MAX_STEPS: usize = 25;
@@ -26,6 +29,10 @@ impl Agent {
             output: Output::Auto,
             max_steps: DEFAULT_MAX_STEPS,
             target: None,
+            #[cfg(feature = "watch")]
+            live: None,
+            budget: Budget::default(),
+            policy: None,
         }
     }
 
@@ -61,6 +68,10 @@ pub struct AgentBuilder {
     output: Output,
     max_steps: usize,
     target: Option<Target>,
+    #[cfg(feature = "watch")]
+    pub(super) live: Option<crate::LiveSkills>,
+    budget: Budget,
+    policy: Option<Policy<ToolRequest>>,
 }
 
 impl AgentBuilder {
@@ -88,7 +99,7 @@ impl AgentBuilder {
         self
     }
 
-    /// Keeps the finished turns of each thread. Without this, every call starts afresh.
+    /// Keeps the turns of each thread. Without this, every call starts afresh.
     pub fn memory(mut self, memory: impl Memory + 'static) -> Self {
         self.memory = Some(Box::new(memory));
         self
@@ -103,6 +114,52 @@ impl AgentBuilder {
     /// Limits the requests to the model in one call. The default is 25.
     pub fn max_steps(mut self, max_steps: usize) -> Self {
         self.max_steps = max_steps;
+        self
+    }
+
+    /// Limits a request to about this many tokens, by [an estimate](crate::estimate_tokens). The
+    /// default is 128,000, and the agent lowers it if the model proves to have less room.
+    ///
+    /// Old tool results are left out first, then whole turns, then the skills that were activated
+    /// longest ago. What the memory stores stays whole.
+    pub fn context_budget(mut self, tokens: usize) -> Self {
+        self.budget.set(tokens);
+        self
+    }
+
+    /// Limits the text that the model is sent of one tool's result. The default is 100,000 bytes.
+    pub fn max_tool_result_bytes(mut self, bytes: usize) -> Self {
+        self.budget.max_result_bytes = bytes;
+        self
+    }
+
+    /// Asks `policy` before any tool runs, the built-in ones too. It answers with a `bool` or a
+    /// [`Verdict`]. A second policy takes the place of the first.
+    ///
+    /// ```
+    /// # use embed_skill::{Agent, ScriptedModel, Verdict};
+    /// struct Tenant { may_refund: bool }
+    ///
+    /// let agent = Agent::from_instructions("Help customers.", ScriptedModel::new([]))
+    ///     .approve(|request| async move {
+    ///         let may_refund = request.data::<Tenant>().is_some_and(|tenant| tenant.may_refund);
+    ///         match request.call.name.as_str() {
+    ///             "refund" if !may_refund => Verdict::deny("refunds need a manager"),
+    ///             _ => Verdict::Allow,
+    ///         }
+    ///     })
+    ///     .build()?;
+    /// let call = agent.call("I want my money back").data(Tenant { may_refund: false });
+    /// # Ok::<(), embed_skill::BuildError>(())
+    /// ```
+    pub fn approve<Answer>(
+        mut self,
+        policy: impl Fn(ToolRequest) -> Answer + Send + Sync + 'static,
+    ) -> Self
+    where
+        Answer: Future<Output: Into<Verdict>> + Send + 'static,
+    {
+        self.policy = Some(approval::policy(policy));
         self
     }
 
@@ -133,11 +190,17 @@ impl AgentBuilder {
     /// If two tools share a name, if a tool or a skill to activate is not valid, or if the model
     /// lacks its key or cannot give the output.
     pub fn build(self) -> Result<Agent, BuildError> {
-        let Self { mut identity, meta, recipe, model, memory, output, max_steps, target } = self;
-        identity.meta.extend(meta);
+        let Self { mut identity, model, memory, output, max_steps, budget, policy, .. } = self;
+        identity.meta.extend(self.meta);
         model.check(&output).map_err(BuildError::Model)?;
-        let toolkit = Toolkit::new(&recipe, target.as_ref())?;
-        let config = Config { identity, model, memory, output, max_steps, toolkit };
+        let toolkits = Toolkits::Fixed(Toolkit::new(&self.recipe, self.target.as_ref())?.into());
+        #[cfg(feature = "watch")]
+        let toolkits = self.live.map_or(toolkits, |live| {
+            let toolkit = crate::load::Derived::new(live);
+            Toolkits::Live(super::toolkits::live::Live { recipe: self.recipe, toolkit }.into())
+        });
+        let config =
+            Config { identity, model, memory, output, max_steps, budget, policy, toolkits };
         Ok(Agent(Arc::new(config)))
     }
 }

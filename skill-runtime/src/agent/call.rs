@@ -1,5 +1,6 @@
 //! One question to an agent, and its answer.
 
+use std::any::Any;
 use std::pin::Pin;
 use std::sync::Arc;
 
@@ -10,8 +11,8 @@ use uuid::Uuid;
 use super::activation::Activation;
 use super::event::Emitter;
 use super::turn::Turn;
-use super::{Agent, AgentError, Events, Output, Usage, output};
-use crate::{Blob, Content};
+use super::{Agent, AgentError, Events, Meter, Output, Usage, output};
+use crate::{Blob, Content, ToolContext};
 
 /// What the user says: text, a [`Blob`], or a list of [`Content`].
 #[derive(Clone, Debug)]
@@ -51,11 +52,15 @@ pub struct Call {
     thread: Option<Arc<str>>,
     output: Option<Output>,
     active: Vec<Activation>,
+    /// It holds the caller's data.
+    pub(super) context: ToolContext,
+    meter: Meter,
 }
 
 impl Call {
     pub(super) fn new(agent: Agent, input: Input) -> Self {
-        Self { agent, input, thread: None, output: None, active: Vec::new() }
+        let (context, meter) = Default::default();
+        Self { agent, input, thread: None, output: None, active: Vec::new(), context, meter }
     }
 
     /// Continues the conversation with this name. Without it, the call gets a fresh, random one.
@@ -89,6 +94,18 @@ impl Call {
         self
     }
 
+    /// Attaches a value of your own, such as a tenant, for the policy and the tools. They read it by
+    /// its type, with [`ToolContext::data`]. The model does not see it, and it is not stored.
+    pub fn data(mut self, value: impl Any + Send + Sync) -> Self {
+        self.context = self.context.with_data(value);
+        self
+    }
+
+    /// A count of this call's tokens, which can be read even if the call fails.
+    pub fn meter(&self) -> Meter {
+        self.meter.clone()
+    }
+
     /// Asks, and gives the events as they happen.
     ///
     /// ```
@@ -106,8 +123,8 @@ impl Call {
     /// }
     /// ```
     pub fn stream(self) -> Events {
-        let turn = self.into_turn();
-        Events::new(turn.thread.clone(), |emitter| Box::pin(turn.run(emitter)))
+        let (meter, turn) = (self.meter(), self.into_turn());
+        Events::new(turn.thread.clone(), meter, |emitter| Box::pin(turn.run(emitter)))
     }
 
     /// Asks, and gives the text of the final answer.
@@ -129,9 +146,10 @@ impl Call {
     }
 
     fn into_turn(self) -> Turn {
-        let Self { agent, input, thread, output, active } = self;
-        let thread = thread.unwrap_or_else(|| Uuid::new_v4().to_string().into());
-        Turn { agent, input: input.0, thread, output, active }
+        let Self { agent, input, thread, output, active, context, meter: _ } = self;
+        let thread: Arc<str> = thread.unwrap_or_else(|| Uuid::new_v4().to_string().into());
+        let context = ToolContext { thread: Some(Arc::clone(&thread)), ..context };
+        Turn { agent, input: input.0.into(), thread, output, active, context }
     }
 }
 
@@ -140,7 +158,8 @@ impl IntoFuture for Call {
     type IntoFuture = Pin<Box<dyn Future<Output = Self::Output> + Send>>;
 
     fn into_future(self) -> Self::IntoFuture {
-        Box::pin(self.into_turn().run(Emitter::default()))
+        let emitter = Emitter::unheard(self.meter());
+        Box::pin(self.into_turn().run(emitter))
     }
 }
 
@@ -186,7 +205,7 @@ impl Reply {
         })
     }
 
-    /// The tokens of all steps together.
+    /// The tokens of all steps together, with those of the agents that it asked as tools.
     pub fn usage(&self) -> Usage {
         self.usage
     }

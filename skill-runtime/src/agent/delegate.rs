@@ -16,7 +16,8 @@ struct Question {
 impl Agent {
     /// A tool that asks this agent, under its name and description.
     ///
-    /// Each call has a fresh thread. The tools that this agent runs are reported as progress.
+    /// Each call has a fresh thread, and the caller's data. The tools that this agent runs are reported
+    /// as progress, and its tokens count towards the caller's. They run under this agent's policy.
     pub fn as_tool(&self) -> FnTool {
         let agent = self.clone();
         let identity = self.identity();
@@ -29,12 +30,15 @@ impl Agent {
 }
 
 async fn ask(agent: Agent, input: String, context: ToolContext) -> Result<Vec<Content>, BoxError> {
-    let mut events = agent.call(input).stream();
+    let mut call = agent.call(input);
+    call.context.data.clone_from(&context.data);
+    let mut events = call.stream();
     let mut answer = Vec::new();
     while let Some(event) = events.next().await {
         match event? {
             Event::ToolStarted(call) => context.progress(format!("calling {}", call.name)),
             Event::Progress { message, .. } => context.progress(message),
+            Event::Usage(usage) => context.add_usage(usage),
             Event::Finished(reply) => answer = reply.content,
             _ => {}
         }

@@ -47,7 +47,7 @@ impl fmt::Display for BuildError {
 
 impl Error for BuildError {}
 
-/// Why a call gave no answer. Nothing of a failed call is remembered.
+/// Why a call gave no answer. If a tool had run, the thread keeps the call up to its last whole step.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum AgentError {
@@ -75,12 +75,15 @@ pub enum AgentError {
     },
     /// The set has no skill with this name to activate.
     UnknownSkill(String),
+    /// The live skills changed, and the agent cannot be built on them as they are now.
+    Rebuild(BuildError),
 }
 
 impl fmt::Display for AgentError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Model(error) => error.fmt(f),
+            Self::Rebuild(error) => error.fmt(f),
             Self::Memory(_) => f.write_str("the agent's memory failed"),
             Self::StepLimit(steps) => {
                 write!(f, "the model gave no answer in {steps} steps: raise `max_steps`")

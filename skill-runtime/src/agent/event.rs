@@ -9,7 +9,7 @@ use futures::channel::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use futures::future::{BoxFuture, poll_fn};
 use futures::{Stream, StreamExt};
 
-use super::{AgentError, Reply, ToolCall, ToolResult, Usage};
+use super::{AgentError, Meter, Reply, ToolCall, ToolResult, Usage};
 use crate::Blob;
 
 /// Something that happened during a call.
@@ -34,7 +34,7 @@ pub enum Event {
     },
     /// A tool has finished, or failed.
     ToolFinished(ToolResult),
-    /// The tokens that one step used.
+    /// The tokens that one step used, of this agent or of one that it asked.
     Usage(Usage),
     /// The answer is whole, checked and remembered. This is the last event.
     Finished(Reply),
@@ -54,10 +54,16 @@ pub struct Events {
 impl Events {
     pub(super) fn new(
         thread: Arc<str>,
+        meter: Meter,
         start: impl FnOnce(Emitter) -> BoxFuture<'static, Result<Reply, AgentError>>,
     ) -> Self {
         let (sender, queue) = mpsc::unbounded();
-        Self { thread, queue, turn: Some(start(Emitter(Some(sender)))), outcome: None }
+        Self {
+            thread,
+            queue,
+            turn: Some(start(Emitter { sender: Some(sender), meter })),
+            outcome: None,
+        }
     }
 
     /// The thread of this call, to continue the conversation in.
@@ -105,15 +111,28 @@ impl fmt::Debug for Events {
 
 /// Where a turn sends its events. If nobody is streaming, they are never made.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Emitter(Option<UnboundedSender<Event>>);
+pub(crate) struct Emitter {
+    sender: Option<UnboundedSender<Event>>,
+    pub(super) meter: Meter,
+}
 
 impl Emitter {
+    /// For a call that is not streamed.
+    pub(super) fn unheard(meter: Meter) -> Self {
+        Self { sender: None, meter }
+    }
+
+    pub(crate) fn usage(&self, usage: Usage) {
+        self.meter.add(usage);
+        self.emit(|| Event::Usage(usage));
+    }
+
     pub(super) fn is_heard(&self) -> bool {
-        self.0.is_some()
+        self.sender.is_some()
     }
 
     pub(super) fn emit(&self, event: impl FnOnce() -> Event) {
-        if let Some(sender) = &self.0 {
+        if let Some(sender) = &self.sender {
             // The stream is gone, and the turn with it.
             let _ = sender.unbounded_send(event());
         }

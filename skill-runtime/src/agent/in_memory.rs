@@ -11,8 +11,8 @@ use crate::BoxError;
 
 /// A [`Memory`] that lasts as long as the process. Clones share their threads.
 ///
-/// A thread that outgrows its limits loses its oldest turns, whole. It always keeps its latest
-/// turn, and the instructions of activated skills. When the memory as a whole is full, the thread
+/// A thread that outgrows its limits loses its oldest turns, whole, a quarter at a time. It keeps
+/// the instructions of activated skills while they fit, and always its latest turn. When the memory as a whole is full, the thread
 /// that was added to longest ago is forgotten.
 #[derive(Clone)]
 pub struct InMemory {
@@ -65,6 +65,24 @@ impl InMemory {
         self.state().take(thread);
     }
 
+    fn trim(&self, thread: &mut Thread) {
+        let is_over = |thread: &Thread| {
+            thread.messages.len() > self.max_messages || thread.bytes > self.max_thread_bytes
+        };
+        if is_over(thread) {
+            // Dropping one turn at a time would change the start of every request, and so lose the
+            // provider's cache.
+            let at_most = thread.turns.len() - thread.turns.len() / 4;
+            while thread.turns.len() > 1 && (thread.turns.len() > at_most || is_over(thread)) {
+                thread.drop_oldest_turn();
+            }
+        }
+        while thread.bytes > self.max_thread_bytes || thread.pinned.len() > self.max_messages {
+            let Some(oldest) = thread.pinned.pop_front() else { break };
+            thread.bytes -= oldest.size();
+        }
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -84,11 +102,7 @@ impl Memory for InMemory {
         thread.turns.push_back((turn.len(), bytes));
         thread.messages.extend(turn);
         thread.bytes += bytes;
-        while thread.turns.len() > 1
-            && (thread.messages.len() > self.max_messages || thread.bytes > self.max_thread_bytes)
-        {
-            thread.drop_oldest_turn();
-        }
+        self.trim(&mut thread);
         while state.threads.len() >= self.max_threads || state.bytes + thread.bytes > self.max_bytes
         {
             let Some((_, oldest)) = state.by_age.pop_first() else { break };
@@ -136,10 +150,11 @@ impl State {
 #[derive(Default)]
 struct Thread {
     /// What was saved from dropped turns, each key once.
-    pinned: Vec<Message>,
+    pinned: VecDeque<Message>,
     messages: VecDeque<Message>,
     /// The number of messages, and of bytes, in each turn.
     turns: VecDeque<(usize, usize)>,
+    /// Of `pinned` and `messages` together.
     bytes: usize,
     added_at: u64,
 }
@@ -149,10 +164,12 @@ impl Thread {
         let (count, bytes) = self.turns.pop_front().unwrap_or_default();
         self.bytes -= bytes;
         for saved in self.messages.drain(..count).flat_map(|message| message.pinned()) {
-            self.pinned.retain(|earlier| {
-                !matches!((earlier, &saved), (Message::Pinned { key: a, .. }, Message::Pinned { key: b, .. }) if a == b)
-            });
-            self.pinned.push(saved);
+            let key = |message: &Message| message.pins().next().map(|(key, _)| Arc::clone(key));
+            let earlier = self.pinned.iter().position(|earlier| key(earlier) == key(&saved));
+            self.bytes -=
+                earlier.and_then(|at| self.pinned.remove(at)).map_or(0, |earlier| earlier.size());
+            self.bytes += saved.size();
+            self.pinned.push_back(saved);
         }
     }
 }

@@ -10,8 +10,9 @@ use crate::BoxError;
 /// Keeps conversations by thread. [`InMemory`](crate::InMemory) is one; [`Message`] has a stable
 /// serde form for those that write to a database.
 ///
-/// An agent loads a thread when a call starts, and appends the turn only once it has finished. So
-/// calls that overlap lose nothing, though they do not see each other.
+/// An agent loads a thread when a call starts, and appends the turn only once it has ended. So
+/// calls that overlap lose nothing, though they do not see each other. A turn that failed after a
+/// tool had run ends with that tool's results.
 #[async_trait]
 pub trait Memory: Send + Sync {
     /// The messages of `thread`, oldest first. A new thread has none.
@@ -24,7 +25,7 @@ pub trait Memory: Send + Sync {
     /// An error fails the call.
     async fn load(&self, thread: &str) -> Result<Vec<Message>, BoxError>;
 
-    /// Adds one finished turn to the end of `thread`, all at once or not at all.
+    /// Adds one turn to the end of `thread`, all at once or not at all.
     ///
     /// # Errors
     ///

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Content;
+use crate::{Content, ToolOutput};
 
 /// One entry in a conversation. A clone is a copy of a pointer.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,18 +29,32 @@ pub enum Message {
 }
 
 impl Message {
+    /// What the user said: a text or a file.
+    pub fn user(content: impl Into<Content>) -> Self {
+        Self::User(Arc::from([content.into()]))
+    }
+
     /// The lasting guidance in this message, each piece as a [`Message::Pinned`].
     ///
     /// A [`Memory`](crate::Memory) that drops this message should keep these in its place.
     pub fn pinned(&self) -> Vec<Message> {
-        let pinned = |result: &ToolResult| {
-            Some(Self::Pinned { key: result.pin.clone()?, content: result.content.clone() })
+        let pinned = |(key, content): (&Arc<str>, &Arc<[Content]>)| Self::Pinned {
+            key: key.clone(),
+            content: content.clone(),
         };
-        match self {
-            Self::Pinned { .. } => vec![self.clone()],
-            Self::ToolResults(results) => results.iter().filter_map(pinned).collect(),
-            Self::User(_) | Self::Assistant(_) => Vec::new(),
-        }
+        self.pins().map(pinned).collect()
+    }
+
+    /// The key and the content of each piece of lasting guidance.
+    pub(crate) fn pins(&self) -> impl Iterator<Item = (&Arc<str>, &Arc<[Content]>)> {
+        let (own, results) = match self {
+            Self::Pinned { key, content } => (Some((key, content)), &[][..]),
+            Self::ToolResults(results) => (None, &**results),
+            Self::User(_) | Self::Assistant(_) => (None, &[][..]),
+        };
+        own.into_iter().chain(
+            results.iter().filter_map(|result| Some((result.pin.as_ref()?, &result.content))),
+        )
     }
 
     /// Roughly how many bytes the message holds.
@@ -75,6 +89,11 @@ pub enum Part {
 }
 
 impl Part {
+    /// The request to run a tool, if this is one.
+    pub fn as_tool_call(&self) -> Option<&ToolCall> {
+        if let Self::ToolCall(call) = self { Some(call) } else { None }
+    }
+
     pub(super) fn size(&self) -> usize {
         size_of::<Self>()
             + match self {
@@ -94,7 +113,7 @@ fn content_size(content: &Content) -> usize {
     }
 }
 
-fn json_size(value: &Value) -> usize {
+pub(super) fn json_size(value: &Value) -> usize {
     size_of::<Value>()
         + match value {
             Value::String(text) => text.len(),
@@ -142,6 +161,19 @@ pub struct ToolResult {
 }
 
 impl ToolResult {
+    /// The result of `call`, for a program that runs the tools itself. An error is text for the model.
+    pub fn new(call: &ToolCall, outcome: Result<ToolOutput, String>) -> Self {
+        let is_error = outcome.is_err();
+        let ToolOutput { content, pin } = outcome.unwrap_or_else(ToolOutput::from);
+        Self {
+            id: call.id.clone(),
+            name: call.name.clone(),
+            content: content.into(),
+            is_error,
+            pin,
+        }
+    }
+
     /// The text parts, joined.
     pub fn text(&self) -> String {
         Content::join_text(&self.content)

@@ -3,6 +3,7 @@
 mod activation;
 mod builder;
 mod call;
+mod conversation;
 mod delegate;
 mod dispatch;
 mod error;
@@ -16,22 +17,27 @@ mod output;
 mod pins;
 mod scripted;
 mod toolkit;
+mod toolkits;
 mod turn;
+mod usage;
 
 use std::fmt;
 use std::sync::Arc;
 
 pub use builder::AgentBuilder;
 pub use call::{Call, Input, Reply};
+pub use dispatch::ToolRequest;
 pub use error::{AgentError, BuildError, ModelError, ModelErrorKind};
+pub(crate) use event::Emitter;
 pub use event::{Event, Events};
 pub use identity::Identity;
 pub use in_memory::InMemory;
 pub use memory::Memory;
 pub use message::{Message, Part, ToolCall, ToolResult};
-pub use model::{Finish, Model, Request, Response, ToolSpec, Usage};
+pub use model::{Finish, Model, Request, Response, ToolSpec};
 pub use output::{Output, OutputSchema};
 pub use scripted::{RecordedRequest, ScriptedModel, ScriptedReply};
+pub use usage::{Meter, Usage};
 
 /// Answers questions with a [`Model`], running the tools that the model asks for.
 ///
@@ -62,7 +68,9 @@ struct Config {
     memory: Option<Box<dyn Memory>>,
     output: Output,
     max_steps: usize,
-    toolkit: toolkit::Toolkit,
+    budget: conversation::Budget,
+    policy: Option<crate::tools::approval::Policy<ToolRequest>>,
+    toolkits: toolkits::Toolkits,
 }
 
 impl Agent {
@@ -81,7 +89,10 @@ impl fmt::Debug for Agent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Agent")
             .field("name", &self.0.identity.name)
-            .field("tools", &self.0.toolkit.tools)
+            .field(
+                "tools",
+                &self.0.toolkits.current().map(|kit| kit.tools.clone()).unwrap_or_default(),
+            )
             .finish_non_exhaustive()
     }
 }

@@ -1,14 +1,13 @@
 //! What an agent needs from a model.
 
-use std::ops::AddAssign;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde_json::Value;
 
 use super::event::Emitter;
-use super::{Event, Message, ModelError, ModelErrorKind, Output, Part};
-use crate::Content;
+use super::{Event, Message, ModelError, ModelErrorKind, Output, Part, Usage};
+use crate::{Content, Tool};
 
 /// Far beyond any model's token limit, with room for images and sound.
 const MAX_RESPONSE_BYTES: usize = 64 << 20;
@@ -81,6 +80,27 @@ pub struct Request<'a> {
     pub output: &'a Output,
 }
 
+impl<'a> Request<'a> {
+    /// A request with no instructions and no tools, for calling a model without an agent.
+    ///
+    /// ```
+    /// use embed_skill::{Message, Model, ModelError, Request, Response};
+    ///
+    /// async fn greet(model: &dyn Model) -> Result<Response, ModelError> {
+    ///     let messages = [Message::user("Hello")];
+    ///     let mut request = Request::new(&messages);
+    ///     request.instructions = "Answer in French.";
+    ///
+    ///     let mut response = Response::default();
+    ///     model.respond(request, &mut response).await?;
+    ///     Ok(response)
+    /// }
+    /// ```
+    pub fn new(messages: &'a [Message]) -> Self {
+        Self { instructions: "", messages, tools: &[], output: &Output::Auto }
+    }
+}
+
 /// What a model is told about a tool.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -91,6 +111,18 @@ pub struct ToolSpec {
     pub description: String,
     /// The JSON Schema of its arguments.
     pub schema: Value,
+}
+
+impl ToolSpec {
+    /// A description of a tool that the caller will run itself.
+    pub fn new(name: impl Into<String>, description: impl Into<String>, schema: Value) -> Self {
+        Self { name: name.into(), description: description.into(), schema }
+    }
+
+    /// The description of `tool`.
+    pub fn of(tool: &dyn Tool) -> Self {
+        Self::new(tool.name(), tool.description(), tool.schema())
+    }
 }
 
 /// Why a model stopped.
@@ -104,50 +136,6 @@ pub enum Finish {
     TokenLimit,
     /// It, or a filter, declined.
     Refused,
-}
-
-/// Tokens, as the provider counted them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Usage {
-    /// In the requests, cached or not.
-    pub input_tokens: u64,
-    /// In the answers, reasoning included.
-    pub output_tokens: u64,
-    /// Of the input tokens, those that were read from the provider's cache.
-    pub cache_read_tokens: u64,
-    /// Of the input tokens, those that were written to the provider's cache.
-    pub cache_write_tokens: u64,
-    /// Of the output tokens, those that were spent on reasoning.
-    pub reasoning_tokens: u64,
-}
-
-impl Usage {
-    /// A count, for a [`Model`] to report.
-    pub fn new(input_tokens: u64, output_tokens: u64) -> Self {
-        Self { input_tokens, output_tokens, ..Self::default() }
-    }
-}
-
-impl AddAssign for Usage {
-    fn add_assign(&mut self, other: Self) {
-        let Self {
-            input_tokens,
-            output_tokens,
-            cache_read_tokens,
-            cache_write_tokens,
-            reasoning_tokens,
-        } = self;
-        for (total, more) in [
-            (input_tokens, other.input_tokens),
-            (output_tokens, other.output_tokens),
-            (cache_read_tokens, other.cache_read_tokens),
-            (cache_write_tokens, other.cache_write_tokens),
-            (reasoning_tokens, other.reasoning_tokens),
-        ] {
-            *total = total.saturating_add(more);
-        }
-    }
 }
 
 /// Where a model puts its answer. What is added reaches a streaming caller at once.
@@ -226,6 +214,6 @@ impl Response {
     /// Reports the tokens that this step used.
     pub fn usage(&mut self, usage: Usage) {
         self.usage += usage;
-        self.emitter.emit(|| Event::Usage(usage));
+        self.emitter.usage(usage);
     }
 }

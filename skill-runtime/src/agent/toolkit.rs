@@ -6,12 +6,13 @@ use std::sync::Arc;
 use embed_skill_format::data::SKILL_MD;
 
 use super::activation::Activation;
+use super::conversation::tokens_of_toolkit;
 use super::pins::Pins;
-use super::{BuildError, ToolSpec};
+use super::{BuildError, ToolResult, ToolSpec};
 use crate::skill::arguments;
-use crate::tools::Target;
 use crate::tools::prompt::Catalog;
-use crate::{Content, Skill, SkillSet, Tool};
+use crate::tools::{Target, pin};
+use crate::{Content, ReadResource, Skill, SkillSet, Tool};
 
 /// What the builder was given, besides the skills.
 #[derive(Default)]
@@ -35,6 +36,12 @@ pub(super) struct Toolkit {
     pub(super) skills: SkillSet,
     /// The skills that are already in `instructions`.
     pub(super) pins: Pins,
+    /// `read_resource`, if the agent was built on skills, be there none now.
+    pub(super) reader: Option<ReadResource>,
+    /// What the instructions and the tools cost in each request.
+    pub(super) tokens: usize,
+    /// The names of the program's own tools.
+    own_tools: Vec<String>,
 }
 
 impl Toolkit {
@@ -65,7 +72,21 @@ impl Toolkit {
             }
         }
         toolkit.specs = specs(&toolkit.tools)?;
+        toolkit.tokens = tokens_of_toolkit(&toolkit.instructions, &toolkit.specs);
+        toolkit.own_tools = recipe.tools.iter().map(|tool| tool.name().to_owned()).collect();
         Ok(toolkit)
+    }
+
+    /// Keeps a pin of the program's own tool from passing for one of the agent's skills, which
+    /// would unlock that skill.
+    pub(super) fn keep_pin_apart(&self, result: &mut ToolResult) {
+        if let Some(key) = &mut result.pin
+            && self.reader.is_some()
+            && pin::parse(key).is_some()
+            && self.own_tools.contains(&result.name)
+        {
+            *key = format!("tool:{key}").into();
+        }
     }
 
     fn add_skill(&mut self, skill: &Skill, recipe: &Recipe) {
@@ -74,7 +95,7 @@ impl Toolkit {
             Some(given) => arguments::fill(skill.instructions(), given),
             None => skill.instructions().to_owned(),
         };
-        self.skills = skill.into();
+        (self.skills, self.reader) = (skill.into(), Some(skill.resources_tool()));
         self.tools.push(Arc::new(skill.resources_tool()));
         if skill.resources().iter().any(|file| file.is_text() && file.path() != SKILL_MD) {
             self.tools.push(Arc::new(skill.search_tool()));
@@ -100,7 +121,7 @@ impl Toolkit {
                 self.tools.push(Arc::new(search));
             }
         }
-        self.skills = skills;
+        (self.reader, self.skills) = (Some(skills.resources_tool()), skills);
     }
 
     fn instruct(&mut self, more: &str) {
@@ -112,15 +133,16 @@ impl Toolkit {
 fn specs(tools: &[Arc<dyn Tool>]) -> Result<Vec<ToolSpec>, BuildError> {
     let mut names = BTreeSet::new();
     let spec = |tool: &Arc<dyn Tool>| {
-        let (name, schema) = (tool.name().to_owned(), tool.schema());
+        let spec = ToolSpec::of(tool);
+        let name = spec.name.clone();
         if !(1..=MAX_TOOL_NAME).contains(&name.len()) || !name.chars().all(is_tool_name_char) {
             Err(BuildError::InvalidToolName(name))
-        } else if schema["type"] != "object" {
+        } else if spec.schema["type"] != "object" {
             Err(BuildError::InvalidToolSchema(name))
         } else if !names.insert(name.clone()) {
             Err(BuildError::DuplicateTool(name))
         } else {
-            Ok(ToolSpec { name, description: tool.description().to_owned(), schema })
+            Ok(spec)
         }
     };
     tools.iter().map(spec).collect()

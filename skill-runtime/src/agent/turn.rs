@@ -5,109 +5,113 @@ use std::sync::Arc;
 use tracing::{Instrument, info_span};
 
 use super::activation::Activation;
+use super::conversation::Conversation;
+use super::dispatch::Dispatch;
 use super::event::Emitter;
-use super::pins::Pins;
-use super::{
-    Agent, AgentError, Finish, Message, Output, Part, Reply, Request, Response, Usage, dispatch,
-};
+use super::toolkit::Toolkit;
+use super::{Agent, AgentError, Finish, ModelErrorKind, Output, Part, Reply, Request, Response};
 use crate::{Content, ToolContext};
 
 /// One call, ready to run.
 pub(super) struct Turn {
     pub(super) agent: Agent,
-    pub(super) input: Vec<Content>,
+    pub(super) input: Arc<[Content]>,
     pub(super) thread: Arc<str>,
     pub(super) output: Option<Output>,
     pub(super) active: Vec<Activation>,
+    pub(super) context: ToolContext,
 }
 
 impl Turn {
     pub(super) async fn run(self, emitter: Emitter) -> Result<Reply, AgentError> {
         let config = &*self.agent.0;
-        let output = self.output.as_ref().unwrap_or(&config.output);
-        if self.output.is_some() {
-            config.model.check(output)?;
-        }
-        let instructions = output.instruct(&config.toolkit.instructions);
-
-        let mut pins = config.toolkit.pins.clone();
-        let mut messages = match &config.memory {
+        self.output.iter().try_for_each(|output| config.model.check(output))?;
+        let toolkit = config.toolkits.current()?;
+        let history = match &config.memory {
             Some(memory) => memory.load(&self.thread).await.map_err(AgentError::Memory)?,
             None => Vec::new(),
         };
-        messages.retain_mut(|message| pins.admit(message));
-        let remembered = messages.len();
-        messages.extend(self.activations(&mut pins)?);
-        messages.push(Message::User(self.input.into()));
+        let mut conversation = Conversation::resume(history, &toolkit, &config.budget);
+        conversation.start_turn(&self.active, Arc::clone(&self.input))?;
 
-        let mut usage = Usage::default();
+        let outcome = self.take_steps(&toolkit, &mut conversation, &emitter).await;
+
+        if let Some(memory) = &config.memory
+            && let Some(turn) = conversation.into_turn_to_store(outcome.is_ok())
+        {
+            if outcome.is_ok() {
+                emitter.settle().await;
+            }
+            memory.append(&self.thread, turn).await.map_err(AgentError::Memory)?;
+        }
+        outcome
+    }
+
+    async fn take_steps(
+        &self,
+        toolkit: &Toolkit,
+        conversation: &mut Conversation<'_>,
+        emitter: &Emitter,
+    ) -> Result<Reply, AgentError> {
+        let config = &*self.agent.0;
         for step in 1..=config.max_steps {
             let span = info_span!("agent_step", agent = config.identity.name, step);
-            let request = Request {
-                instructions: &instructions,
-                messages: &messages,
-                tools: &config.toolkit.specs,
-                output,
-            };
-            let mut response = Response::new(emitter.clone());
-            let finish =
-                config.model.respond(request, &mut response).instrument(span.clone()).await?;
-            usage += response.usage;
-            let parts: Arc<[Part]> = response.parts.into();
-            match finish {
-                Finish::Complete => messages.push(Message::Assistant(parts.clone())),
-                Finish::TokenLimit => {
-                    return Err(AgentError::Truncated {
-                        partial: Content::join_text(&content(&parts)),
-                    });
-                }
-                Finish::Refused => return Err(AgentError::Refused),
-            }
-
-            if !parts.iter().any(|part| matches!(part, Part::ToolCall(_))) {
-                let reply = output.accept(Reply {
-                    thread: self.thread.clone(),
-                    content: content(&parts),
-                    usage,
-                })?;
-                if let Some(memory) = &config.memory {
-                    emitter.settle().await;
-                    memory
-                        .append(&self.thread, messages.split_off(remembered))
-                        .await
-                        .map_err(AgentError::Memory)?;
-                }
+            let parts = self.ask(toolkit, conversation, emitter).instrument(span.clone()).await?;
+            let calls = Vec::from_iter(parts.iter().filter_map(Part::as_tool_call));
+            if calls.is_empty() {
+                let (thread, usage) = (Arc::clone(&self.thread), emitter.meter.usage());
+                let reply =
+                    self.output().accept(Reply { thread, content: content(&parts), usage })?;
+                conversation.add_answer(parts);
                 return Ok(reply);
             }
             // After the last step, nobody would read the results.
             if step < config.max_steps {
-                let context = ToolContext {
-                    thread: Some(self.thread.clone()),
-                    pins: pins.keys(),
-                    ..ToolContext::default()
-                };
-                let results = dispatch::run(&config.toolkit.tools, &parts, context, &emitter)
-                    .instrument(span)
-                    .await;
-                let mut message = Message::ToolResults(results.into());
-                pins.admit(&mut message);
-                messages.push(message);
+                let context = ToolContext { pins: conversation.unlocked(), ..self.context.clone() };
+                let dispatch =
+                    Dispatch { toolkit, policy: config.policy.as_ref(), context, emitter };
+                let (results, has_run) = dispatch.run(&calls).instrument(span).await;
+                conversation.add_step(parts, results, has_run);
             }
         }
         Err(AgentError::StepLimit(config.max_steps))
     }
 
-    /// The instructions of the skills that the caller activates, unless the model has them already.
-    fn activations(&self, pins: &mut Pins) -> Result<Vec<Message>, AgentError> {
-        let mut messages = Vec::new();
-        for activation in &self.active {
-            let content = activation.content(&self.agent.0.toolkit.skills);
-            let content =
-                content.ok_or_else(|| AgentError::UnknownSkill(activation.name.clone()))?;
-            messages.push(Message::Pinned { key: activation.key(), content });
+    /// One step of the model. A request that proves too long is shortened, and sent again.
+    async fn ask(
+        &self,
+        toolkit: &Toolkit,
+        conversation: &mut Conversation<'_>,
+        emitter: &Emitter,
+    ) -> Result<Arc<[Part]>, AgentError> {
+        let (model, output) = (&self.agent.0.model, self.output());
+        let instructions = output.instruct(&toolkit.instructions);
+        loop {
+            let (messages, tools) = (conversation.to_send(), &toolkit.specs);
+            let request = Request { instructions: &instructions, messages, tools, output };
+            let mut response = Response::new(emitter.clone());
+            match model.respond(request, &mut response).await {
+                Ok(Finish::Complete) => {
+                    conversation.remember_budget();
+                    return Ok(response.parts.into());
+                }
+                Ok(Finish::TokenLimit) => {
+                    let partial = Content::join_text(&content(&response.parts));
+                    return Err(AgentError::Truncated { partial });
+                }
+                Ok(Finish::Refused) => return Err(AgentError::Refused),
+                Err(error) => {
+                    let is_too_long = error.kind() == ModelErrorKind::ContextOverflow;
+                    if !(is_too_long && response.is_empty() && conversation.shrink()) {
+                        return Err(error.into());
+                    }
+                }
+            }
         }
-        messages.retain_mut(|message| pins.admit(message));
-        Ok(messages)
+    }
+
+    fn output(&self) -> &Output {
+        self.output.as_ref().unwrap_or(&self.agent.0.output)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::{fmt, io};
 
+use crate::tools::approval::denial;
 use crate::{ResourceError, WriteError};
 
 /// Why a script did not get to run.
@@ -15,6 +16,14 @@ pub enum ScriptError {
     NotAScript(String),
     /// The policy did not approve this script.
     Denied(String),
+    /// The policy did not approve this script, and said why.
+    #[non_exhaustive]
+    DeniedBecause {
+        /// The script.
+        path: String,
+        /// The policy's reason.
+        reason: String,
+    },
     /// The skill could not be extracted.
     Extract(WriteError),
     /// The interpreter could not be started, or waited for.
@@ -35,7 +44,8 @@ impl fmt::Display for ScriptError {
                 f,
                 "{path:?} is not a script: it has neither a `#!` line nor a known extension"
             ),
-            Self::Denied(path) => write!(f, "running {path:?} was not approved"),
+            Self::Denied(path) => f.write_str(&denial(path, "")),
+            Self::DeniedBecause { path, reason } => f.write_str(&denial(path, reason)),
             Self::Extract(error) => error.fmt(f),
             Self::Io { program, cause } if cause.kind() == io::ErrorKind::NotFound => {
                 write!(f, "cannot run {program:?}: it is not installed, or not on the PATH")
@@ -50,7 +60,10 @@ impl Error for ScriptError {
         match self {
             Self::Extract(error) => error.source(),
             Self::Io { cause, .. } => Some(cause),
-            Self::Resource(_) | Self::NotAScript(_) | Self::Denied(_) => None,
+            Self::Resource(_)
+            | Self::NotAScript(_)
+            | Self::Denied(_)
+            | Self::DeniedBecause { .. } => None,
         }
     }
 }

@@ -11,8 +11,6 @@ use std::ffi::OsString;
 use std::fmt;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::pin::Pin;
-use std::sync::Arc;
 use std::time::Duration;
 
 use embed_skill_format::data::path::after_placeholder;
@@ -23,9 +21,8 @@ pub use tool::RunScript;
 use self::interpreter::Interpreter;
 use crate::blocking::unblock;
 use crate::disk::inside;
+use crate::tools::approval::{self, Policy, Verdict};
 use crate::{Skill, ToolContext};
-
-type Approve = dyn Fn(ScriptRequest) -> Pin<Box<dyn Future<Output = bool> + Send>> + Send + Sync;
 
 /// The policy under which a skill's scripts run. Without one, none does. It needs a Tokio runtime.
 ///
@@ -45,7 +42,7 @@ type Approve = dyn Fn(ScriptRequest) -> Pin<Box<dyn Future<Output = bool> + Send
 #[derive(Clone)]
 #[must_use]
 pub struct Scripts {
-    approve: Arc<Approve>,
+    approve: Policy<ScriptRequest>,
     timeout: Duration,
     max_output_bytes: usize,
     environment: Vec<(OsString, OsString)>,
@@ -93,18 +90,33 @@ impl ScriptRequest {
 
 impl Scripts {
     /// A policy that asks `approve` before every run. A skill's `allowed-tools` has no say.
-    pub fn new<Verdict>(approve: impl Fn(ScriptRequest) -> Verdict + Send + Sync + 'static) -> Self
+    ///
+    /// It answers with a `bool`, or with a [`Verdict`] that gives the model a reason.
+    pub fn new<Answer>(approve: impl Fn(ScriptRequest) -> Answer + Send + Sync + 'static) -> Self
     where
-        Verdict: Future<Output = bool> + Send + 'static,
+        Answer: Future<Output: Into<Verdict>> + Send + 'static,
     {
         Self {
-            approve: Arc::new(move |request| Box::pin(approve(request))),
+            approve: approval::policy(approve),
             timeout: Duration::from_secs(60),
             max_output_bytes: 32 << 10,
             environment: Vec::new(),
             current_dir: None,
             cache_dir: None,
         }
+    }
+
+    /// A policy that leaves it to the agent's own `approve`, which sees each `run_skill_script` call.
+    ///
+    /// Where there is no such approval, no script runs.
+    pub fn approved_by_agent() -> Self {
+        Self::new(|request| async move {
+            if request.context.is_approved {
+                Verdict::Allow
+            } else {
+                Verdict::deny("the agent has no `approve` policy")
+            }
+        })
     }
 
     /// Limits the time of one run. The default is a minute.
@@ -162,8 +174,14 @@ impl Scripts {
         request.path = script.path().to_owned();
         let mut interpreter =
             Interpreter::of(script).ok_or_else(|| ScriptError::NotAScript(request.path.clone()))?;
-        if !(self.approve)(request.clone()).await {
-            return Err(ScriptError::Denied(request.path));
+        match (self.approve)(request.clone()).await {
+            Verdict::Allow => {}
+            Verdict::Deny(reason) if reason.is_empty() => {
+                return Err(ScriptError::Denied(request.path));
+            }
+            Verdict::Deny(reason) => {
+                return Err(ScriptError::DeniedBecause { path: request.path, reason });
+            }
         }
 
         // The copy is checked after the approval, which can take as long as a person does.

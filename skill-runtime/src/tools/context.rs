@@ -1,5 +1,6 @@
 //! What a tool is told of the call that it serves.
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
@@ -17,7 +18,15 @@ pub struct ToolContext {
     pub(crate) call_id: Option<Arc<str>>,
     /// The keys of the guidance that is in effect.
     pub(crate) pins: Vec<Arc<str>>,
+    /// What the caller attached, latest last.
+    pub(crate) data: Vec<Arc<dyn Any + Send + Sync>>,
+    /// Whether an agent's policy has approved this very call.
+    #[cfg(any(feature = "agent", feature = "scripts"))]
+    #[cfg_attr(not(feature = "scripts"), allow(dead_code))]
+    pub(crate) is_approved: bool,
     pub(crate) on_progress: Option<Arc<dyn Fn(String) + Send + Sync>>,
+    #[cfg(feature = "agent")]
+    pub(crate) emitter: Option<crate::agent::Emitter>,
 }
 
 impl ToolContext {
@@ -29,6 +38,24 @@ impl ToolContext {
     /// What the model's provider knows this tool call by.
     pub fn call_id(&self) -> Option<&str> {
         self.call_id.as_deref()
+    }
+
+    /// The caller's own value of type `T`, such as a tenant. The model can neither see nor set it.
+    pub fn data<T: Any>(&self) -> Option<&T> {
+        self.data.iter().rev().find_map(|value| value.downcast_ref())
+    }
+
+    /// Adds to the [`data`](Self::data).
+    #[must_use]
+    pub fn with_data(mut self, value: impl Any + Send + Sync) -> Self {
+        self.data.push(Arc::new(value));
+        self
+    }
+
+    /// Counts tokens that the tool spent, with a model of its own, towards the agent's call.
+    #[cfg(feature = "agent")]
+    pub fn add_usage(&self, usage: crate::Usage) {
+        self.emitter.iter().for_each(|emitter| emitter.usage(usage));
     }
 
     /// Tells whoever is streaming the answer how the call is going. The model does not see it.

@@ -1,6 +1,8 @@
 //! Tools for a model. They need no agent and no async runtime, so any framework can wrap them.
 
 mod activate;
+#[cfg(any(feature = "agent", feature = "scripts"))]
+pub(crate) mod approval;
 mod content;
 mod context;
 mod function;

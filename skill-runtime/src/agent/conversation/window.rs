@@ -1,0 +1,251 @@
+//! The messages that the model is sent, kept within a budget.
+//!
+//! A call and its result always stay or go together, since providers refuse one without the other.
+
+use std::sync::Arc;
+
+use super::budget::{Budget, tokens_of, tokens_of_content};
+use crate::agent::pins::Pins;
+use crate::agent::toolkit::Toolkit;
+use crate::tools::{capped, pin};
+use crate::{Content, Message, ToolResult};
+
+/// A trim goes down to this share of the room, so that many requests can follow it with the same
+/// start, which providers cache.
+const TRIMMED_PERCENT: usize = 60;
+/// After an overflow, the budget is this share of the request that was refused.
+const SHRUNK_PERCENT: usize = 70;
+/// Less of a result is of no use.
+const MIN_RESULT_BYTES: usize = 256;
+
+const MARK_KEY: &str = "embed-skill:left-out";
+const TURNS_LEFT_OUT: &str = "[Earlier parts of this conversation are left out to save room.]";
+const RESULT_LEFT_OUT: &str = "[This result is left out to save room.]";
+
+pub(super) struct Window {
+    messages: Vec<Message>,
+    /// Of the messages.
+    tokens: usize,
+    /// Of the instructions and the tools.
+    fixed_tokens: usize,
+    budget: usize,
+    max_result_bytes: usize,
+    /// Where the latest turn starts in `messages`.
+    turn_start: usize,
+    /// The guidance that is in the instructions.
+    fixed_pins: Pins,
+    /// That, and the guidance in `messages`.
+    pins: Pins,
+}
+
+impl Window {
+    pub(super) fn new(toolkit: &Toolkit, budget: &Budget) -> Self {
+        Self {
+            messages: Vec::new(),
+            tokens: 0,
+            fixed_tokens: toolkit.tokens,
+            budget: budget.tokens(),
+            max_result_bytes: budget.max_result_bytes,
+            turn_start: 0,
+            fixed_pins: toolkit.pins.clone(),
+            pins: toolkit.pins.clone(),
+        }
+    }
+
+    pub(super) fn messages(&self) -> &[Message] {
+        &self.messages
+    }
+
+    pub(super) fn budget(&self) -> usize {
+        self.budget
+    }
+
+    pub(super) fn start_turn(&mut self) {
+        self.turn_start = self.messages.len();
+    }
+
+    /// Adds `message`, and gives it back as it is to be stored: whole, but without guidance that the
+    /// model has already. `None` if that was all of it.
+    pub(super) fn push(&mut self, mut message: Message) -> Option<Message> {
+        self.pins.admit(&mut message).then_some(())?;
+        let mut sent = message.clone();
+        // Guidance is followed as a whole, so it is not capped.
+        cap_results(&mut sent, self.max_result_bytes, |result| result.pin.is_none());
+        self.tokens += tokens_of(&sent);
+        self.messages.push(sent);
+        if matches!(message, Message::User(_) | Message::ToolResults(_)) {
+            self.fit();
+        }
+        Some(message)
+    }
+
+    /// Lowers the budget to below the present request. `false` if that makes it no shorter.
+    pub(super) fn shrink(&mut self) -> bool {
+        let before = self.tokens;
+        self.budget = self.fixed_tokens + before * SHRUNK_PERCENT / 100;
+        self.fit();
+        self.tokens < before
+    }
+
+    fn fit(&mut self) {
+        let room = self.budget.saturating_sub(self.fixed_tokens);
+        if self.tokens <= room {
+            return;
+        }
+        let target = room * TRIMMED_PERCENT / 100;
+        self.blank_results(self.turn_start, target, |result| result.pin.is_none());
+        self.drop_turns(target);
+        // What follows is needed now, so it goes only if there is no other way.
+        if self.tokens > room {
+            self.drop_guidance(target);
+        }
+        let latest_step = self.messages.len() - 1;
+        if self.tokens > room {
+            self.blank_results(latest_step, target, |result| result.pin.is_none());
+        }
+        if self.tokens > room {
+            self.blank_results(latest_step, room, |_| true);
+            self.drop_steps(target);
+            self.cut_latest_results(room);
+        }
+        self.pins = self.fixed_pins.clone();
+        for (key, content) in self.messages.iter().flat_map(Message::pins) {
+            self.pins.insert(key, content);
+        }
+    }
+
+    /// Puts a mark in place of the chosen results before `end`, oldest first.
+    fn blank_results(&mut self, end: usize, target: usize, is_chosen: fn(&ToolResult) -> bool) {
+        let mark: Arc<[Content]> = Arc::from([RESULT_LEFT_OUT.into()]);
+        let mark_tokens = tokens_of_content(&mark);
+        for message in &mut self.messages[..end] {
+            let Message::ToolResults(results) = message else { continue };
+            for position in 0..results.len() {
+                let saved =
+                    tokens_of_content(&results[position].content).saturating_sub(mark_tokens);
+                if self.tokens > target && saved > 0 && is_chosen(&results[position]) {
+                    let result = &mut Arc::make_mut(results)[position];
+                    (result.content, result.pin) = (Arc::clone(&mark), None);
+                    self.tokens -= saved;
+                }
+            }
+        }
+    }
+
+    /// Drops the oldest turns. The guidance in them moves to the front, behind a mark.
+    fn drop_turns(&mut self, target: usize) {
+        let mut front = vec![mark(MARK_KEY, TURNS_LEFT_OUT)];
+        let (mut tokens, mut end) = (self.tokens + tokens_of(&front[0]), 0);
+        for message in &self.messages[..self.turn_start] {
+            if tokens <= target && matches!(message, Message::User(_)) {
+                break;
+            }
+            let mut kept = message.pinned();
+            kept.retain(|pinned| pinned.pins().all(|(key, _)| !key.starts_with(MARK_KEY)));
+            tokens = tokens + kept.iter().map(tokens_of).sum::<usize>() - tokens_of(message);
+            front.append(&mut kept);
+            end += 1;
+        }
+        let has_a_turn =
+            self.messages[..end].iter().any(|message| matches!(message, Message::User(_)));
+        if self.tokens > target && has_a_turn {
+            (self.tokens, self.turn_start) = (tokens, self.turn_start + front.len() - end);
+            self.messages.splice(..end, front);
+        }
+    }
+
+    /// Puts a mark in place of the guidance of earlier turns, oldest first.
+    fn drop_guidance(&mut self, target: usize) {
+        for message in &mut self.messages[..self.turn_start] {
+            let Message::Pinned { key, .. } = message else { continue };
+            if self.tokens <= target || key.starts_with(MARK_KEY) {
+                continue;
+            }
+            let text = match pin::parse(key) {
+                Some((name, _)) => format!(
+                    "[The skill {name:?} is left out to save room. Activate it again if you need it.]"
+                ),
+                None => "[Some earlier guidance is left out to save room.]".to_owned(),
+            };
+            let mark = mark(&format!("{MARK_KEY}:{key}"), &text);
+            self.tokens = self.tokens + tokens_of(&mark) - tokens_of(message);
+            *message = mark;
+        }
+    }
+
+    /// Drops the oldest steps of the latest turn, but not its last one.
+    fn drop_steps(&mut self, target: usize) {
+        let turn = &self.messages[self.turn_start..];
+        let Some(first) = turn.iter().position(|message| matches!(message, Message::Assistant(_)))
+        else {
+            return;
+        };
+        let start = self.turn_start + first;
+        let mut end = start;
+        while self.tokens > target
+            && let [step @ Message::Assistant(_), results @ Message::ToolResults(_), _, _, ..] =
+                &self.messages[end..]
+            && results.pins().next().is_none()
+        {
+            self.tokens -= tokens_of(step) + tokens_of(results);
+            end += 2;
+        }
+        let mark = mark(MARK_KEY, TURNS_LEFT_OUT);
+        let is_marked = self.messages.first() == Some(&mark);
+        self.messages.drain(start..end);
+        if end > start && !is_marked {
+            (self.tokens, self.turn_start) = (self.tokens + tokens_of(&mark), self.turn_start + 1);
+            self.messages.insert(0, mark);
+        }
+    }
+
+    fn cut_latest_results(&mut self, room: usize) {
+        let Some(whole @ Message::ToolResults(_)) = self.messages.last().cloned() else { return };
+        let (others, last) = (self.tokens - tokens_of(&whole), self.messages.len() - 1);
+        let mut max_bytes = whole.size();
+        while self.tokens > room && max_bytes > MIN_RESULT_BYTES {
+            max_bytes = max_bytes * 3 / 4;
+            let mut cut = whole.clone();
+            cap_results(&mut cut, max_bytes, |_| true);
+            drop_files(&mut cut, max_bytes);
+            (self.tokens, self.messages[last]) = (others + tokens_of(&cut), cut);
+        }
+    }
+}
+
+fn mark(key: &str, text: &str) -> Message {
+    Message::Pinned { key: key.into(), content: Arc::from([text.into()]) }
+}
+
+/// Cuts the text of each chosen result to `max_bytes`, with a mark.
+fn cap_results(message: &mut Message, max_bytes: usize, is_chosen: fn(&ToolResult) -> bool) {
+    let is_over = |result: &ToolResult| {
+        is_chosen(result)
+            && result.content.iter().filter_map(Content::as_text).map(str::len).sum::<usize>()
+                > max_bytes
+    };
+    if let Message::ToolResults(results) = message
+        && results.iter().any(is_over)
+    {
+        for result in Arc::make_mut(results).iter_mut().filter(|result| is_over(result)) {
+            let files =
+                result.content.iter().filter(|content| content.as_blob().is_some()).cloned();
+            let content =
+                [capped(&result.text(), max_bytes).into()].into_iter().chain(files).collect();
+            // A part of some guidance must not count as having been given.
+            (result.content, result.pin) = (content, None);
+        }
+    }
+}
+
+/// Puts a mark in place of each file over `max_bytes` in the results.
+fn drop_files(message: &mut Message, max_bytes: usize) {
+    let Message::ToolResults(results) = message else { return };
+    for content in
+        Arc::make_mut(results).iter_mut().flat_map(|result| Arc::make_mut(&mut result.content))
+    {
+        if let Some(blob) = content.as_blob().filter(|blob| blob.bytes().len() > max_bytes) {
+            *content = format!("[{blob} is left out to save room.]").into();
+        }
+    }
+}
