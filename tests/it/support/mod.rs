@@ -1,4 +1,5 @@
 pub(crate) mod consumer;
+pub(crate) mod databases;
 pub(crate) mod property;
 pub(crate) mod server;
 pub(crate) mod tree;

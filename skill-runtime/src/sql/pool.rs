@@ -1,0 +1,105 @@
+//! All that differs between the two databases.
+
+use std::time::Duration;
+
+use super::{SqlError, failed};
+
+/// How long a call waits for its turn at a busy database.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(Clone)]
+pub(super) enum Pool {
+    #[cfg(feature = "sqlite")]
+    Sqlite(sqlx::SqlitePool),
+    #[cfg(feature = "postgres")]
+    Postgres(sqlx::PgPool),
+}
+
+/// Compiles `$work` for each database. sqlx's own `Any` needs drivers to be registered for the whole
+/// process, which a library must leave to the program.
+macro_rules! on_pool {
+    ($pool:expr, $name:ident => $work:expr) => {
+        match $pool {
+            #[cfg(feature = "sqlite")]
+            Pool::Sqlite($name) => $work,
+            #[cfg(feature = "postgres")]
+            Pool::Postgres($name) => $work,
+        }
+    };
+}
+
+pub(super) use on_pool;
+
+impl Pool {
+    pub(super) async fn connect(url: &str) -> Result<Self, SqlError> {
+        match url.split_once(':') {
+            #[cfg(feature = "sqlite")]
+            Some(("sqlite", _)) => sqlite(url).await.map(Self::Sqlite).map_err(failed),
+            #[cfg(feature = "postgres")]
+            Some(("postgres" | "postgresql", _)) => {
+                postgres(url).await.map(Self::Postgres).map_err(failed)
+            }
+            _ => Err(SqlError::UnknownScheme),
+        }
+    }
+
+    /// What starts a transaction that waits for any other that was started so.
+    pub(super) fn begin_alone(&self) -> &'static str {
+        match self {
+            #[cfg(feature = "sqlite")]
+            Self::Sqlite(_) => "BEGIN IMMEDIATE",
+            #[cfg(feature = "postgres")]
+            Self::Postgres(_) => {
+                "BEGIN; SELECT pg_advisory_xact_lock(hashtext('embed_skill_schema'))"
+            }
+        }
+    }
+}
+
+#[cfg(feature = "postgres")]
+async fn postgres(url: &str) -> sqlx::Result<sqlx::PgPool> {
+    let options: sqlx::postgres::PgConnectOptions = url.parse()?;
+    // A pool would try again for a minute, and then hide the cause behind its time-out.
+    sqlx::Connection::close(sqlx::ConnectOptions::connect(&options).await?).await?;
+    sqlx::postgres::PgPoolOptions::new().acquire_timeout(PATIENCE).connect_with(options).await
+}
+
+#[cfg(feature = "sqlite")]
+async fn sqlite(url: &str) -> sqlx::Result<sqlx::SqlitePool> {
+    use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
+
+    let options = url.parse::<SqliteConnectOptions>()?.busy_timeout(PATIENCE);
+    let options = options.create_if_missing(true).journal_mode(SqliteJournalMode::Wal);
+    if !url.contains(":memory:") && !url.contains("mode=memory") {
+        create_private(options.get_filename())?;
+    }
+    // SQLite has one writer at a time. With one connection they queue here, in order, and a
+    // database in memory lasts.
+    let pool = SqlitePoolOptions::new().max_connections(1).idle_timeout(None).max_lifetime(None);
+    let pool = pool.test_before_acquire(false).acquire_timeout(PATIENCE);
+    let start = std::time::Instant::now();
+    loop {
+        match pool.clone().connect_with(options.clone()).await {
+            // Turning a new file to WAL does not wait for another process that is doing the same.
+            Err(sqlx::Error::Database(error))
+                if error.code().as_deref() == Some("5") && start.elapsed() < PATIENCE =>
+            {
+                tokio::time::sleep(Duration::from_millis(10)).await;
+            }
+            outcome => return outcome,
+        }
+    }
+}
+
+/// SQLite would let every user of the machine read the conversations.
+#[cfg(feature = "sqlite")]
+fn create_private(file: &std::path::Path) -> std::io::Result<()> {
+    let mut options = std::fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    file.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    match options.write(true).create_new(true).open(file) {
+        Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => Err(error),
+        _ => Ok(()),
+    }
+}
