@@ -26,10 +26,10 @@ pub use load::{
     Discovery, LeftOut, LeftOutReason, LoadError, Loader, Report, SkillBuilder, SkillFile, Strings,
 };
 
-#[cfg(feature = "watch")]
-pub use load::FolderWatcher;
 #[cfg(feature = "serde")]
 pub use load::FrontmatterError;
+#[cfg(feature = "watch")]
+pub use load::{FolderWatcher, LiveSkills};
 
 #[cfg(feature = "zip")]
 mod pack;
@@ -79,10 +79,18 @@ mod agent;
 #[cfg(feature = "agent")]
 pub use agent::{
     Agent, AgentBuilder, AgentError, BuildError, Call, Event, Events, Finish, Identity, InMemory,
-    Input, Memory, Message, Model, ModelError, ModelErrorKind, Output, OutputSchema, Part,
-    RecordedRequest, Reply, Request, Response, ScriptedModel, ScriptedReply, ToolCall, ToolResult,
-    ToolSpec, Usage,
+    Input, Memory, Message, Meter, Model, ModelError, ModelErrorKind, Output, OutputSchema, Part,
+    RecordedRequest, Reply, Request, Response, ScriptedModel, ScriptedReply, ToolCall, ToolRequest,
+    ToolResult, ToolSpec, Usage,
 };
+
+#[cfg(any(feature = "agent", feature = "scripts"))]
+pub use tools::approval::Verdict;
+
+#[cfg(any(feature = "sqlite", feature = "postgres"))]
+mod sql;
+#[cfg(any(feature = "sqlite", feature = "postgres"))]
+pub use sql::{SqlError, SqlMemory};
 
 #[cfg(feature = "providers")]
 mod providers;

@@ -3,12 +3,16 @@
 #[cfg(feature = "agent")]
 mod asynchronous;
 mod builder;
+#[cfg(all(feature = "watch", any(feature = "agent", feature = "mcp")))]
+mod derived;
 mod error;
 mod file;
 #[cfg(unix)]
 mod handles;
 #[cfg(feature = "include-dir")]
 mod include_dir;
+#[cfg(feature = "watch")]
+mod live;
 mod loader;
 mod memory;
 mod report;
@@ -23,6 +27,8 @@ mod watcher;
 use std::path::Path;
 
 pub use builder::SkillBuilder;
+#[cfg(all(feature = "watch", any(feature = "agent", feature = "mcp")))]
+pub(crate) use derived::Derived;
 #[cfg(not(unix))]
 use embed_skill_format::Disk;
 pub use embed_skill_format::{LeftOut, Reason as LeftOutReason};
@@ -30,6 +36,8 @@ pub use error::LoadError;
 pub use file::SkillFile;
 #[cfg(unix)]
 use handles::Disk;
+#[cfg(feature = "watch")]
+pub use live::LiveSkills;
 pub use loader::{Discovery, Loader};
 pub use report::Report;
 pub use strings::Strings;

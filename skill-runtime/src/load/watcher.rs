@@ -1,10 +1,13 @@
 //! Waiting for folders to change.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
-use notify::{Config, PollWatcher, RecursiveMode, Watcher};
+use notify::event::{AccessKind, AccessMode, ModifyKind};
+use notify::{Config, Event, EventKind, PollWatcher, RecursiveMode, Watcher};
 
 /// How often a watched path is looked up again. No event tells that a link on the way to it has
 /// been swapped, or that it has come to exist.
@@ -12,7 +15,7 @@ const LOOKUP_INTERVAL: Duration = Duration::from_millis(200);
 /// One save is several events. It is taken to be over after this long without any.
 const QUIET: Duration = Duration::from_millis(50);
 /// A folder that never falls quiet is reported this often.
-const MAX_SETTLING: Duration = Duration::from_secs(1);
+const MAX_SETTLING: Duration = Duration::from_secs(3);
 /// How often files are compared where the system has no events to give.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -35,6 +38,8 @@ pub struct FolderWatcher {
     targets: Vec<Option<Target>>,
     watchers: Vec<Box<dyn Watcher + Send>>,
     events: (SyncSender<()>, Receiver<()>),
+    /// The files that have been written to and not yet closed. Only Linux tells.
+    being_written: Arc<Mutex<HashSet<PathBuf>>>,
 }
 
 /// What a path leads to, and when that was last changed.
@@ -45,8 +50,13 @@ impl FolderWatcher {
     pub fn new(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let paths = paths.into_iter().map(|path| absolute(path.as_ref())).collect();
-        let mut watcher =
-            Self { paths, targets: Vec::new(), watchers: Vec::new(), events: sync_channel(1) };
+        let mut watcher = Self {
+            paths,
+            targets: Vec::new(),
+            watchers: Vec::new(),
+            events: sync_channel(1),
+            being_written: Arc::default(),
+        };
         watcher.restart();
         watcher
     }
@@ -62,9 +72,19 @@ impl FolderWatcher {
             return false;
         }
         let start = Instant::now();
-        while self.events.1.recv_timeout(QUIET).is_ok() && start.elapsed() < MAX_SETTLING {}
+        let writing = || self.being_written.lock().unwrap_or_else(PoisonError::into_inner);
+        while (self.events.1.recv_timeout(QUIET).is_ok() || !writing().is_empty())
+            && start.elapsed() < MAX_SETTLING
+        {}
+        writing().clear();
         self.restart();
         true
+    }
+
+    /// Whether a wait would end at once.
+    pub(super) fn has_news(&self) -> bool {
+        self.events.1.try_recv().is_ok() && self.events.0.try_send(()).is_ok()
+            || self.look_up() != self.targets
     }
 
     fn look_up(&self) -> Vec<Option<Target>> {
@@ -81,10 +101,9 @@ impl FolderWatcher {
     fn restart(&mut self) {
         self.targets = self.look_up();
         let start = |(path, _): &Target| {
-            let sender = self.events.0.clone();
-            let on_event = move |event: notify::Result<notify::Event>| {
-                // Reading the skills is an event too.
-                if !event.is_ok_and(|event| event.kind.is_access()) {
+            let (sender, being_written) = (self.events.0.clone(), Arc::clone(&self.being_written));
+            let on_event = move |event: notify::Result<Event>| {
+                if event.map_or(true, |event| is_change(event, &being_written)) {
                     // If the channel is full, a change is waiting already.
                     let _ = sender.try_send(());
                 }
@@ -100,6 +119,26 @@ impl FolderWatcher {
         };
         self.watchers = self.targets.iter().flatten().filter_map(start).collect();
     }
+}
+
+/// Whether `event` is more than a read, such as our own. It also keeps `being_written` up to date.
+fn is_change(event: Event, being_written: &Mutex<HashSet<PathBuf>>) -> bool {
+    let mut being_written = being_written.lock().unwrap_or_else(PoisonError::into_inner);
+    match event.kind {
+        EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => {
+            being_written.extend(event.paths)
+        }
+        EventKind::Access(AccessKind::Close(AccessMode::Write))
+        | EventKind::Remove(_)
+        | EventKind::Modify(ModifyKind::Name(_)) => {
+            for path in &event.paths {
+                being_written.remove(path);
+            }
+        }
+        EventKind::Access(_) => return false,
+        _ => {}
+    }
+    true
 }
 
 impl std::fmt::Debug for FolderWatcher {

@@ -11,7 +11,7 @@ use rmcp::model::{
     ListSkillsResult, ListToolsResult, PaginatedRequestParams, PromptMessage,
     ReadResourceDirectoryRequestParams, ReadResourceDirectoryResult, ReadResourceRequestParams,
     ReadResourceResponse, ReadResourceResult, ResourceContents, Role, ServerCapabilities,
-    ServerConfig,
+    ServerConfig, SubscriptionFilter,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -19,32 +19,62 @@ use serde_json::Value;
 
 use super::{McpServer, activation, entries, tools, uri};
 use crate::blocking::unblock;
-use crate::{SkillSet, Tool};
+use crate::{SkillSet, Tool, ToolContext};
 
 /// With 512 files in each, a page is still under 8 MB.
 const SKILLS_PER_PAGE: usize = 100;
 const RESOURCES_PER_PAGE: usize = 2000;
 
-/// The skills never change while the server runs, but the next run may have others.
+/// A fixed set never changes while the server runs, but the next run may have others.
 const TTL_MS: u64 = 60_000;
 
 type Context = RequestContext<RoleServer>;
 
 /// Adds the caching hints that the protocol requires. The skills may be one user's own.
 macro_rules! cacheable {
-    ($result:expr) => {
-        $result.with_ttl_ms(TTL_MS).with_cache_scope(CacheScope::Private)
+    ($server:expr, $result:expr) => {
+        $result
+            .with_ttl_ms(if $server.is_live() { 0 } else { TTL_MS })
+            .with_cache_scope(CacheScope::Private)
     };
 }
 
 impl ServerHandler for McpServer {
     fn get_info(&self) -> ServerConfig {
-        let capabilities = ServerCapabilities::builder()
+        let mut capabilities = ServerCapabilities::builder()
             .enable_prompts()
             .enable_resources()
             .enable_tools()
             .enable_skills_with_directory_read();
+        if self.is_live() {
+            capabilities = capabilities
+                .enable_tool_list_changed()
+                .enable_prompts_list_changed()
+                .enable_resources_list_changed();
+        }
         ServerConfig::new(capabilities.build()).with_server_info(self.implementation.clone())
+    }
+
+    #[cfg(feature = "watch")]
+    async fn on_initialized(&self, context: rmcp::service::NotificationContext<RoleServer>) {
+        self.tell_of_changes(context.peer);
+    }
+
+    /// rmcp narrows this to what the capabilities promise.
+    fn accepted_subscription_filter(
+        &self,
+        requested: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        self.is_live().then(|| requested.clone())
+    }
+
+    #[cfg(feature = "watch")]
+    async fn listen(
+        &self,
+        subscription: rmcp::service::SubscriptionContext,
+    ) -> Result<(), ErrorData> {
+        self.tell_subscriber(&subscription).await;
+        Ok(())
     }
 
     async fn list_skills(
@@ -58,10 +88,13 @@ impl ServerHandler for McpServer {
             parallel_map(&Vec::from_iter(range), 4, |&position| served.entry(position).cloned())
         })
         .await;
-        Ok(cacheable!(ListSkillsResult {
-            next_cursor,
-            ..ListSkillsResult::with_all_items(entries.into_iter().flatten().collect())
-        }))
+        Ok(cacheable!(
+            self,
+            ListSkillsResult {
+                next_cursor,
+                ..ListSkillsResult::with_all_items(entries.into_iter().flatten().collect())
+            }
+        ))
     }
 
     async fn get_skill(
@@ -73,9 +106,10 @@ impl ServerHandler for McpServer {
             uri::parse(&request.uri).filter(|(_, path)| path == SKILL_MD).map(|(name, _)| name);
         let served = self.served();
         let entry = unblock(move || served.entry(served.skills.position(&name?)?).cloned()).await;
-        Ok(cacheable!(GetSkillResult::new(
-            entry.ok_or_else(|| invalid("no such skill", &request.uri))?
-        )))
+        Ok(cacheable!(
+            self,
+            GetSkillResult::new(entry.ok_or_else(|| invalid("no such skill", &request.uri))?)
+        ))
     }
 
     async fn read_resource_directory(
@@ -109,10 +143,13 @@ impl ServerHandler for McpServer {
             .skip(range.start)
             .take(range.len())
             .map(|(skill, file)| entries::resource(skill, file));
-        Ok(cacheable!(ListResourcesResult {
-            next_cursor,
-            ..ListResourcesResult::with_all_items(resources.collect())
-        }))
+        Ok(cacheable!(
+            self,
+            ListResourcesResult {
+                next_cursor,
+                ..ListResourcesResult::with_all_items(resources.collect())
+            }
+        ))
     }
 
     async fn read_resource(
@@ -122,7 +159,7 @@ impl ServerHandler for McpServer {
     ) -> Result<ReadResourceResponse, ErrorData> {
         let served = self.served();
         let contents = unblock(move || read(&served.skills, request.uri)).await?;
-        Ok(cacheable!(ReadResourceResult::new(vec![contents])).into())
+        Ok(cacheable!(self, ReadResourceResult::new(vec![contents])).into())
     }
 
     async fn list_prompts(
@@ -135,10 +172,10 @@ impl ServerHandler for McpServer {
             Vec::from_iter(served.skills.iter().filter(|skill| entries::has_prompt(skill)));
         let (range, next_cursor) = page(request, skills.len(), RESOURCES_PER_PAGE)?;
         let prompts = skills[range].iter().map(|skill| entries::prompt(skill)).collect();
-        Ok(cacheable!(ListPromptsResult {
-            next_cursor,
-            ..ListPromptsResult::with_all_items(prompts)
-        }))
+        Ok(cacheable!(
+            self,
+            ListPromptsResult { next_cursor, ..ListPromptsResult::with_all_items(prompts) }
+        ))
     }
 
     async fn get_prompt(
@@ -147,7 +184,9 @@ impl ServerHandler for McpServer {
         _: Context,
     ) -> Result<GetPromptResponse, ErrorData> {
         let skill =
-            self.served().take_up(&name).ok_or_else(|| invalid("no such prompt", &name))?.clone();
+            self.served().skills.get(&name).filter(|skill| entries::has_prompt(skill)).cloned();
+        let skill = skill.ok_or_else(|| invalid("no such prompt", &name))?;
+        self.prompted().insert(name);
         let given = match arguments.unwrap_or_default().remove(entries::ARGUMENTS) {
             Some(Value::String(text)) => text,
             Some(Value::Null) | None => String::new(),
@@ -170,7 +209,7 @@ impl ServerHandler for McpServer {
             served.tools.iter().filter(|tool| named(&self.own_tools, tool.name()).is_none());
         let built_in = built_in.map(|tool| tools::describe_built_in(tool));
         let own = self.own_tools.iter().map(|tool| tools::describe(tool));
-        Ok(cacheable!(ListToolsResult::with_all_items(built_in.chain(own).collect())))
+        Ok(cacheable!(self, ListToolsResult::with_all_items(built_in.chain(own).collect())))
     }
 
     async fn call_tool(
@@ -179,7 +218,11 @@ impl ServerHandler for McpServer {
         request: Context,
     ) -> Result<CallToolResponse, ErrorData> {
         let (served, arguments) = (self.served(), arguments.unwrap_or_default());
-        let context = served.context().with_call_id(request.id.to_string());
+        let context = self
+            .prompted()
+            .iter()
+            .fold(ToolContext::default(), ToolContext::with_active_skill)
+            .with_call_id(request.id.to_string());
         if let Some(tool) = named(&self.own_tools, &name) {
             let result =
                 request.ct.run_until_cancelled(tools::call(&tool, arguments, context)).await;

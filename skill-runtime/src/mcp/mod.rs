@@ -3,11 +3,14 @@
 mod activation;
 mod entries;
 mod handler;
+#[cfg(feature = "watch")]
+mod live;
 mod served;
 mod tools;
 mod uri;
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fmt, io};
 
 use rmcp::ServiceExt;
@@ -37,8 +40,13 @@ use crate::{Skill, SkillSet, Tool};
 #[derive(Clone)]
 pub struct McpServer {
     served: Arc<Served>,
+    /// If it is set, it takes the place of `served`.
+    #[cfg(feature = "watch")]
+    live: Option<Arc<crate::load::Derived<Served>>>,
     own_tools: Vec<Arc<dyn Tool>>,
     reveals_folders: bool,
+    /// The skills whose prompt a user has asked for. The tools reach their files from then on.
+    prompted: Arc<Mutex<BTreeSet<String>>>,
     implementation: Implementation,
 }
 
@@ -47,8 +55,11 @@ impl McpServer {
     pub fn new(skills: &SkillSet) -> Self {
         Self {
             served: Served::new(skills, false).into(),
+            #[cfg(feature = "watch")]
+            live: None,
             own_tools: Vec::new(),
             reveals_folders: false,
+            prompted: Arc::default(),
             implementation: Implementation::new("embed-skill", env!("CARGO_PKG_VERSION")),
         }
     }
@@ -75,6 +86,8 @@ impl McpServer {
     pub fn local_files(self) -> Self {
         Self {
             served: Served::new(&self.served.skills, true).into(),
+            #[cfg(feature = "watch")]
+            live: self.live.map(|derived| crate::load::Derived::new(derived.live.clone()).into()),
             reveals_folders: true,
             ..self
         }
@@ -82,6 +95,8 @@ impl McpServer {
 
     /// The skills that `skills/list` leaves out: those over the extension's 512 files or 16 MiB, and
     /// those with a name that only lenient mode lets pass. Resources, prompts and tools still serve them.
+    ///
+    /// For a live set, these are of the time when the server was made.
     pub fn unlisted(&self) -> impl Iterator<Item = &Skill> {
         self.served.skills.iter().filter(|skill| entries::outline(skill).is_none())
     }
@@ -100,7 +115,25 @@ impl McpServer {
     }
 
     fn served(&self) -> Arc<Served> {
+        #[cfg(feature = "watch")]
+        if let Some(live) = &self.live {
+            let Ok(served) = live.get(|skills| {
+                Ok::<_, std::convert::Infallible>(Served::new(skills, self.reveals_folders))
+            });
+            return served;
+        }
         Arc::clone(&self.served)
+    }
+
+    fn prompted(&self) -> MutexGuard<'_, BTreeSet<String>> {
+        self.prompted.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn is_live(&self) -> bool {
+        #[cfg(feature = "watch")]
+        return self.live.is_some();
+        #[cfg(not(feature = "watch"))]
+        false
     }
 }
 

@@ -1,0 +1,69 @@
+//! Serving a live set, and telling clients when it changes.
+
+use std::time::Duration;
+
+use futures::future::{Either, select};
+use rmcp::service::SubscriptionContext;
+use rmcp::{Peer, RoleServer};
+
+use super::McpServer;
+use crate::LiveSkills;
+use crate::load::Derived;
+
+/// How often a wait for a change stops to see whether its client has left.
+const LEAVING_CHECK: Duration = Duration::from_secs(30);
+
+impl McpServer {
+    /// A server for a set that changes. It tells its clients when that happens.
+    pub fn live(skills: &LiveSkills) -> Self {
+        Self { live: Some(Derived::new(skills.clone()).into()), ..Self::new(&skills.current()) }
+    }
+
+    /// For a client of the protocol versions that have a session, which is told without asking.
+    pub(super) fn tell_of_changes(&self, peer: Peer<RoleServer>) {
+        let Some(mut changes) = self.changes() else { return };
+        tokio::spawn(async move {
+            while !peer.is_transport_closed() {
+                if tokio::time::timeout(LEAVING_CHECK, changes.next()).await.is_ok() {
+                    // A client that has left is noticed above.
+                    let _ = peer.notify_tool_list_changed().await;
+                    let _ = peer.notify_prompt_list_changed().await;
+                    let _ = peer.notify_resource_list_changed().await;
+                }
+            }
+        });
+    }
+
+    /// For a client that has asked, with `subscriptions/listen`.
+    pub(super) async fn tell_subscriber(&self, subscription: &SubscriptionContext) {
+        let Some(mut changes) = self.changes() else { return };
+        while let Either::Left(_) =
+            select(Box::pin(changes.next()), Box::pin(subscription.cancelled())).await
+        {
+            // The sink refuses the kinds that the client has not asked for.
+            let _ = subscription.sink().notify_tool_list_changed().await;
+            let _ = subscription.sink().notify_prompt_list_changed().await;
+            let _ = subscription.sink().notify_resource_list_changed().await;
+        }
+    }
+
+    fn changes(&self) -> Option<Changes> {
+        let live = self.live.as_ref()?.live.clone();
+        Some(Changes { told: live.versioned().0, live })
+    }
+}
+
+struct Changes {
+    live: LiveSkills,
+    told: u64,
+}
+
+impl Changes {
+    /// Waits for a change to the skills, and passes over those to the failures alone.
+    async fn next(&mut self) {
+        while self.live.versioned().0 == self.told {
+            self.live.changed().await;
+        }
+        self.told = self.live.versioned().0;
+    }
+}
