@@ -29,7 +29,7 @@ pub(crate) enum Command {
     /// Write the skills as a .skill archive, to pass around or to upload
     Pack(Pack),
     /// Put a question to a model that has the skills, or chat with it
-    Run(Run),
+    Run(Box<Run>),
     /// Serve the skills over MCP, on standard input and output
     Serve(Serve),
     /// Copy the skills to where your coding agents look for them
@@ -120,6 +120,15 @@ pub(crate) struct Run {
     /// Chat even if the input is piped, one question a line
     #[arg(long, conflicts_with = "prompt")]
     pub(crate) chat: bool,
+    /// Keep the chat under this name, and go on with it if there is one
+    #[arg(long, value_name = "NAME")]
+    pub(crate) thread: Option<String>,
+    /// The database for --thread: sqlite://FILE or postgres://… [default: in your data folder]
+    #[arg(long, value_name = "URL", env = "EMBED_SKILL_MEMORY", hide_env_values = true)]
+    pub(crate) memory: Option<String>,
+    /// About the most tokens in one request [default: 128000]
+    #[arg(long, value_name = "N")]
+    pub(crate) context_budget: Option<usize>,
     /// Activate this skill of a folder of skills from the start
     #[arg(long, value_name = "SKILL")]
     pub(crate) activate: Vec<String>,

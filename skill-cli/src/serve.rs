@@ -8,8 +8,8 @@ use crate::skills;
 use crate::terminal::{self, WARNING, count};
 
 pub(crate) async fn serve(Serve { source, local_files }: &Serve) -> Result<(), Failure> {
-    let skills = skills::load(&source.path, &source.rules)?.skills;
-    let server = McpServer::new(&skills);
+    let (live, _) = skills::watch(&source.path, &source.rules)?;
+    let server = McpServer::live(&live);
     let server = if *local_files { server.local_files() } else { server };
     for skill in server.unlisted() {
         let name = skill.name();
@@ -19,7 +19,7 @@ pub(crate) async fn serve(Serve { source, local_files }: &Serve) -> Result<(), F
     }
     terminal::err(format_args!(
         "serving {} on standard input and output\n",
-        count(skills.len(), "skill")
+        count(live.current().len(), "skill")
     ));
     Ok(server.serve_stdio().await?)
 }

@@ -2,17 +2,15 @@
 
 use std::path::Path;
 
-use embed_skill::{Discovery, Loader, Origin, Report, Skill, SkillSet};
+use embed_skill::{Discovery, LiveSkills, LoadError, Loader, Origin, Report, Skill, SkillSet};
 
 use crate::args::Rules;
 use crate::failure::Failure;
-use crate::terminal::{self, draw, progress};
+use crate::terminal::{self, DIM, draw, progress};
 
 /// The skills that loaded, of which there is at least one.
 pub(crate) struct Loaded {
     pub(crate) skills: SkillSet,
-    /// Whether the path is itself a skill, rather than a folder of them.
-    pub(crate) is_single: bool,
     pub(crate) had_failures: bool,
     pub(crate) duplicate_names: Vec<String>,
 }
@@ -53,31 +51,61 @@ pub(crate) fn source(skill: &Skill) -> Option<&Path> {
     }
 }
 
+/// Loads as [`load`] does, and then follows the edits under `path`. It also says whether
+/// `path` is itself a skill, rather than a folder of them.
+pub(crate) fn watch(path: &Path, rules: &Rules) -> Result<(LiveSkills, bool), Failure> {
+    let live = rules.loader().watch(folder(path), &SkillSet::default());
+    let live = match live {
+        Ok(live) if !live.current().is_empty() => live,
+        _ => return Err(explain_nothing(path, rules)),
+    };
+    let (skills, mut follower) = (live.current(), live.clone());
+    warn(&skills, &live.failures(), rules);
+    tokio::spawn(async move {
+        loop {
+            follower.changed().await;
+            let failures = follower.failures();
+            failures
+                .iter()
+                .flat_map(LoadError::diagnostics)
+                .for_each(|fault| terminal::err(draw(fault)));
+            let kept = if failures.is_empty() { "" } else { "; a broken one stays as it last was" };
+            terminal::err(format_args!("{DIM}the skills were reloaded{kept}{DIM:#}\n"));
+        }
+    });
+    let root = std::path::absolute(folder(path))?;
+    let is_single = skills.len() == 1
+        && skills.iter().all(|skill| source(skill).is_none_or(|folder| folder == root));
+    Ok((live, is_single))
+}
+
 /// Loads what it can, and says on standard error what it could not.
 pub(crate) fn load(path: &Path, rules: &Rules) -> Result<Loaded, Failure> {
-    let loader = rules.loader();
-    let found = discover(&loader, path);
-    if found.skills.is_empty() {
-        // A check explains every way of finding nothing.
-        let reports = check(&loader, path)?;
-        reports
-            .iter()
-            .flat_map(Report::diagnostics)
-            .for_each(|diagnostic| terminal::err(draw(diagnostic)));
-        return Err(Failure::Reported);
+    let Discovery { skills, failures, duplicate_names, .. } = discover(&rules.loader(), path);
+    if skills.is_empty() {
+        return Err(explain_nothing(path, rules));
     }
-    let errors = found.failures.iter().flat_map(|failure| failure.diagnostics());
-    let skips = found.skills.iter().flat_map(|skill| skill.warnings());
-    let skips = skips.filter(|warning| rules.should_warn(warning));
-    errors.chain(skips).for_each(|diagnostic| terminal::err(draw(diagnostic)));
+    warn(&skills, &failures, rules);
+    Ok(Loaded { skills, had_failures: !failures.is_empty(), duplicate_names })
+}
 
-    let root = std::path::absolute(folder(path))?;
-    let is_single = found.skills.len() == 1
-        && found.skills.iter().all(|skill| source(skill).is_none_or(|folder| folder == root));
-    Ok(Loaded {
-        skills: found.skills,
-        is_single,
-        had_failures: !found.failures.is_empty(),
-        duplicate_names: found.duplicate_names,
-    })
+/// A check explains every way of finding no skill.
+fn explain_nothing(path: &Path, rules: &Rules) -> Failure {
+    match check(&rules.loader(), path) {
+        Ok(reports) => {
+            reports
+                .iter()
+                .flat_map(Report::diagnostics)
+                .for_each(|fault| terminal::err(draw(fault)));
+            Failure::Reported
+        }
+        Err(failure) => failure,
+    }
+}
+
+fn warn(skills: &SkillSet, failures: &[LoadError], rules: &Rules) {
+    let errors = failures.iter().flat_map(LoadError::diagnostics);
+    let skips =
+        skills.iter().flat_map(Skill::warnings).filter(|warning| rules.should_warn(warning));
+    errors.chain(skips).for_each(|diagnostic| terminal::err(draw(diagnostic)));
 }

@@ -56,6 +56,8 @@ impl Place {
             "NO_COLOR",
             "CLICOLOR_FORCE",
             "XDG_CACHE_HOME",
+            "XDG_DATA_HOME",
+            "EMBED_SKILL_MEMORY",
             "OPENAI_API_KEY",
             "EMBED_SKILL_MODEL",
             "CLAUDE_CONFIG_DIR",

@@ -142,3 +142,17 @@ fn a_script_needs_the_flag_and_a_yes_on_a_terminal() {
     assert!(!attempt(&none, "--allow-scripts", "y\n", "no terminal to ask on"));
     assert!(attempt(&terminal, "--allow-scripts", "y\n", "[y/N]"));
 }
+
+#[test]
+fn a_thread_goes_on_after_a_restart() {
+    let (place, (model, requests)) =
+        (Place::new(), model(vec![says("One."), says("Two."), says("Three.")]));
+    place.skill("plan", "description: Plans.");
+    for (question, thread) in [("First", "a"), ("Other", "b"), ("Second", "a")] {
+        place.run(&format!("run plan {question} --thread {thread} {model}")).expect(0, &[]);
+    }
+    assert_eq!(texts(&requests.try_iter().last().unwrap())[1..], ["First", "One.", "Second"]);
+    place
+        .run(&format!("run plan Go --allow-scripts --env NO_SUCH_NAME {model}"))
+        .expect(2, &["not set"]);
+}
