@@ -17,6 +17,7 @@ pages! {
     loading "loading.md",
     moving "moving.md",
     providers "providers.md",
+    services "services.md",
     sets "sets.md",
     shipping "shipping.md",
 }

@@ -139,3 +139,75 @@ fn toolbox() {
     assert_contains(toolbox("install agents", ""), "release-notes: current");
     assert_eq!(Loader::new().discover(tree.path("agents")).unwrap().skills.len(), 3);
 }
+
+/// Two processes take 1,000 turns at once, and one is killed among them.
+#[tokio::test(flavor = "multi_thread")]
+async fn service() {
+    use std::io::{BufRead, BufReader};
+
+    use futures::StreamExt;
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+    async fn ask(address: &str, turn: usize) -> Option<usize> {
+        let head =
+            format!("POST /acme/{} HTTP/1.0\r\ncontent-length: 4\r\n\r\n{turn:04}", turn % 25);
+        let (mut stream, mut reply) =
+            (tokio::net::TcpStream::connect(address).await.ok()?, String::new());
+        stream.write_all(head.as_bytes()).await.ok()?;
+        stream.read_to_string(&mut reply).await.ok()?;
+        assert!(!reply.contains("502 Bad"), "{reply}");
+        reply.contains("I was sent").then_some(turn)
+    }
+
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource::Nofile, Rlimit, getrlimit, setrlimit};
+        let most = getrlimit(Nofile).maximum;
+        setrlimit(Nofile, Rlimit { current: Some(most.unwrap_or(8192).min(8192)), maximum: most })
+            .unwrap();
+    }
+    let tree = Tree::new();
+    for url in crate::support::databases::fresh(&tree, "service").await {
+        let start = |()| {
+            example("service", &tree)
+                .args([&url, "127.0.0.1:0"])
+                .stdout(Stdio::piped())
+                .spawn()
+                .unwrap()
+        };
+        let mut processes = [(), ()].map(start);
+        let addresses = processes.each_mut().map(|process| {
+            let line = BufReader::new(process.stdout.take().unwrap()).lines().next();
+            line.unwrap().unwrap().replace("listening on ", "")
+        });
+
+        let mut turns = futures::stream::FuturesUnordered::from_iter(
+            (0..1000).map(|turn| ask(&addresses[turn % 2], turn)),
+        );
+        let mut finished = Vec::new();
+        while let Some(turn) = turns.next().await {
+            finished.extend(turn);
+            if turn.is_some_and(|turn| turn % 2 == 0)
+                && finished.iter().filter(|turn| *turn % 2 == 0).count() == 100
+            {
+                processes[0].kill().unwrap();
+            }
+        }
+        processes.iter_mut().for_each(|process| drop(process.kill().and_then(|()| process.wait())));
+        assert_eq!(finished.iter().filter(|turn| *turn % 2 == 1).count(), 500);
+
+        let (memory, mut stored) =
+            (embed_skill::SqlMemory::connect(&url).await.unwrap(), Vec::new());
+        for thread in 0..25 {
+            for turn in memory.history(&format!("\"acme\" {thread}")).await.unwrap().chunks(2) {
+                let [embed_skill::Message::User(question), embed_skill::Message::Assistant(_)] =
+                    turn
+                else {
+                    panic!("{turn:?}")
+                };
+                stored.push(question[0].as_text().unwrap().parse::<usize>().unwrap());
+            }
+        }
+        assert!(finished.iter().all(|turn| stored.contains(turn)), "{url}");
+    }
+}

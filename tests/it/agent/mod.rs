@@ -1,10 +1,15 @@
+mod approval;
 mod building;
+mod changing_skills;
+mod failures;
 mod large_sets;
+mod long_threads;
 mod memory;
 mod output;
 mod placeholders;
 mod skill_sets;
 mod skill_tools;
+mod sql;
 mod streaming;
 mod user_tools;
 

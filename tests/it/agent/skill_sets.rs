@@ -90,7 +90,7 @@ async fn instructions_are_sent_once_and_survive_trimming() {
 }
 
 #[tokio::test]
-async fn a_skill_that_has_changed_is_sent_again() {
+async fn a_skill_that_has_changed_is_sent_as_it_is_now() {
     let memory = InMemory::default();
     let model = ScriptedModel::new([activates("post"), says("1"), activates("post"), says("2")]);
     let newer = Skill::builder("post", "d").instructions("NEWER").build().unwrap();
@@ -104,7 +104,7 @@ async fn a_skill_that_has_changed_is_sent_again() {
             .await
             .unwrap();
     }
-    assert_contains(results(&model)[1].text(), "NEWER");
+    assert_contains(results(&model)[0].text(), "NEWER");
 }
 
 #[tokio::test]

@@ -114,3 +114,28 @@ async fn a_program_can_add_tools_and_say_where_the_files_are() {
     let text = call(&client, "activate_skill", activate).await["text"].take();
     assert_contains(text.as_str().unwrap(), &format!("Run {}/go.sh.", tree.path("demo").display()));
 }
+
+#[tokio::test]
+async fn a_client_is_told_when_a_live_set_changes() {
+    use rmcp::ServiceExt;
+
+    struct Listener(tokio::sync::mpsc::UnboundedSender<()>);
+    impl rmcp::ClientHandler for Listener {
+        async fn on_tool_list_changed(&self, _: rmcp::service::NotificationContext<RoleClient>) {
+            self.0.send(()).unwrap();
+        }
+    }
+    let tree = Tree::new();
+    let server = McpServer::live(
+        &embed_skill::Loader::new().watch(tree.root(), &SkillSet::default()).unwrap(),
+    );
+    let ((ours, theirs), (sender, mut changes)) =
+        (tokio::io::duplex(1 << 16), tokio::sync::mpsc::unbounded_channel());
+    tokio::spawn(async move { server.serve(ours).await.unwrap().waiting().await });
+    let client = Listener(sender).serve(theirs).await.unwrap();
+    assert_eq!(client.list_all_tools().await.unwrap(), []);
+
+    tree.skill("demo");
+    tokio::time::timeout(std::time::Duration::from_secs(30), changes.recv()).await.unwrap();
+    assert_eq!(client.list_all_prompts().await.unwrap()[0].name, "demo");
+}
