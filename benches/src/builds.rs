@@ -1,21 +1,35 @@
 //! What embedding costs a build and a binary.
 
-use crate::Result;
+use std::process::Command;
+
 use crate::inputs::Input;
-use crate::programs::{Program, Stack};
+use crate::programs::{Program, Stack, cost};
 use crate::table::{Unit, medians, row, time};
+use crate::{Result, scratch};
 
 /// Builds from nothing, dependencies included.
 pub fn cold(input: &Input) -> Result {
     let programs =
         create(&[Stack::Ours, Stack::OursDefault, Stack::IncludeDir, Stack::RustEmbed], input)?;
-    let times = medians(programs.len(), 100.0, |index| {
-        programs[index].cargo("clean")?;
-        time(|| programs[index].cargo("build"))
+    // The README's first command, without the run.
+    let first_command = || {
+        let target = scratch().join("first-command");
+        std::fs::remove_dir_all(&target)
+            .or_else(|error| if target.exists() { Err(error) } else { Ok(()) })?;
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["build", "--quiet", "-p", "tour", "--target-dir"]).arg(target);
+        time(|| cost(cargo.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))))
+    };
+    let times = medians(programs.len() + 1, 0.0, |index| {
+        let Some(program) = programs.get(index) else { return first_command() };
+        program.cargo("clean")?;
+        time(|| program.cargo("build"))
     })?;
-    for (work, ours) in
-        [("Cold debug build, `embed`", times[0]), ("Cold debug build, default features", times[1])]
-    {
+    for (work, ours) in [
+        ("Cold debug build, `embed`", times[0]),
+        ("Cold debug build, default features", times[1]),
+        ("The README's first command, cold", times[4]),
+    ] {
         row(
             work,
             &input.name,
@@ -28,6 +42,10 @@ pub fn cold(input: &Input) -> Result {
 }
 
 pub fn warm(input: &Input) -> Result {
+    // This one takes minutes, so only `builds` by name runs it.
+    if input.name == "many×10" && !std::env::args().any(|arg| arg == "builds") {
+        return Ok(());
+    }
     compare("", &[Stack::Ours, Stack::IncludeDir, Stack::RustEmbed], input)?;
     // On these, each of rust-embed's compressed builds takes from half a minute to many minutes.
     if !["set×10", "many", "many×10"].contains(&&*input.name) {
@@ -56,13 +74,13 @@ fn compare(variant: &str, stacks: &[Stack], input: &Input) -> Result {
     {
         programs.iter().try_for_each(|program| program.cargo(command).map(drop))?;
         let mut peaks = vec![0.0; programs.len()];
-        let times = medians(programs.len(), 8.0, |index| {
+        let times = medians(programs.len(), 3.0, |index| {
             programs[index].edit()?;
             time(|| programs[index].cargo(command).map(|cost| peaks[index] = cost.peak_bytes))
         })?;
         print(work, Unit::Seconds, &times);
         if command == "build" {
-            print("Peak memory of that rebuild", Unit::Bytes, &peaks);
+            print("Peak memory of that rebuild (one sample)", Unit::Bytes, &peaks);
         }
     }
     if !variant.is_empty() {
@@ -71,7 +89,7 @@ fn compare(variant: &str, stacks: &[Stack], input: &Input) -> Result {
             program.edit()?;
             time(|| program.cargo("build"))
         };
-        print("Build with nothing cached", Unit::Seconds, &each(&first_build)?);
+        print("Build with nothing cached (one sample)", Unit::Seconds, &each(&first_build)?);
     }
 
     programs.iter().try_for_each(|program| program.cargo("build --release").map(drop))?;

@@ -10,11 +10,25 @@ use crate::{Result, scratch};
 
 pub const GENERATED: [&str; 6] = ["small", "small×10", "set", "set×10", "many", "many×10"];
 
+pub const DEFAULT: [&str; 4] = ["small", "set", "many", "many×10"];
+
 pub struct Input {
     pub name: String,
     pub root: PathBuf,
     /// The folder of each skill.
     pub skills: Vec<PathBuf>,
+}
+
+impl Input {
+    /// Fails unless `who` has `found` every skill, so that a contestant that gives up cannot look fast.
+    pub fn expect_all(&self, who: &str, found: usize) -> Result {
+        let all = self.skills.len();
+        if found == all {
+            Ok(())
+        } else {
+            Err(format!("{who} found {found} of {all} skills").into())
+        }
+    }
 }
 
 pub fn prepare(name: &str) -> Result<Input> {

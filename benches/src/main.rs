@@ -4,17 +4,20 @@
 //! cargo run --release --manifest-path benches/Cargo.toml -- [PART…] [INPUT…]
 //! ```
 //!
-//! A part is `cold`, `builds`, `runtime` or `agent`. An input is one of [`inputs::GENERATED`], or
-//! a folder with skills directly in it. The default is all parts, on all generated inputs.
+//! A part is `cold`, `builds`, `runtime`, `threads` or `agent`. An input is one of [`inputs::GENERATED`], or
+//! a folder with skills directly in it. The default is all parts, on [`inputs::DEFAULT`].
 
 mod agent;
 mod builds;
+mod features;
 mod inputs;
 mod mcp;
 mod programs;
+mod refresh;
 mod runtime;
 mod server;
 mod table;
+mod threads;
 
 use std::path::{Path, PathBuf};
 
@@ -22,7 +25,7 @@ use embed_skill::BoxError;
 
 type Result<T = ()> = std::result::Result<T, BoxError>;
 
-const PARTS: [&str; 4] = ["cold", "builds", "runtime", "agent"];
+const PARTS: [&str; 5] = ["cold", "builds", "runtime", "threads", "agent"];
 
 fn main() -> Result {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -31,8 +34,11 @@ fn main() -> Result {
     if let [runtime::MEMORY_PROBE, folder] = names[..] {
         return runtime::probe_memory(Path::new(folder));
     }
+    if names == [refresh::PROBE] {
+        return refresh::probe();
+    }
     if names.is_empty() {
-        names.extend(inputs::GENERATED);
+        names.extend(inputs::DEFAULT);
     }
     let wants = |part| parts.is_empty() || parts.contains(&part);
     let prepare = || names.iter().map(|name| inputs::prepare(name));
@@ -47,6 +53,10 @@ fn main() -> Result {
     }
     if wants("runtime") {
         prepare().try_for_each(|input| runtime::run(&input?))?;
+        refresh::run()?;
+    }
+    if wants("threads") {
+        threads::run()?;
     }
     if wants("agent") {
         agent::run()?;

@@ -30,16 +30,22 @@ pub fn list(input: &Input) -> Result {
     let runtime = tokio::runtime::Runtime::new()?;
     let ours = || {
         time(|| {
-            runtime.block_on(fetch(McpServer::new(&Loader::new().discover(&input.root)?.skills)))
+            runtime.block_on(fetch(
+                input,
+                McpServer::new(&Loader::new().discover(&input.root)?.skills),
+            ))
         })
     };
-    let theirs = || time(|| runtime.block_on(fetch(Catalog(SkillCatalog::from_dir(&input.root)?))));
+    let theirs =
+        || time(|| runtime.block_on(fetch(input, Catalog(SkillCatalog::from_dir(&input.root)?))));
     race("Load, then list over MCP", &input.name, &ours, &[("rmcp", &theirs)])
 }
 
-async fn fetch(server: impl ServerHandler) -> Result<impl Sized> {
+async fn fetch(input: &Input, server: impl ServerHandler) -> Result<impl Sized> {
     let (near, far) = tokio::io::duplex(1 << 16);
     let (server, client) = futures::join!(server.serve(far), ().serve(near));
     let (server, client) = (server?, client?);
-    Ok((client.list_all_skills().await?, server, client))
+    let skills = client.list_all_skills().await?;
+    input.expect_all("the MCP client", skills.len())?;
+    Ok((skills, server, client))
 }

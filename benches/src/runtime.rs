@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::inputs::{Input, read_all};
 use crate::table::{Unit, race, row, time};
-use crate::{Result, mcp, scratch};
+use crate::{Result, features, mcp, scratch};
 
 pub const MEMORY_PROBE: &str = "--probe-memory";
 
@@ -25,6 +25,7 @@ pub fn run(input: &Input) -> Result {
     check(input)?;
     tools(input, &skills)?;
     extract(input, &skills)?;
+    features::run(input, &skills)?;
     mcp::list(input)
 }
 
@@ -35,9 +36,10 @@ fn each<T>(input: &Input, work: impl Fn(&Path) -> Result<T>) -> Result<f64> {
 
 fn load(input: &Input) -> Result {
     let agent_skills = || {
-        each(input, |folder| Ok((agent_skills::SkillDirectory::load(folder), read_all(folder)?)))
+        each(input, |folder| Ok((agent_skills::SkillDirectory::load(folder)?, read_all(folder)?)))
     };
     let catalog = || time(|| Ok(SkillCatalog::from_dir(&input.root)?));
+    input.expect_all("rmcp", SkillCatalog::from_dir(&input.root)?.list_skills().skills.len())?;
     let discover = || time(|| Ok(Loader::new().discover(&input.root)?));
     let reading = || each(input, read_all);
     race(
@@ -51,7 +53,12 @@ fn load(input: &Input) -> Result {
 }
 
 fn check(input: &Input) -> Result {
-    let skref = || each(input, |folder| Ok(skref::validate(folder, false)));
+    let skref = || {
+        each(input, |folder| match skref::validate(folder, false).first() {
+            Some(fault) => Err(format!("skref refuses {folder:?}: {fault}").into()),
+            None => Ok(()),
+        })
+    };
     let all = || time(|| Ok(Loader::new().check(&input.root)?));
     race("`check`, with files and links", &input.name, &all, &[("skref", &skref)])?;
     let alone = Loader::new().exclude("*");
@@ -71,7 +78,7 @@ fn memory(input: &Input, skills: &SkillSet) -> Result {
         let grown: f64 = String::from_utf8(output.stdout)?.trim().parse()?;
         let loaded: usize = skills.iter().flat_map(Skill::resources).map(|file| file.size()).sum();
         row(
-            "Peak memory added by `discover`",
+            "Peak memory added by `discover` (one sample)",
             &input.name,
             Unit::Bytes,
             &["the files"],

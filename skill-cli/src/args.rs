@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use embed_skill::{Diagnostic, InstallArgs, Loader, SkillCommand};
+use embed_skill::{InstallArgs, SkillCommand};
+
+use crate::rules::Rules;
 
 /// Check, inspect, run, serve and install Agent Skills.
 ///
@@ -165,90 +167,4 @@ pub(crate) struct Install {
     pub(crate) options: InstallArgs,
     #[command(flatten)]
     pub(crate) rules: Rules,
-}
-
-/// The options of the macros.
-#[derive(Args)]
-#[command(next_help_heading = "Rules")]
-pub(crate) struct Rules {
-    /// Let pass the faults that most agents tolerate
-    #[arg(long)]
-    lenient: bool,
-    /// Let these faults pass, and silence these warnings
-    #[arg(long, value_name = "CODE", value_delimiter = ',')]
-    allow: Vec<String>,
-    /// Make errors of these faults
-    #[arg(long, value_name = "CODE", value_delimiter = ',')]
-    deny: Vec<String>,
-    /// Leave these files out
-    #[arg(long, value_name = "GLOB")]
-    exclude: Vec<String>,
-    /// Keep files that are left out by default
-    #[arg(long, value_name = "GLOB")]
-    include: Vec<String>,
-    /// Accept this agent's own fields too
-    #[arg(long, value_name = "AGENT", value_parser = ["claude-code"])]
-    dialect: Option<String>,
-    /// Accept these fields too
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    fields: Vec<String>,
-    /// Follow links inside a skill
-    #[arg(long)]
-    follow_links: bool,
-    /// Limit the size of SKILL.md
-    #[arg(long, value_name = "N", hide_short_help = true)]
-    max_skill_md_bytes: Option<u64>,
-    /// Limit the size of the frontmatter
-    #[arg(long, value_name = "N", hide_short_help = true)]
-    max_frontmatter_bytes: Option<u64>,
-    /// Limit the nesting of the frontmatter
-    #[arg(long, value_name = "N", hide_short_help = true)]
-    max_frontmatter_depth: Option<u64>,
-    /// Limit the files in a skill
-    #[arg(long, value_name = "N", hide_short_help = true)]
-    max_files: Option<u64>,
-    /// Limit the size of a skill
-    #[arg(long, value_name = "N", hide_short_help = true)]
-    max_bytes: Option<u64>,
-    /// Limit the nesting of folders
-    #[arg(long, value_name = "N", hide_short_help = true)]
-    max_depth: Option<u64>,
-    /// Limit the folders that are searched for skills
-    #[arg(long, value_name = "N", hide_short_help = true)]
-    max_search_folders: Option<u64>,
-}
-
-impl Rules {
-    /// Whether `warning` is of a file that was left out, and `--allow` does not silence it.
-    pub(crate) fn should_warn(&self, warning: &Diagnostic) -> bool {
-        warning.kind().leaves_file_out()
-            && !self.allow.iter().any(|allowed| allowed == warning.code())
-    }
-
-    pub(crate) fn loader(&self) -> Loader {
-        type SetLimit = fn(Loader, u64) -> Loader;
-        let limits: [(Option<u64>, SetLimit); 7] = [
-            (self.max_skill_md_bytes, Loader::max_skill_md_bytes),
-            (self.max_frontmatter_bytes, Loader::max_frontmatter_bytes),
-            (self.max_frontmatter_depth, Loader::max_frontmatter_depth),
-            (self.max_files, Loader::max_files),
-            (self.max_bytes, Loader::max_bytes),
-            (self.max_depth, Loader::max_depth),
-            (self.max_search_folders, Loader::max_search_folders),
-        ];
-        let mut loader = Loader::new()
-            .allow(&self.allow)
-            .deny(&self.deny)
-            .exclude(&self.exclude)
-            .include(&self.include)
-            .fields(&self.fields);
-        loader = self.dialect.iter().fold(loader, Loader::dialect);
-        for (limit, set) in limits {
-            loader = limit.into_iter().fold(loader, set);
-        }
-        if self.lenient {
-            loader = loader.lenient();
-        }
-        if self.follow_links { loader.follow_links() } else { loader }
-    }
 }

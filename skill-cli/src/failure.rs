@@ -60,11 +60,3 @@ impl<E: Error> From<E> for Failure {
         )
     }
 }
-
-/// The end of a command that has printed its result: the verdict outranks a closed pipe.
-pub(crate) fn conclude(printed: Result<(), Failure>, passed: bool) -> Result<(), Failure> {
-    match printed {
-        Ok(()) | Err(Failure::ClosedPipe) if !passed => Err(Failure::Reported),
-        printed => printed,
-    }
-}

@@ -5,7 +5,9 @@ mod check;
 mod failure;
 mod install;
 mod new;
+mod output;
 mod pack;
+mod rules;
 mod run;
 mod serve;
 mod show;
@@ -84,7 +86,7 @@ fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
     // Written to memory first, because the generator panics on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "embed-skill", &mut script);
-    terminal::out(String::from_utf8_lossy(&script))
+    output::print(String::from_utf8_lossy(&script))
 }
 
 #[test]

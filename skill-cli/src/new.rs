@@ -7,7 +7,8 @@ use std::path::Path;
 use embed_skill::{Skill, printable};
 
 use crate::failure::Failure;
-use crate::terminal::{self, GOOD};
+use crate::output;
+use crate::terminal::GOOD;
 
 const DESCRIPTION: &str =
     "Say what this skill does, and when to use it. A model chooses it by these words alone.";
@@ -48,5 +49,5 @@ pub(crate) fn new(path: &Path) -> Result<(), Failure> {
     }
     let contents = skill.resource("SKILL.md")?.bytes();
     File::create_new(&file).and_then(|mut file| file.write_all(contents)).map_err(failed)?;
-    terminal::out(format_args!("{GOOD}created{GOOD:#} {}\n", printable(&file.to_string_lossy())))
+    output::print(format_args!("{GOOD}created{GOOD:#} {}\n", printable(&file.to_string_lossy())))
 }

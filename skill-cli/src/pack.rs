@@ -8,6 +8,7 @@ use indicatif::DecimalBytes;
 
 use crate::args::Pack;
 use crate::failure::Failure;
+use crate::output;
 use crate::skills;
 use crate::terminal::{self, count, draw};
 
@@ -41,7 +42,7 @@ pub(crate) fn pack(Pack { source, output }: &Pack) -> Result<(), Failure> {
         file.persist(&output).map(drop).map_err(|failure| failure.error)
     };
     write().map_err(cannot_write)?;
-    terminal::out(format_args!(
+    output::print(format_args!(
         "{}: {}, {}\n",
         printable_line(&output.to_string_lossy()),
         count(loaded.skills.len(), "skill"),

@@ -7,7 +7,8 @@ use embed_skill::{Report, Resource, Skill, estimate_tokens, printable, printable
 use indicatif::DecimalBytes;
 
 use crate::args::Source;
-use crate::failure::{Failure, conclude};
+use crate::failure::Failure;
+use crate::output;
 use crate::skills;
 use crate::terminal::{self, BOLD, DIM, count, draw};
 
@@ -38,7 +39,7 @@ pub(crate) fn show(args: &Source) -> Result<(), Failure> {
             total(files, bytes)
         ));
     }
-    conclude(terminal::out(sections.join("\n")), passed)
+    output::conclude(output::print(sections.join("\n")), passed)
 }
 
 fn section(skill: &Skill, report: &Report) -> String {

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use embed_skill::{Discovery, LiveSkills, LoadError, Loader, Origin, Report, Skill, SkillSet};
 
-use crate::args::Rules;
 use crate::failure::Failure;
+use crate::rules::Rules;
 use crate::terminal::{self, DIM, draw, progress};
 
 /// The skills that loaded, of which there is at least one.

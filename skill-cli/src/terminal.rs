@@ -3,14 +3,12 @@
 //! Nothing here escapes its input: text from a skill or a model goes through `printable` first.
 
 use std::fmt::Display;
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use embed_skill::{Diagnostic, DrawingPart};
 use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
-
-use crate::failure::Failure;
 
 pub(crate) const ERROR: Style = AnsiColor::BrightRed.on_default().bold();
 pub(crate) const WARNING: Style = AnsiColor::Yellow.on_default().bold();
@@ -18,14 +16,6 @@ pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
 const GUTTER: Style = AnsiColor::BrightBlue.on_default().bold();
-
-pub(crate) fn out(text: impl Display) -> Result<(), Failure> {
-    let mut stdout = anstream::stdout().lock();
-    match stdout.write_all(text.to_string().as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(Failure::ClosedPipe),
-        written => Ok(written?),
-    }
-}
 
 pub(crate) fn err(text: impl Display) {
     // There is nowhere left to report this failure.

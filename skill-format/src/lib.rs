@@ -39,7 +39,7 @@ pub use {
     checks::links::links_out_of,
     files::disk::Disk,
     files::left_out::{LeftOut, Reason},
-    files::limits::Limits,
+    files::limits::{Limit, Limits},
     files::listing::{Listing, ReadFile},
     files::tree,
     frontmatter::compose::Draft,

@@ -1,7 +1,7 @@
 //! Parsing the arguments of the macros.
 
-use embed_skill_format::Options;
 use embed_skill_format::suggest::nearest;
+use embed_skill_format::{Limit, Options};
 use proc_macro2::{Ident, TokenTree};
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, LitInt, LitStr, Result, Token, bracketed};
@@ -69,9 +69,8 @@ impl Args {
                 options.dialect = Some(input.parse::<LitStr>()?.value());
             }
             other => {
-                let mut limits = options.limits.by_name();
-                let Some((_, limit)) = limits.iter_mut().find(|(known, _)| *known == other) else {
-                    let known = NAMES.into_iter().chain(limits.iter().map(|(known, _)| *known));
+                let Some(limit) = Limit::ALL.iter().find(|limit| limit.name == other) else {
+                    let known = NAMES.into_iter().chain(Limit::ALL.iter().map(|limit| limit.name));
                     let help = match nearest(other, known).first() {
                         Some(near) => format!("did you mean `{near}`?"),
                         None => format!(
@@ -85,7 +84,7 @@ impl Args {
                     ));
                 };
                 input.parse::<Token![=]>()?;
-                **limit = input.parse::<LitInt>()?.base10_parse()?;
+                options.limits.set(limit, input.parse::<LitInt>()?.base10_parse()?);
             }
         }
         Ok(())

@@ -23,7 +23,8 @@ pub use embed::__private;
 mod load;
 #[cfg(feature = "load")]
 pub use load::{
-    Discovery, LeftOut, LeftOutReason, LoadError, Loader, Report, SkillBuilder, SkillFile, Strings,
+    Discovery, LeftOut, LeftOutReason, Limit, LoadError, Loader, Report, SkillBuilder, SkillFile,
+    Strings,
 };
 
 #[cfg(feature = "serde")]

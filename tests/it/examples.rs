@@ -8,6 +8,7 @@ use embed_skill::Loader;
 
 use crate::providers::formats::Format::Chat;
 use crate::support::assert_contains;
+use crate::support::consumer::needs_cargo;
 use crate::support::consumer::{WORKSPACE, stdout};
 use crate::support::server::Server;
 use crate::support::tree::Tree;
@@ -54,23 +55,37 @@ fn every_example_has_a_test() {
 
 #[test]
 fn tour() {
+    needs_cargo!();
     let tree = Tree::new();
-    let shown = stdout(&mut example("tour", &tree));
-    assert_contains(&shown, "from embedded:skills/code-review");
+    let tour = |tree: &Tree| {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args([
+            "run",
+            "--quiet",
+            "-p",
+            "tour",
+            "--manifest-path",
+            &format!("{WORKSPACE}/Cargo.toml"),
+        ]);
+        cargo.current_dir(tree.root());
+        cargo
+    };
+    let shown = stdout(&mut tour(&tree));
+    assert_contains(&shown, "from embedded:../../skills/code-review");
     assert_contains(&shown, "Would a test fail");
     assert_contains(
-        stdout(&mut example("tour", tree.skill("overrides/code-review"))),
+        stdout(&mut tour(tree.skill("overrides/code-review"))),
         "from overrides/code-review",
     );
 
-    let broken =
-        example("tour", tree.write("overrides/code-review/SKILL.md", "oops")).output().unwrap();
+    let broken = tour(tree.write("overrides/code-review/SKILL.md", "oops")).output().unwrap();
     assert!(!broken.status.success());
     assert_contains(String::from_utf8(broken.stderr).unwrap(), "error[missing-frontmatter]");
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn ask() {
+    needs_cargo!();
     let server =
         Server::start([Chat.reads("references/severity.md"), Chat.says("Data loss.")]).await;
     assert_eq!(
@@ -82,6 +97,7 @@ async fn ask() {
 
 #[test]
 fn tool() {
+    needs_cargo!();
     let tree = Tree::new();
     let tool = |args: &str| {
         let output = example("tool", &tree).args(args.split(' ')).output().unwrap();
@@ -109,6 +125,7 @@ fn tool() {
 
 #[test]
 fn toolbox() {
+    needs_cargo!();
     let tree = Tree::new();
     let toolbox = |args: &str, input: &str| {
         let mut command = example("toolbox", &tree);
@@ -148,6 +165,7 @@ async fn service() {
     use futures::StreamExt;
     use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
+    needs_cargo!();
     async fn ask(address: &str, turn: usize) -> Option<usize> {
         let head =
             format!("POST /acme/{} HTTP/1.0\r\ncontent-length: 4\r\n\r\n{turn:04}", turn % 25);

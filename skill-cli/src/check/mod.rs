@@ -6,18 +6,19 @@ mod json;
 use embed_skill::{Diagnostic, FolderWatcher, Report};
 
 use crate::args::{Check, Format};
-use crate::failure::{Failure, conclude};
+use crate::failure::Failure;
+use crate::output;
 use crate::skills;
 use crate::terminal::{self, DIM, ERROR, GOOD, count, draw};
 
 pub(crate) fn check(args: &Check) -> Result<(), Failure> {
     if !args.watch {
         let (text, passed) = verdict(args)?;
-        return conclude(terminal::out(text), passed);
+        return output::conclude(output::print(text), passed);
     }
     let mut watcher = FolderWatcher::new(args.paths.iter().map(|path| skills::folder(path)));
     loop {
-        terminal::out(verdict(args)?.0)?;
+        output::print(verdict(args)?.0)?;
         terminal::err(format_args!("{DIM}waiting for a change; Ctrl-C ends this{DIM:#}\n\n"));
         watcher.wait();
     }

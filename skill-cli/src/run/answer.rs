@@ -3,6 +3,7 @@
 use embed_skill::{Call, Event, printable};
 
 use crate::failure::Failure;
+use crate::output;
 use crate::terminal::{self, DIM, progress};
 
 const MAX_ACTIVITY_CHARS: usize = 160;
@@ -18,11 +19,11 @@ pub(super) async fn stream(call: Call) -> Result<(), Failure> {
         drop(waiting.take());
         if let Ok(Event::Text(text)) = &event {
             is_mid_line = !text.ends_with('\n');
-            terminal::out(printable(&text.replace('\r', "")))?;
+            output::print(printable(&text.replace('\r', "")))?;
             continue;
         }
         if std::mem::take(&mut is_mid_line) {
-            terminal::out("\n")?;
+            output::print("\n")?;
         }
         match event? {
             Event::ToolStarted(call) => {

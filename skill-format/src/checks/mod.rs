@@ -1,6 +1,7 @@
 //! The rules that look at a whole skill, one in each file.
 
 mod crlf_script;
+mod file_names;
 pub(crate) mod folder_name;
 mod hidden_skills;
 mod hidden_text;
@@ -66,6 +67,7 @@ pub(crate) fn advice(subject: &Subject<'_>, links_out: &mut Vec<LinkOut>) -> Vec
         packaging::check,
         possible_secret::check,
         portability::check,
+        file_names::check,
         crlf_script::check,
         hidden_text::check,
     ];
@@ -95,6 +97,10 @@ fn scan_pages(resources: &[Resource], body: usize, visit: &mut dyn FnMut(&Page<'
         resources.iter().filter(|file| file.is_markdown() && is_about_the_skill(file.path()));
     for file in main.chain(others) {
         let (path, text) = (file.path(), file.text().unwrap_or_default());
+        // Such a page has no link and no path, and this test is far cheaper than a scan.
+        if path != SKILL_MD && !text.contains(']') && !text.contains('/') {
+            continue;
+        }
         let start = if path == SKILL_MD { body } else { 0 };
         let page = Page { path, source: Source::new(text), start };
         markdown::scan(page.markdown(), &mut |piece| visit(&page, piece));

@@ -120,3 +120,20 @@ const fn skip_filler(mut path: &[u8]) -> &[u8] {
         }
     }
 }
+
+/// Whether Windows can give a file this name. It takes `aux.md` for a device, and `a.` for `a`.
+pub fn is_windows_name(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
+    let is_device = matches!(
+        stem.as_bytes(),
+        b"CON"
+            | b"PRN"
+            | b"AUX"
+            | b"NUL"
+            | [b'C', b'O', b'M', b'1'..=b'9']
+            | [b'L', b'P', b'T', b'1'..=b'9']
+    );
+    let is_forbidden =
+        |byte| matches!(byte, ..b' ' | b'<' | b'>' | b':' | b'"' | b'\\' | b'|' | b'?' | b'*');
+    !is_device && !name.bytes().any(is_forbidden) && !matches!(name.as_bytes(), [.., b'.' | b' '])
+}

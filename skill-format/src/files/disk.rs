@@ -16,7 +16,12 @@ pub struct Disk;
 
 impl Tree for Disk {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Folder + '_>> {
-        Ok(Box::new(DiskFolder::list(path.to_owned())?))
+        match DiskFolder::list(path.to_owned()) {
+            Ok(folder) => Ok(Box::new(folder)),
+            // Only Unix has one error for this.
+            Err(_) if path.is_file() => Err(io::ErrorKind::NotADirectory.into()),
+            Err(cause) => Err(cause),
+        }
     }
 
     fn origin(&self, path: &Path) -> Origin {

@@ -3,60 +3,63 @@
 use crate::data::SKILL_MD;
 use crate::report::fault::Fault;
 
-/// How much a skill may hold.
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    /// The size of SKILL.md.
-    pub max_skill_md_bytes: u64,
-    /// The size of the frontmatter.
-    pub max_frontmatter_bytes: u64,
-    /// The nesting of the frontmatter.
-    pub max_frontmatter_depth: u64,
-    /// The number of files, and also of folders.
-    pub max_files: u64,
-    /// The size of all files together.
-    pub max_bytes: u64,
-    /// The nesting of folders, in a skill and in a search.
-    pub max_depth: u64,
-    /// The number of folders that one search looks at.
-    pub max_search_folders: u64,
+/// The one list of limits. It gives `$define` the name, the default and the meaning of each.
+#[macro_export]
+macro_rules! with_limits {
+    ($define:ident) => {
+        $define! {
+            max_skill_md_bytes 4_194_304 "the size of SKILL.md",
+            max_frontmatter_bytes 65_536 "the size of the frontmatter",
+            max_frontmatter_depth 32 "the nesting of the frontmatter",
+            max_files 10_000 "the files in a skill, and also its folders",
+            max_bytes 268_435_456 "the size of all of a skill's files together",
+            max_depth 32 "the nesting of folders, in a skill and in a search",
+            max_search_folders 50_000 "the folders that one search looks at",
+        }
+    };
 }
 
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            max_skill_md_bytes: 4 << 20,
-            max_frontmatter_bytes: 64 << 10,
-            max_frontmatter_depth: 32,
-            max_files: 10_000,
-            max_bytes: 256 << 20,
-            max_depth: 32,
-            max_search_folders: 50_000,
+macro_rules! define {
+    ($($name:ident $default:literal $meaning:literal,)*) => {
+        /// How much a skill may hold.
+        #[derive(Clone, Copy, Debug)]
+        pub struct Limits {
+            $(#[doc = $meaning] pub $name: u64,)*
         }
-    }
+
+        impl Default for Limits {
+            fn default() -> Self {
+                Self { $($name: $default),* }
+            }
+        }
+
+        impl Limit {
+            /// Every limit.
+            pub const ALL: &[Self] = &[$(
+                Self { name: stringify!($name), meaning: $meaning, default: $default, field: |limits| &mut limits.$name }
+            ),*];
+        }
+    };
+}
+
+with_limits!(define);
+
+/// One of the limits on a skill, for a program that lets its users set them.
+#[derive(Debug)]
+pub struct Limit {
+    /// The option's name, such as `max_files`.
+    pub name: &'static str,
+    /// What it bounds, such as "the size of SKILL.md".
+    pub meaning: &'static str,
+    /// Its value unless it is set.
+    pub default: u64,
+    field: fn(&mut Limits) -> &mut u64,
 }
 
 impl Limits {
-    /// Each limit with the name of its option.
-    pub fn by_name(&mut self) -> [(&'static str, &mut u64); 7] {
-        let Self {
-            max_skill_md_bytes,
-            max_frontmatter_bytes,
-            max_frontmatter_depth,
-            max_files,
-            max_bytes,
-            max_depth,
-            max_search_folders,
-        } = self;
-        [
-            ("max_skill_md_bytes", max_skill_md_bytes),
-            ("max_frontmatter_bytes", max_frontmatter_bytes),
-            ("max_frontmatter_depth", max_frontmatter_depth),
-            ("max_files", max_files),
-            ("max_bytes", max_bytes),
-            ("max_depth", max_depth),
-            ("max_search_folders", max_search_folders),
-        ]
+    /// Changes one limit.
+    pub fn set(&mut self, limit: &Limit, value: u64) {
+        *(limit.field)(self) = value;
     }
 }
 

@@ -1,72 +1,57 @@
 //! What can go wrong in building an agent, in a call, and in a model.
 
-use std::error::Error;
-use std::fmt;
-
 use crate::BoxError;
 
 /// Why [`AgentBuilder::build`](crate::AgentBuilder::build) failed.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum BuildError {
     /// Two tools have this name.
+    #[error("two tools are named {0:?}: rename yours")]
     DuplicateTool(String),
     /// Providers would refuse this name for a tool.
+    #[error("{0:?} cannot name a tool: use 1 to 64 letters, digits, `_` or `-`")]
     InvalidToolName(String),
     /// The arguments of this tool are not an object.
+    #[error("the arguments of the tool {0:?} must be an object: use a struct with named fields")]
     InvalidToolSchema(String),
     /// The set has no skill with this name to activate.
+    #[error("there is no skill {0:?} to activate")]
     UnknownSkill(String),
     /// Scripts were turned on for an agent that has no skill to take them from.
+    #[error("`scripts` needs an agent with skills: start from `from_skill` or `from_skills`")]
     ScriptsWithoutSkill,
     /// The model lacks its key, or cannot give the output.
+    #[error("{0}")]
     Model(ModelError),
 }
 
-impl fmt::Display for BuildError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::DuplicateTool(name) => write!(f, "two tools are named {name:?}: rename yours"),
-            Self::InvalidToolName(name) => {
-                write!(f, "{name:?} cannot name a tool: use 1 to 64 letters, digits, `_` or `-`")
-            }
-            Self::InvalidToolSchema(name) => {
-                write!(
-                    f,
-                    "the arguments of the tool {name:?} must be an object: use a struct with named fields"
-                )
-            }
-            Self::UnknownSkill(name) => unknown_skill(name, f),
-            Self::ScriptsWithoutSkill => f.write_str(
-                "`scripts` needs an agent with skills: start from `from_skill` or `from_skills`, or add `script_tool` as a tool",
-            ),
-            Self::Model(error) => error.fmt(f),
-        }
-    }
-}
-
-impl Error for BuildError {}
-
 /// Why a call gave no answer. If a tool had run, the thread keeps the call up to its last whole step.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum AgentError {
     /// The model failed.
+    #[error("{0}")]
     Model(ModelError),
     /// The [`Memory`](crate::Memory) failed.
-    Memory(BoxError),
+    #[error("the agent's memory failed")]
+    Memory(#[source] BoxError),
     /// The model still wanted tools after this many steps.
+    #[error("the model gave no answer in {0} steps: raise `max_steps`")]
     StepLimit(usize),
     /// The token limit cut the answer short.
     #[non_exhaustive]
+    #[error("the answer was cut short by the token limit: raise `max_tokens`")]
     Truncated {
         /// The text up to the cut.
         partial: String,
     },
     /// The model, or its provider's filter, declined to answer.
+    #[error("the model, or its provider's filter, declined to answer")]
     Refused,
     /// The answer does not have the form that was asked for.
     #[non_exhaustive]
+    #[error("the answer is not in the form asked for: {reason}")]
     InvalidOutput {
         /// What is wrong with it.
         reason: String,
@@ -74,39 +59,11 @@ pub enum AgentError {
         text: String,
     },
     /// The set has no skill with this name to activate.
+    #[error("there is no skill {0:?} to activate")]
     UnknownSkill(String),
     /// The live skills changed, and the agent cannot be built on them as they are now.
+    #[error("{0}")]
     Rebuild(BuildError),
-}
-
-impl fmt::Display for AgentError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Model(error) => error.fmt(f),
-            Self::Rebuild(error) => error.fmt(f),
-            Self::Memory(_) => f.write_str("the agent's memory failed"),
-            Self::StepLimit(steps) => {
-                write!(f, "the model gave no answer in {steps} steps: raise `max_steps`")
-            }
-            Self::Truncated { .. } => {
-                f.write_str("the answer was cut short by the token limit: raise `max_tokens`")
-            }
-            Self::Refused => f.write_str("the model, or its provider's filter, declined to answer"),
-            Self::InvalidOutput { reason, .. } => {
-                write!(f, "the answer is not in the form asked for: {reason}")
-            }
-            Self::UnknownSkill(name) => unknown_skill(name, f),
-        }
-    }
-}
-
-impl Error for AgentError {
-    fn source(&self) -> Option<&(dyn Error + 'static)> {
-        match self {
-            Self::Memory(cause) => Some(&**cause),
-            _ => None,
-        }
-    }
 }
 
 impl From<ModelError> for AgentError {
@@ -115,12 +72,9 @@ impl From<ModelError> for AgentError {
     }
 }
 
-fn unknown_skill(name: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    write!(f, "there is no skill {name:?} to activate")
-}
-
 /// Why a [`Model`](crate::Model) could not answer.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
 pub struct ModelError {
     kind: ModelErrorKind,
     message: String,
@@ -161,11 +115,3 @@ impl ModelError {
         self.kind
     }
 }
-
-impl fmt::Display for ModelError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl Error for ModelError {}

@@ -13,6 +13,24 @@ use crate::BoxError;
 /// An agent loads a thread when a call starts, and appends the turn only once it has ended. So
 /// calls that overlap lose nothing, though they do not see each other. A turn that failed after a
 /// tool had run ends with that tool's results.
+///
+/// ```
+/// use embed_skill::{BoxError, InMemory, Memory, Message, async_trait};
+///
+/// struct Logged(InMemory);
+///
+/// #[async_trait]
+/// impl Memory for Logged {
+///     async fn load(&self, thread: &str) -> Result<Vec<Message>, BoxError> {
+///         self.0.load(thread).await
+///     }
+///
+///     async fn append(&self, thread: &str, turn: Vec<Message>) -> Result<(), BoxError> {
+///         println!("{}", embed_skill::serde_json::to_string(&turn)?);
+///         self.0.append(thread, turn).await
+///     }
+/// }
+/// ```
 #[async_trait]
 pub trait Memory: Send + Sync {
     /// The messages of `thread`, oldest first. A new thread has none.

@@ -11,6 +11,13 @@ use super::{AgentError, Reply};
 use crate::tools::schema_of;
 
 /// The form of an agent's final answer. It is checked here, because some providers ignore it.
+///
+/// ```
+/// # use embed_skill::{Agent, AgentError, Output};
+/// async fn colours(agent: &Agent) -> Result<Vec<String>, AgentError> {
+///     agent.call("List three colours as a JSON array.").output(Output::Json).await?.json()
+/// }
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub enum Output {

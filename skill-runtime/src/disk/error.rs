@@ -1,13 +1,14 @@
 //! Why a skill could not be put on disk.
 
-use std::error::Error;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fmt, io};
 
-/// Why extracting, installing or uninstalling failed. The I/O error is its [`source`](Error::source).
-#[derive(Debug)]
+/// Why extracting, installing or uninstalling failed. The I/O error is its [`source`](std::error::Error::source).
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write a skill at {path:?}")]
 pub struct WriteError {
     path: PathBuf,
+    #[source]
     cause: io::Error,
 }
 
@@ -24,18 +25,6 @@ impl WriteError {
     /// The kind of the I/O error.
     pub fn kind(&self) -> io::ErrorKind {
         self.cause.kind()
-    }
-}
-
-impl fmt::Display for WriteError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "cannot write a skill at {:?}", self.path)
-    }
-}
-
-impl Error for WriteError {
-    fn source(&self) -> Option<&(dyn Error + 'static)> {
-        Some(&self.cause)
     }
 }
 

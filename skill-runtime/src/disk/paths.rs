@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use embed_skill_format::data::RESERVED_PREFIX;
+use embed_skill_format::data::path::is_windows_name;
 
 use super::{At, WriteError};
 
@@ -34,9 +35,9 @@ pub(crate) fn create_folders(path: &Path, privacy: Privacy) -> io::Result<()> {
 pub(crate) fn inside(root: &Path, relative: &str) -> Result<PathBuf, WriteError> {
     let mut path = root.to_owned();
     for name in relative.split('/') {
-        // To Windows, `..\a` and `C:a` are more than one name, and `a:b` is a stream of `a`.
+        // To Windows, `..\a` and `C:a` are more than one name.
         let is_name = Path::new(name).components().eq([Component::Normal(name.as_ref())]);
-        if !is_name || (cfg!(windows) && name.contains(':')) {
+        if !is_name || (cfg!(windows) && !is_windows_name(name)) {
             return Err(io::Error::new(
                 io::ErrorKind::InvalidFilename,
                 format!("{relative:?} cannot be a path here"),

@@ -90,6 +90,10 @@ impl StagingDir {
             (io::ErrorKind::NotFound, Some(parent)) => {
                 create_folders(parent, self.privacy).and_then(|()| options.open(&path))
             }
+            (io::ErrorKind::AlreadyExists, _) => Err(io::Error::new(
+                error.kind(),
+                "another file's name differs from it only in case",
+            )),
             _ => Err(error),
         });
         created.and_then(|mut file| file.write_all(bytes)).at(&path)

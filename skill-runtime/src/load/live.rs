@@ -113,10 +113,10 @@ impl Follower {
             let new = self.read_settled(&old);
             let messages =
                 |state: &State| Vec::from_iter(state.failures.iter().map(ToString::to_string));
-            let is_news = new.version != old.version || messages(&new) != messages(&old);
+            let should_notify = new.version != old.version || messages(&new) != messages(&old);
             sender.send_if_modified(|state| {
                 *state = new;
-                is_news
+                should_notify
             });
         }
     }
@@ -128,7 +128,8 @@ impl Follower {
             // Some editors remove a file, and only then write the new one.
             let has_lost_one =
                 old.loaded.iter().any(|skill| new.loaded.get(skill.name()).is_none());
-            let waits = if has_lost_one { 3 } else { usize::from(self.watcher.has_news()) };
+            let waits =
+                if has_lost_one { 3 } else { usize::from(self.watcher.has_pending_change()) };
             if !(0..waits).any(|_| self.watcher.wait_briefly()) {
                 break;
             }

@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use embed_skill_format::{Options, Purpose, Reader};
+use embed_skill_format::{Limit, Options, Purpose, Reader};
 
 use super::error::outcome;
 use super::memory::MemoryTree;
@@ -43,8 +43,8 @@ pub struct Discovery {
 }
 
 macro_rules! limits {
-    ($($(#[$doc:meta])* $name:ident,)*) => {$(
-        $(#[$doc])*
+    ($($name:ident $default:literal $meaning:literal,)*) => {$(
+        #[doc = concat!("Limits ", $meaning, ". The default is ", stringify!($default), ".")]
         pub fn $name(mut self, limit: u64) -> Self {
             self.options.limits.$name = limit;
             self
@@ -106,21 +106,12 @@ impl Loader {
         self
     }
 
-    limits! {
-        /// Limits the size of SKILL.md. The default is 4 MiB.
-        max_skill_md_bytes,
-        /// Limits the size of the frontmatter. The default is 64 KiB.
-        max_frontmatter_bytes,
-        /// Limits the nesting of the frontmatter. The default is 32 levels.
-        max_frontmatter_depth,
-        /// Limits the files in a skill, and also its folders. The default is 10,000.
-        max_files,
-        /// Limits the size of all of a skill's files together. The default is 256 MiB.
-        max_bytes,
-        /// Limits the nesting of folders, in a skill and in a search. The default is 32 levels.
-        max_depth,
-        /// Limits the folders that one search looks at. The default is 50,000.
-        max_search_folders,
+    embed_skill_format::with_limits!(limits);
+
+    /// Sets one of [`Limit::ALL`].
+    pub fn limit(mut self, limit: &Limit, value: u64) -> Self {
+        self.options.limits.set(limit, value);
+        self
     }
 
     /// Loads the skill in `directory`. With the `zip` feature, that may be a `.skill` or `.zip` file.

@@ -31,7 +31,7 @@ pub use builder::SkillBuilder;
 pub(crate) use derived::Derived;
 #[cfg(not(unix))]
 use embed_skill_format::Disk;
-pub use embed_skill_format::{LeftOut, Reason as LeftOutReason};
+pub use embed_skill_format::{LeftOut, Limit, Reason as LeftOutReason};
 pub use error::LoadError;
 pub use file::SkillFile;
 #[cfg(unix)]

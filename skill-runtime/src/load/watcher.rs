@@ -82,7 +82,7 @@ impl FolderWatcher {
     }
 
     /// Whether a wait would end at once.
-    pub(super) fn has_news(&self) -> bool {
+    pub(super) fn has_pending_change(&self) -> bool {
         self.events.1.try_recv().is_ok() && self.events.0.try_send(()).is_ok()
             || self.look_up() != self.targets
     }

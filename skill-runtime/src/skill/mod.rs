@@ -23,6 +23,14 @@ use crate::skill::meta::Meta;
 /// never touches the disk, and a clone is a copy of a pointer.
 ///
 /// Two skills are equal when their files are, wherever they came from.
+///
+/// ```
+/// static GREETER: embed_skill::Skill = embed_skill::embed_skill!("doc-skills/greeter");
+///
+/// assert_eq!(GREETER.name(), "greeter");
+/// assert!(GREETER.resource("references/words.md")?.is_text());
+/// # Ok::<(), embed_skill::ResourceError>(())
+/// ```
 #[derive(Clone)]
 pub struct Skill(pub(crate) Handle<SkillData>);
 

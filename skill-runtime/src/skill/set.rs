@@ -9,6 +9,16 @@ use crate::skill::handle::Handle;
 ///
 /// It comes from `embed_skills!`, from `Loader::discover`, or from collecting skills, in which
 /// case the last of each name wins.
+///
+/// ```
+/// use embed_skill::{Loader, SkillSet, embed_skills};
+///
+/// static BUILT_IN: SkillSet = embed_skills!("doc-skills");
+///
+/// let skills = BUILT_IN.overlay(&Loader::new().discover("overrides")?.skills);
+/// assert!(skills.get("greeter").is_some());
+/// # Ok::<(), embed_skill::LoadError>(())
+/// ```
 #[derive(Clone)]
 pub struct SkillSet {
     skills: Handle<[Skill]>,

@@ -4,6 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use crate::reader::cases::{LENIENT, SAME_AS_CLEAN, VALID, with_lines};
+use crate::support::consumer::needs_cargo;
 use crate::support::consumer::{Consumer, stdout};
 use crate::support::noise;
 use crate::support::tree::{PNG, skill_md};
@@ -14,6 +15,7 @@ fn occurrences(haystack: &[u8], needle: &[u8]) -> usize {
 
 #[test]
 fn every_valid_case_is_the_same_embedded_compressed_and_loaded() {
+    needs_cargo!();
     let consumer = Consumer::new("cases", "compress load", "");
     let tree = &consumer.tree;
     let lines = VALID.iter().map(|case| case.0).chain(LENIENT.iter().map(|case| case.0));
@@ -68,6 +70,7 @@ fn every_valid_case_is_the_same_embedded_compressed_and_loaded() {
 
 #[test]
 fn each_file_is_there_once_and_no_path_of_the_machine_is() {
+    needs_cargo!();
     let main = |options| {
         format!(
             r#"const ALL: embed_skill::SkillSet = embed_skill::embed_skills!("skills"{options});

@@ -2,9 +2,11 @@
 
 use crate::support::assert_contains;
 use crate::support::consumer::Consumer;
+use crate::support::consumer::needs_cargo;
 
 #[test]
 fn embed_alone_links_no_parser_serde_or_runtime() {
+    needs_cargo!();
     let consumer = Consumer::new("lean", "embed", "fn main() {}");
     let tree = |edges: &str| {
         let output =
@@ -28,6 +30,7 @@ fn embed_alone_links_no_parser_serde_or_runtime() {
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 #[test]
 fn providers_turn_on_no_cryptography_feature_of_rustls() {
+    needs_cargo!();
     let consumer = Consumer::new("own-tls", "providers", "fn main() {}");
     let output = consumer.cargo("tree --prefix none --depth 0 --format {f} --package rustls");
     assert_eq!(String::from_utf8(output.stdout).unwrap().trim(), "std,tls12");
@@ -35,6 +38,7 @@ fn providers_turn_on_no_cryptography_feature_of_rustls() {
 
 #[test]
 fn it_works_renamed_re_exported_and_among_clashing_names() {
+    needs_cargo!();
     let main = r#"
         #![forbid(unsafe_code, warnings)]
         pub struct Contents;
@@ -61,6 +65,7 @@ fn it_works_renamed_re_exported_and_among_clashing_names() {
 
 #[test]
 fn advice_and_skips_are_compiler_warnings_until_allowed() {
+    needs_cargo!();
     let main = |options| {
         format!(
             r#"fn main() {{ print!("{{}}", embed_skill::embed_skill!("demo", lenient{options}).warnings().len()) }}"#
@@ -86,6 +91,7 @@ fn advice_and_skips_are_compiler_warnings_until_allowed() {
 fn the_macros_take_archives_and_dialects() {
     use crate::support::tree::skill_md;
 
+    needs_cargo!();
     let main = r#"
         static DEMO: embed_skill::Skill =
             embed_skill::embed_skill!("demo.skill", dialect = "claude-code", fields = ["team"]);

@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use crate::support::assert_contains;
 use crate::support::consumer::Consumer;
+use crate::support::consumer::needs_cargo;
 use crate::support::tree::skill_md;
 
 /// Every file and link under `folder`, sorted.
@@ -74,6 +75,7 @@ fn assert_follows_every_change(consumer: &Consumer) {
 
 #[test]
 fn every_change_reaches_the_next_build() {
+    needs_cargo!();
     let consumer = Consumer::new("fresh", "embed", &lister(""));
     assert_follows_every_change(&consumer);
 
@@ -85,6 +87,7 @@ fn every_change_reaches_the_next_build() {
 
 #[test]
 fn every_change_reaches_a_compressed_build_and_a_code_edit_compresses_nothing() {
+    needs_cargo!();
     let consumer = Consumer::new("fresh-packed", "compress", &lister(", compress"));
     assert_follows_every_change(&consumer);
 
@@ -114,6 +117,7 @@ fn every_change_reaches_a_compressed_build_and_a_code_edit_compresses_nothing() 
 
 #[test]
 fn an_older_folder_in_the_skills_place_is_noticed() {
+    needs_cargo!();
     let main = r#"fn main() {
         let skill = embed_skill::embed_skill!("my skills/demo");
         skill.resources()[1..].iter().for_each(|file| print!("{}={},", file.path(), file.text().unwrap()));
@@ -139,6 +143,7 @@ fn an_older_folder_in_the_skills_place_is_noticed() {
 
 #[test]
 fn a_compressed_set_loses_a_skill_that_is_gone_even_if_its_parent_is_not_watched() {
+    needs_cargo!();
     let consumer = Consumer::new("replaced-set", "compress", &lister(", compress"));
     let tree = &consumer.tree;
     let text = |name| skill_md(name) + &"Sort it again. ".repeat(100);
@@ -156,6 +161,7 @@ fn a_compressed_set_loses_a_skill_that_is_gone_even_if_its_parent_is_not_watched
 
 #[test]
 fn nothing_in_the_build_folder_leads_into_the_sources() {
+    needs_cargo!();
     let main = r#"fn main() { print!("{}", embed_skill::embed_skill!("src/../skills/demo").resources().len()) }"#;
     let consumer = Consumer::new("unlinked", "embed", main);
     consumer.tree.skill("skills/demo");
@@ -178,6 +184,7 @@ fn nothing_in_the_build_folder_leads_into_the_sources() {
 #[cfg(unix)]
 #[test]
 fn pointing_a_linked_skill_elsewhere_rebuilds() {
+    needs_cargo!();
     let main = r#"fn main() { print!("{}", embed_skill::embed_skill!("skills/demo").resources()[1].path()) }"#;
     let consumer = Consumer::new("relinked", "embed", main);
     let tree = &consumer.tree;
@@ -192,6 +199,7 @@ fn pointing_a_linked_skill_elsewhere_rebuilds() {
 
 #[test]
 fn a_build_script_can_make_the_skill() {
+    needs_cargo!();
     let main = r#"fn main() { print!("{:?}", embed_skill::embed_skill!("$OUT_DIR/made").meta()) }"#;
     let consumer = Consumer::new("generated", "embed", main);
     let script = format!(

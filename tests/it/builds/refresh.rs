@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use crate::support::assert_contains;
+use crate::support::consumer::needs_cargo;
 use crate::support::consumer::{Consumer, stdout};
 use crate::support::tree::{Tree, skill_md};
 
@@ -39,6 +40,7 @@ fn release(consumer: &Consumer, version: &str, name: &str) -> PathBuf {
 
 #[test]
 fn refresh_follows_the_program_forwards_and_touches_nothing_else() {
+    needs_cargo!();
     let consumer = Consumer::new("refreshed", "embed load extract", MAIN);
     let (source, home) = (&consumer.tree, Tree::new());
     let all = ["skills/deleted", "skills/edited", "skills/plain", "skills/retired", "extra/other"];

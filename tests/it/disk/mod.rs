@@ -1,5 +1,6 @@
 mod extract;
 mod install;
+mod platforms;
 #[cfg(unix)]
 mod scripts;
 

@@ -93,3 +93,19 @@ pub(crate) fn stdout(command: &mut Command) -> String {
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap().trim_end().to_owned()
 }
+
+/// Whether these tests run on another system than Cargo does, as Windows programs do under Wine.
+pub(crate) fn is_cross_compiled() -> bool {
+    cfg!(windows) != env!("CARGO").ends_with(".exe")
+}
+
+/// Ends a test that has to start Cargo, if it cannot.
+macro_rules! needs_cargo {
+    () => {
+        if crate::support::consumer::is_cross_compiled() {
+            return eprintln!("skipped: a cross-compiled test cannot start Cargo");
+        }
+    };
+}
+
+pub(crate) use needs_cargo;

@@ -1,13 +1,13 @@
 //! Shows an embedded skill and its files, with a folder on disk as an override.
 //!
 //! ```sh
-//! cargo run --example tour
-//! cargo run --example tour -- skills/code-review
+//! cargo run -p tour
+//! cargo run -p tour -- skills/code-review
 //! ```
 
 use embed_skill::{LoadError, Skill, embed_skill, printable, resource};
 
-static REVIEW: Skill = embed_skill!("skills/code-review");
+static REVIEW: Skill = embed_skill!("../../skills/code-review");
 
 fn main() -> Result<(), LoadError> {
     let folder = std::env::args_os().nth(1).unwrap_or("overrides/code-review".into());
