@@ -5,8 +5,7 @@ use std::sync::Arc;
 use super::{Message, ToolResult};
 use crate::Content;
 
-const ALREADY_GIVEN: &str =
-    "This is already in effect: you were given it earlier in this conversation.";
+const ALREADY_GIVEN: &str = "This is already in effect: you were given it earlier in this conversation. Follow it now, and do not ask for it again.";
 
 /// The guidance that the model has been given. A skill that has changed since counts as new.
 #[derive(Clone, Default)]

@@ -126,7 +126,7 @@ async fn a_live_set_follows_edits_and_survives_broken_ones() {
     let sent = json!(model.requests().pop().unwrap().messages).to_string();
     assert!(sent.contains("second") && !sent.contains("built in"), "{sent}");
 
-    fs::remove_dir_all(tree.path("not")).unwrap();
+    fs::remove_dir_all(tree.path("not/yet/refunds")).unwrap();
     until(&mut live, "built in", 0).await;
 }
 

@@ -151,7 +151,7 @@ fn text_or_binary_is_decided_by_the_bytes() {
         ("misnamed.jpg", PNG, false, "image/png"),
         ("plain.pdf", b"%PDF-1.4\n", false, "application/pdf"),
         ("latin1.txt", b"caf\xe9", false, "application/octet-stream"),
-        ("nul.md", b"a\0b", false, "application/octet-stream"),
+        ("zero.md", b"a\0b", false, "application/octet-stream"),
     ];
     for (path, bytes, is_text, media_type) in files {
         let skill = load(Tree::demo().write(format!("demo/{path}"), bytes));

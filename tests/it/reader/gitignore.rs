@@ -1,12 +1,5 @@
-use std::collections::BTreeSet;
-use std::process::Command;
-
 use embed_skill::{Loader, Skill};
-use proptest::collection::vec;
-use proptest::string::string_regex;
 
-use crate::support::consumer::stdout;
-use crate::support::property::check;
 use crate::support::tree::Tree;
 use crate::support::{assert_contains, assert_refused, codes, paths};
 
@@ -50,6 +43,13 @@ fn a_gitignore_that_cannot_be_followed_is_an_error() {
 #[cfg(unix)]
 #[test]
 fn the_rules_are_those_of_git() {
+    use crate::support::consumer::stdout;
+    use crate::support::property::check;
+    use proptest::collection::vec;
+    use proptest::string::string_regex;
+    use std::collections::BTreeSet;
+    use std::process::Command;
+
     let tree = Tree::demo();
     for path in [
         "a.b", "n", "1", "!n", "#n", "n ", "{a,b}", "a/a", "a/b/a", "a/b/n.b", "b/a/b", "b/b.b",
