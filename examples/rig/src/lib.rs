@@ -9,7 +9,7 @@ use rig::tool::{DynamicTool, ToolExecutionError, ToolOutput};
 /// Finishes `builder`, as in `rig::AgentBuilder::new(model)`, with the catalogue and the skill tools.
 pub fn with_skills(builder: rig::AgentBuilder, skills: &SkillSet) -> Result<rig::Agent, BoxError> {
     let tools = skills.tools().into_iter().map(for_rig).collect::<Result<_, _>>()?;
-    Ok(builder.preamble(&skills.prompt()).dynamic_tools(tools).build())
+    Ok(builder.preamble(skills.prompt()).dynamic_tools(tools).build())
 }
 
 fn for_rig(tool: Arc<dyn Tool>) -> Result<DynamicTool, BoxError> {

@@ -18,7 +18,7 @@ pub(super) struct Mention {
 pub(super) fn find(text: &str, piece: Range<usize>, visit: &mut dyn FnMut(Mention)) {
     let bytes = text.as_bytes();
     let mut done = piece.start;
-    for dot in memchr::memchr_iter(b'.', &bytes[piece.clone()]).map(|at| piece.start + at) {
+    for dot in text[piece.clone()].match_indices('.').map(|(at, _)| piece.start + at) {
         if dot < done || !bytes.get(dot + 1).is_some_and(u8::is_ascii_alphabetic) {
             continue;
         }

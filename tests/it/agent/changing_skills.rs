@@ -128,6 +128,13 @@ async fn a_live_set_follows_edits_and_survives_broken_ones() {
 
     fs::remove_dir_all(tree.path("not/yet/refunds")).unwrap();
     until(&mut live, "built in", 0).await;
+    tree.write(file, limit("third"));
+    until(&mut live, "third", 0).await;
+    // Wine does not let the folder above a watched one be deleted.
+    if cfg!(unix) {
+        fs::remove_dir_all(tree.path("not")).unwrap();
+        until(&mut live, "built in", 0).await;
+    }
 }
 
 #[cfg(unix)]
