@@ -9,7 +9,7 @@ use crate::args::Args;
 use crate::root::Root;
 use crate::rustc::Build;
 use crate::store::{Store, includable};
-use crate::{report, tokens, watch};
+use crate::{advice, fingerprint, report, tokens, watch};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Target {
@@ -23,15 +23,20 @@ pub(crate) fn expand(input: TokenStream, target: Target) -> TokenStream {
         Ok(call) => call,
         Err(error) => return report::errors([error.to_string()], error.span()),
     };
-    match read(&args, &root, target) {
+    match read(&args, &root, target, Purpose::Load) {
         Ok(readings) => embed(&args, &root, target, &readings),
         Err(messages) => report::errors(messages, args.path.span()),
     }
 }
 
 /// The readings, sorted by name, if every one is a skill.
-fn read(args: &Args, root: &Root, target: Target) -> Result<Vec<Reading>, Vec<String>> {
-    let reader = Reader::new(&args.options, Purpose::Embed, &root.label)
+fn read(
+    args: &Args,
+    root: &Root,
+    target: Target,
+    purpose: Purpose,
+) -> Result<Vec<Reading>, Vec<String>> {
+    let reader = Reader::new(&args.options, purpose, &root.label)
         .map_err(|error| [report::message(&error)])?;
     let mut readings = match target {
         Target::One => vec![reader.read(&Disk, &root.path, &root.label)],
@@ -70,11 +75,15 @@ fn embed(args: &Args, root: &Root, target: Target, readings: &[Reading]) -> Toke
             const _: &[u8] = ::core::include_bytes!(#archive);
         ));
     }
+    let fingerprints =
+        Vec::from_iter(skills.iter().map(|(_, skill)| fingerprint::of_files(skill.resources())));
     let mut strings = tokens::NamesAndDescriptions::default();
     let data: Vec<TokenStream> = skills
         .iter()
         .enumerate()
-        .map(|(index, (_, skill))| tokens::skill(index, skill, &store, &mut strings))
+        .map(|(index, (_, skill))| {
+            tokens::skill(index, skill, fingerprints[index], &store, &mut strings)
+        })
         .collect();
     let names = (0..skills.len()).map(tokens::skill_name);
     let value = match target {
@@ -97,11 +106,30 @@ fn embed(args: &Args, root: &Root, target: Target, readings: &[Reading]) -> Toke
 
     let stamp = watch::stamp(&baked);
     let variable = root.variable.iter();
-    let diagnostics = readings.iter().flat_map(|reading| &reading.diagnostics);
-    let warnings = diagnostics.filter_map(|diagnostic| report::warning(diagnostic, path.span()));
+    let call =
+        (&root.path, &root.label, matches!(target, Target::Set), format!("{:?}", args.options));
+    let state =
+        Vec::from_iter(skills.iter().map(|(reading, skill)| (&skill.source, warnings_of(reading))));
+    let warnings = advice::kept_or(build.as_ref(), call, (state, fingerprints), &|| {
+        read(args, root, target, Purpose::Embed)
+            .unwrap_or_default()
+            .iter()
+            .flat_map(warnings_of)
+            .collect()
+    });
+    let warnings = warnings.iter().map(|note| report::warning(note, path.span()));
     quote!({
         use #runtime::__private::*;
         #(const _: Option<&str> = ::core::option_env!(#variable);)*
         #stamp #(#warnings)* #baked
     })
+}
+
+fn warnings_of(reading: &Reading) -> Vec<String> {
+    reading
+        .diagnostics
+        .iter()
+        .filter(|found| report::should_warn(found))
+        .map(report::message)
+        .collect()
 }

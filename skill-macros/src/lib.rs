@@ -4,6 +4,7 @@
 //!
 //! [`embed-skill`]: https://docs.rs/embed-skill
 
+mod advice;
 mod args;
 #[cfg(feature = "compress")]
 mod cache;

@@ -18,21 +18,24 @@ pub(crate) fn message(diagnostic: &Diagnostic) -> String {
     diagnostic.0.draw("").into_iter().map(|(_, text)| text).collect()
 }
 
-/// An item that makes the compiler warn, unless the caller chose to let this fault pass.
-///
-/// Using something deprecated is the only way for a macro to warn on stable Rust.
-pub(crate) fn warning(diagnostic: &Diagnostic, span: Span) -> Option<TokenStream> {
-    let should_warn = match diagnostic.0.level {
+/// False if the caller chose to let this fault pass.
+pub(crate) fn should_warn(diagnostic: &Diagnostic) -> bool {
+    match diagnostic.0.level {
         Level::Warning => diagnostic.0.code.class() != Class::Strict,
         level => level == Level::Mistake,
-    };
-    let note = should_warn.then(|| message(diagnostic))?;
+    }
+}
+
+/// An item that makes the compiler warn.
+///
+/// Using something deprecated is the only way for a macro to warn on stable Rust.
+pub(crate) fn warning(note: &str, span: Span) -> TokenStream {
     let usage = quote_spanned!(span=> SKILL_WARNING);
-    Some(quote::quote! {
+    quote::quote! {
         const _: () = {
             #[deprecated(note = #note)]
             const SKILL_WARNING: () = ();
             #usage
         };
-    })
+    }
 }

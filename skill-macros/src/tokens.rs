@@ -52,6 +52,7 @@ pub(crate) fn embedding(label: &str, exclude: &[String], names: &[&str]) -> Toke
 pub(crate) fn skill(
     index: usize,
     skill: &SkillData,
+    fingerprint: u64,
     store: &Store<'_>,
     strings: &mut NamesAndDescriptions,
 ) -> TokenStream {
@@ -87,7 +88,6 @@ pub(crate) fn skill(
             quote!(Instructions::Apart(#contents))
         }
     };
-    let fingerprint = crate::fingerprint::of_files(resources);
     let resources = resources.iter().map(|file| resource(file, store));
     let warnings = warnings.iter().map(diagnostic);
     let item = skill_name(index);

@@ -112,6 +112,8 @@ fn the_macros_take_archives_and_dialects() {
     assert_contains(consumer.log("build"), "[missing-file]");
     assert_eq!(consumer.run(), "2 web");
     consumer.assert_fresh("build");
+    consumer.tree.write("src/main.rs", format!("{main} // The advice is kept, and not lost."));
+    assert_contains(consumer.log("build"), "[missing-file]");
     pack("data");
     assert_eq!(consumer.run(), "2 data");
 
