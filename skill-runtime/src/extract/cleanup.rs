@@ -3,6 +3,8 @@
 use std::fs;
 use std::io;
 use std::path::Path;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use embed_skill_format::data::RESERVED_PREFIX;
@@ -13,6 +15,8 @@ use crate::disk::{Privacy, StagingDir, has_mode};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const MAX_UNUSED_DAYS: u32 = 30;
+/// With up to this many entries, every extraction that writes looks for unused copies.
+const SMALL_CACHE: usize = 64;
 /// Nothing larger is read to tell whether a script saved it.
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
@@ -33,7 +37,14 @@ fn age(path: &Path) -> Option<Duration> {
 
 /// What cannot be removed now is tried again another day.
 pub(super) fn remove_unused(cache: &Path) {
-    for entry in fs::read_dir(cache).into_iter().flatten().flatten() {
+    // Each pass lists the whole cache, so a program that extracts many skills makes fewer of them.
+    static PASSES_TO_SKIP: AtomicUsize = AtomicUsize::new(0);
+    if PASSES_TO_SKIP.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok() {
+        return;
+    }
+    let entries = Vec::from_iter(fs::read_dir(cache).into_iter().flatten().flatten());
+    PASSES_TO_SKIP.store(entries.len().saturating_sub(SMALL_CACHE), Relaxed);
+    for entry in entries {
         let (slot, name) = (entry.path(), entry.file_name());
         let is_slot = name.len() == 32 && entry.file_type().is_ok_and(|kind| kind.is_dir());
         if is_slot

@@ -33,9 +33,19 @@ pub(crate) fn holds_secret(name: &str, contents: &Contents) -> bool {
         Some(text) => text_holds_secret(&name, role, text),
         None if keys::is_binary_key(bytes) => true,
         None if role == Role::Document => false,
+        None if role == Role::Unknown && is_plainly_data(bytes) => false,
         // Without its zero bytes, UTF-16 has its keys and tokens in ASCII, as other encodings do.
         None => text_holds_secret(&name, role, &String::from_utf8_lossy(bytes).replace('\0', "")),
     }
+}
+
+/// Whether `bytes` are text in no encoding, and quote no key. Decoding fonts and the like would take
+/// most of the time of a load.
+fn is_plainly_data(bytes: &[u8]) -> bool {
+    let is_utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+    !is_utf16
+        && bytes.iter().take(256).any(|byte| matches!(byte, 1..=8))
+        && memchr::memmem::find(bytes, b"PRIVATE KEY").is_none()
 }
 
 fn text_holds_secret(name: &Name, role: Role, text: &str) -> bool {
