@@ -33,9 +33,9 @@ fn a_shebang_that_ends_in_cr_is_pointed_out() {
 #[test]
 fn a_link_that_git_wrote_as_text_is_named() {
     let tree = Tree::new();
-    tree.skill("shared/pond").skill("set/demo").write("set/pond", "../shared/pond");
-    tree.write("set/demo/api.md", "../../shared/api.md").write("set/demo/.nvmrc", "20.1");
-    tree.write("set/shed/SKILL.md", "../../shared/shed.md").write("set/LICENSE", "MIT/X11");
+    tree.skill("common/pond").skill("set/demo").write("set/pond", "../common/pond");
+    tree.write("set/demo/api.md", "../../common/api.md").write("set/demo/.nvmrc", "20.1");
+    tree.write("set/shed/SKILL.md", "../../common/shed.md").write("set/LICENSE", "MIT/X11");
 
     let found = Loader::new().discover(tree.path("set")).unwrap();
     let demo = found.skills.get("demo").unwrap();
