@@ -14,9 +14,11 @@ tokio = { version = '1', features = ['macros', 'rt-multi-thread'] }";
 
 pub fn run() -> Result {
     let create = |name, dependencies: &str, source: &str| {
-        Program::new(name, &format!("{dependencies}\n{SHARED}"), |_| {
-            [source, include_str!("../agents/main.rs")].concat()
-        })
+        Program::new(
+            name,
+            &format!("{dependencies}\n{SHARED}"),
+            [source, include_str!("../agents/main.rs")].concat(),
+        )
     };
     let programs = [
         create("agent-ours", &ours("'default', 'providers'"), include_str!("../agents/ours.rs"))?,

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::inputs::Input;
+use crate::inputs::{Input, empty_folder};
 use crate::programs::{Program, Stack, cost};
 use crate::table::{Unit, medians, row, time};
 use crate::{Result, scratch};
@@ -14,8 +14,7 @@ pub fn cold(input: &Input) -> Result {
     // The README's first command, without the run.
     let first_command = || {
         let target = scratch().join("first-command");
-        std::fs::remove_dir_all(&target)
-            .or_else(|error| if target.exists() { Err(error) } else { Ok(()) })?;
+        empty_folder(&target)?;
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(["build", "--quiet", "-p", "tour", "--target-dir"]).arg(target);
         time(|| cost(cargo.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))))
@@ -41,14 +40,15 @@ pub fn cold(input: &Input) -> Result {
     Ok(())
 }
 
-pub fn warm(input: &Input) -> Result {
-    // This one takes minutes, so only `builds` by name runs it.
-    if input.name == "many×10" && !std::env::args().any(|arg| arg == "builds") {
+/// Builds after an edit, and what they give. `is_asked_for` if the user named this part.
+pub fn warm(input: &Input, is_asked_for: bool) -> Result {
+    // With 10,000 skills, the peers' builds take minutes.
+    if input.skills.len() > 1000 && !is_asked_for {
         return Ok(());
     }
     compare("", &[Stack::Ours, Stack::IncludeDir, Stack::RustEmbed], input)?;
-    // On these, each of rust-embed's compressed builds takes from half a minute to many minutes.
-    if !["set×10", "many", "many×10"].contains(&&*input.name) {
+    // On more, each of rust-embed's compressed builds takes from half a minute to many minutes.
+    if input.skills.len() < 100 {
         compare(", compressed", &[Stack::OursCompressed, Stack::RustEmbedCompressed], input)?;
     }
     Ok(())
@@ -69,28 +69,24 @@ fn compare(variant: &str, stacks: &[Stack], input: &Input) -> Result {
         programs.iter().map(measure).collect::<Result<Vec<f64>>>()
     };
 
-    for (work, command) in
-        [("Rebuild after an edit", "build"), ("`cargo check` after an edit", "check")]
-    {
-        programs.iter().try_for_each(|program| program.cargo(command).map(drop))?;
-        let mut peaks = vec![0.0; programs.len()];
-        let times = medians(programs.len(), 3.0, |index| {
-            programs[index].edit()?;
-            time(|| programs[index].cargo(command).map(|cost| peaks[index] = cost.peak_bytes))
-        })?;
-        print(work, Unit::Seconds, &times);
-        if command == "build" {
-            print("Peak memory of that rebuild (one sample)", Unit::Bytes, &peaks);
-        }
+    // The first build may come too soon after the copy for a macro to trust the files' times.
+    for program in programs.iter().chain(&programs) {
+        program.edit()?;
+        program.cargo("build")?;
     }
-    if !variant.is_empty() {
-        let first_build = |program: &Program| {
-            forget_compressed(program)?;
-            program.edit()?;
-            time(|| program.cargo("build"))
-        };
-        print("Build with nothing cached (one sample)", Unit::Seconds, &each(&first_build)?);
-    }
+    let mut peaks = vec![0.0; programs.len()];
+    let times = medians(programs.len(), if variant.is_empty() { 10.0 } else { 0.0 }, |index| {
+        programs[index].edit()?;
+        time(|| programs[index].cargo("build").map(|cost| peaks[index] = cost.peak_bytes))
+    })?;
+    print("Rebuild after an edit", Unit::Seconds, &times);
+    print("Peak memory of that rebuild (one sample)", Unit::Bytes, &peaks);
+    let first_build = |program: &Program| {
+        forget_what_macros_kept(program)?;
+        program.edit()?;
+        time(|| program.cargo("build"))
+    };
+    print("Rebuild with nothing cached (one sample)", Unit::Seconds, &each(&first_build)?);
 
     programs.iter().try_for_each(|program| program.cargo("build --release").map(drop))?;
     print(
@@ -109,11 +105,13 @@ fn compare(variant: &str, stacks: &[Stack], input: &Input) -> Result {
     Ok(())
 }
 
-fn forget_compressed(program: &Program) -> Result {
+fn forget_what_macros_kept(program: &Program) -> Result {
     for entry in program.folder.join("target/debug/deps").read_dir()? {
         let path = entry?.path();
-        if path.extension().is_some_and(|extension| extension == "packed") {
-            std::fs::remove_dir_all(path)?;
+        match path.extension().and_then(|extension| extension.to_str()) {
+            Some("packed") => std::fs::remove_dir_all(path)?,
+            Some("memo") => std::fs::remove_file(path)?,
+            _ => {}
         }
     }
     Ok(())

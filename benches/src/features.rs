@@ -5,17 +5,14 @@ use std::fs;
 use embed_skill::{Installer, Loader, SkillSet};
 use futures::executor::block_on;
 
-use crate::inputs::Input;
+use crate::inputs::{Input, empty_folder};
 use crate::table::{race, time};
 use crate::{Result, scratch};
 
 pub fn run(input: &Input, skills: &SkillSet) -> Result {
     let alone = |work: &str, ours: &dyn Fn() -> Result<f64>| race(work, &input.name, ours, &[]);
     let folder = scratch().join("features");
-    if folder.exists() {
-        fs::remove_dir_all(&folder)?;
-    }
-    fs::create_dir_all(&folder)?;
+    empty_folder(&folder)?;
 
     let archive = folder.join("all.zip");
     alone("`pack`", &|| time(|| Ok(fs::write(&archive, skills.pack()?.bytes())?)))?;

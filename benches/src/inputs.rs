@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use embed_skill::{Loader, Origin};
 use fastrand::Rng;
+use rmcp::handler::server::skill_catalog::SkillCatalog;
 use walkdir::WalkDir;
 
 use crate::{Result, scratch};
@@ -32,19 +34,59 @@ impl Input {
 }
 
 pub fn prepare(name: &str) -> Result<Input> {
-    let root = if GENERATED.contains(&name) { generate(name)? } else { fs::canonicalize(name)? };
+    let root = if GENERATED.contains(&name) { generate(name)? } else { select(Path::new(name))? };
     let mut skills: Vec<PathBuf> =
         fs::read_dir(&root)?.flatten().map(|entry| entry.path()).collect();
     skills.retain(|folder| folder.join("SKILL.md").is_file());
     skills.sort();
     if skills.is_empty() {
-        return Err(format!("there are no skills directly in {name}").into());
+        return Err(format!("no skill in {name} is accepted by every contestant").into());
     }
     Ok(Input {
         name: Path::new(name).file_name().unwrap_or_default().to_string_lossy().into(),
         root,
         skills,
     })
+}
+
+/// Copies the skills under `folder` that every contestant accepts, so that all do the same work.
+fn select(folder: &Path) -> Result<PathBuf> {
+    let root = scratch().join("inputs/own").join(folder.file_name().unwrap_or_default());
+    empty_folder(&root)?;
+    for skill in &Loader::new().discover(folder)?.skills {
+        let Origin::Folder(source) = skill.origin() else { continue };
+        let is_accepted = skill.warnings().is_empty()
+            && agent_skills::SkillDirectory::load(source).is_ok()
+            && skref::validate(source, false).is_empty()
+            && SkillCatalog::from_dir(source).is_ok();
+        if is_accepted {
+            copy_folder(source, &root.join(skill.name()))?;
+        }
+    }
+    Ok(root)
+}
+
+/// Makes `folder`, and removes all that is in it.
+pub fn empty_folder(folder: &Path) -> Result {
+    if folder.exists() {
+        fs::remove_dir_all(folder)?;
+    }
+    Ok(fs::create_dir_all(folder)?)
+}
+
+/// Makes `to` a copy of `from`.
+pub fn copy_folder(from: &Path, to: &Path) -> Result {
+    empty_folder(to)?;
+    for entry in WalkDir::new(from) {
+        let entry = entry?;
+        let copy = to.join(entry.path().strip_prefix(from)?);
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(copy)?
+        } else {
+            fs::copy(entry.path(), copy)?;
+        }
+    }
+    Ok(())
 }
 
 /// Reads every file under `folder`, as a program must whose library does not.

@@ -5,9 +5,10 @@
 //! ```
 //!
 //! A part is `cold`, `builds`, `runtime`, `threads` or `agent`. An input is one of [`inputs::GENERATED`], or
-//! a folder with skills directly in it. The default is all parts, on [`inputs::DEFAULT`].
+//! a folder with skills under it. The default is all parts, on [`inputs::DEFAULT`].
 
 mod agent;
+mod agnix;
 mod builds;
 mod features;
 mod inputs;
@@ -34,6 +35,9 @@ fn main() -> Result {
     if let [runtime::MEMORY_PROBE, folder] = names[..] {
         return runtime::probe_memory(Path::new(folder));
     }
+    if let [agnix::PROBE, folder] = names[..] {
+        return agnix::probe(Path::new(folder));
+    }
     if names == [refresh::PROBE] {
         return refresh::probe();
     }
@@ -49,7 +53,7 @@ fn main() -> Result {
         builds::cold(&inputs::prepare("small")?)?;
     }
     if wants("builds") {
-        prepare().try_for_each(|input| builds::warm(&input?))?;
+        prepare().try_for_each(|input| builds::warm(&input?, !parts.is_empty()))?;
     }
     if wants("runtime") {
         prepare().try_for_each(|input| runtime::run(&input?))?;

@@ -7,9 +7,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use wait4::Wait4;
+use wait4::{ResUse, Wait4};
 
-use crate::inputs::Input;
+use crate::inputs::{Input, copy_folder};
 use crate::{Result, scratch};
 
 #[derive(Clone, Copy)]
@@ -81,17 +81,12 @@ impl Stack {
         }
     }
 
-    fn source(self, input: &Input, folder: &Path) -> String {
-        // rust-embed compresses only under a relative path.
-        let shared = folder.iter().zip(&input.root).take_while(|(a, b)| a == b).count();
-        let up = folder.iter().skip(shared).map(|_| "..".as_ref());
-        let root: PathBuf = up.chain(input.root.iter().skip(shared)).collect();
-        let absolute = &input.root;
+    fn source(self, input: &Input) -> String {
         let skill =
             input.skills[input.skills.len() / 2].file_name().unwrap_or_default().to_string_lossy();
         let ours = |option| {
             format!(
-                "static ALL: embed_skill::SkillSet = embed_skill::embed_skills!({root:?}, {option});
+                "static ALL: embed_skill::SkillSet = embed_skill::embed_skills!(\"skills\", {option});
                 fn list() -> usize {{ black_box(&ALL).iter().map(|s| see(s.name(), s.description())).sum() }}
                 fn find() -> usize {{ ALL.get(black_box({skill:?})).unwrap().resource(black_box(\"SKILL.md\")).unwrap().bytes().len() }}"
             )
@@ -101,7 +96,7 @@ impl Stack {
             Self::Ours | Self::OursDefault => ours(""),
             Self::OursCompressed => ours("compress"),
             Self::IncludeDir => format!(
-                "static ALL: include_dir::Dir = include_dir::include_dir!({absolute:?}); {PARSE}
+                "static ALL: include_dir::Dir = include_dir::include_dir!(\"$CARGO_MANIFEST_DIR/skills\"); {PARSE}
                 fn list() -> usize {{
                     let files = ALL.dirs().flat_map(|dir| dir.files().find(|file| file.path().ends_with(\"SKILL.md\")));
                     files.map(|file| see_file(file.contents())).sum()
@@ -109,7 +104,7 @@ impl Stack {
                 fn find() -> usize {{ ALL.get_file(black_box({path:?})).unwrap().contents().len() }}"
             ),
             Self::RustEmbed | Self::RustEmbedCompressed => format!(
-                "#[derive(rust_embed::Embed)] #[folder = {root:?}] struct All; {PARSE}
+                "#[derive(rust_embed::Embed)] #[folder = \"skills\"] struct All; {PARSE}
                 fn list() -> usize {{
                     let paths = All::iter().filter(|path| path.split_once('/').is_some_and(|(_, rest)| rest == \"SKILL.md\"));
                     paths.map(|path| see_file(&All::get(&path).unwrap().data)).sum()
@@ -117,7 +112,8 @@ impl Stack {
                 fn find() -> usize {{ All::get(black_box({path:?})).unwrap().data.len() }}"
             ),
         };
-        embedding + MAIN
+        // Advice on other people's skills comes as a deprecation.
+        format!("#![allow(deprecated)]\n{embedding}{MAIN}")
     }
 }
 
@@ -129,17 +125,13 @@ pub struct Program {
 
 impl Program {
     pub fn create(stack: Stack, input: &Input) -> Result<Self> {
-        Self::new(stack.name(), &stack.dependencies(), |folder| stack.source(input, folder))
+        let program = Self::new(stack.name(), &stack.dependencies(), stack.source(input))?;
+        copy_folder(&input.root, &program.folder.join("skills"))?;
+        Ok(program)
     }
 
-    /// `source` is given the crate's folder.
-    pub fn new(
-        name: &str,
-        dependencies: &str,
-        source: impl FnOnce(&Path) -> String,
-    ) -> Result<Self> {
-        let folder = scratch().join("programs").join(name);
-        let program = Self { source: source(&folder), folder };
+    pub fn new(name: &str, dependencies: &str, source: String) -> Result<Self> {
+        let program = Self { folder: scratch().join("programs").join(name), source };
         fs::create_dir_all(program.folder.join("src"))?;
         let head = "[workspace]\n[package]\nname = 'program'\nedition = '2024'\n[profile.release]\nstrip = true";
         // Cargo compiles path dependencies incrementally, which it does not do for anyone's real ones.
@@ -202,9 +194,21 @@ pub fn cost(command: &mut Command) -> Result<Cost> {
     if !ended.status.success() {
         return Err(format!("{command:?} failed").into());
     }
-    let usage = ended.rusage;
-    Ok(Cost {
-        cpu_seconds: (usage.utime + usage.stime).as_secs_f64(),
-        peak_bytes: usage.maxrss as f64,
-    })
+    Ok(Cost::from(ended))
+}
+
+/// Runs `command`, and gives what it prints, whatever its exit code.
+pub fn run_for_output(command: &mut Command) -> Result<(String, Cost)> {
+    let mut child = command.stdout(Stdio::piped()).spawn()?;
+    let output = std::io::read_to_string(child.stdout.take().ok_or("no output")?)?;
+    Ok((output, child.wait4()?.into()))
+}
+
+impl From<ResUse> for Cost {
+    fn from(ResUse { rusage, .. }: ResUse) -> Self {
+        Self {
+            cpu_seconds: (rusage.utime + rusage.stime).as_secs_f64(),
+            peak_bytes: rusage.maxrss as f64,
+        }
+    }
 }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::inputs::{Input, read_all};
 use crate::table::{Unit, race, row, time};
-use crate::{Result, features, mcp, scratch};
+use crate::{Result, agnix, features, mcp, scratch};
 
 pub const MEMORY_PROBE: &str = "--probe-memory";
 
@@ -23,6 +23,10 @@ pub fn run(input: &Input) -> Result {
     load(input)?;
     memory(input, &skills)?;
     check(input)?;
+    // agnix takes minutes on more.
+    if input.skills.len() <= 1000 {
+        agnix::run(input)?;
+    }
     tools(input, &skills)?;
     extract(input, &skills)?;
     features::run(input, &skills)?;

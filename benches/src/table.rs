@@ -22,7 +22,7 @@ pub fn row(work: &str, input: &str, unit: Unit, names: &[&str], values: &[f64]) 
         format!(
             "{name} {} ({ratio:.digits$}×)",
             show(*value, unit),
-            digits = if ratio < 0.05 { 4 } else { 2 }
+            digits = if ratio < 0.05 || (0.99..1.01).contains(&ratio) { 4 } else { 2 }
         )
     };
     let peers: Vec<String> = names.iter().zip(&values[1..]).map(peer).collect();
