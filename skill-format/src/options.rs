@@ -82,7 +82,7 @@ impl Reader {
             },
             dialect: Dialect::new(options.dialect.as_deref(), &options.fields)?,
             follow_links: options.follow_links,
-            limits: options.limits,
+            limits: options.limits.addressable(),
             purpose,
         })
     }

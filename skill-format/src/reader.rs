@@ -7,7 +7,10 @@ use std::sync::Arc;
 
 use crate::checks::siblings::LinkOut;
 use crate::checks::{self, Subject};
-use crate::data::{Class, Contents, Diagnostic, Instructions, SKILL_MD, SkillData, path};
+use crate::data::{
+    Class, Diagnostic, Handle, Location, Resource, SKILL_MD, SkillData, Span, Tables, path,
+};
+use crate::files::media;
 use crate::files::tree::{Folder, Tree};
 use crate::files::walk::{self, Gathered, Place};
 use crate::frontmatter::{self, Document, Fields};
@@ -69,13 +72,15 @@ impl Reader {
         reading
     }
 
-    /// Adds the faults of SKILL.md and of the checks to `files`. `None` if there is no frontmatter to use.
+    /// Adds the faults of SKILL.md and of the checks to `files`.
+    ///
+    /// It gives the fields and where the instructions are, or `None` if the frontmatter is unusable.
     fn parse_and_check(
         &self,
         place: Place<'_>,
         files: &mut Gathered,
         links_out: &mut Vec<LinkOut>,
-    ) -> Option<(Fields, Instructions)> {
+    ) -> Option<(Fields, Range<usize>)> {
         let Gathered { resources, faults, is_complete, .. } = files;
         let position = path::find(resources, SKILL_MD).ok()?;
         let text =
@@ -95,7 +100,7 @@ impl Reader {
         if *is_complete && self.gives_advice() {
             faults.extend(checks::advice(&subject, links_out));
         }
-        Some((fields?, instructions(text, position, body)))
+        Some((fields?, body))
     }
 
     /// A reading without a skill, in which the options have given each fault its level.
@@ -121,44 +126,59 @@ impl Reader {
     fn assemble(
         &self,
         place: Place<'_>,
-        (fields, instructions): (Fields, Instructions),
+        (fields, body): (Fields, Range<usize>),
         files: Gathered,
         diagnostics: &[Diagnostic],
     ) -> SkillData {
-        let Fields { name, description, license, compatibility, allowed_tools, meta, .. } = fields;
-        let warnings = diagnostics.iter().filter(|found| found.kind().class() != Class::Advice);
-        let (mut instructions, mut resources) = (instructions, files.resources);
-        if self.purpose == Purpose::Check {
+        let (mut resources, mut warnings) = (files.resources, diagnostics.to_vec());
+        warnings.retain(|found| found.kind().class() != Class::Advice);
+        let own_files = Span::new(0..resources.len());
+        let instructions = if self.purpose == Purpose::Check {
             // A check of many skills would otherwise hold all of them in memory.
-            let nothing = || Contents::Text("".into());
-            instructions = Instructions::Apart(nothing());
-            resources.iter_mut().for_each(|file| file.0.contents = nothing());
-        }
+            for file in &mut resources {
+                *file = media::resource(file.path().to_owned(), Vec::new(), file.is_executable());
+            }
+            Location::InText(Span::default())
+        } else {
+            locate_instructions(&mut resources, body)
+        };
         resources.shrink_to_fit();
+
+        let mut tables = Tables::new(place.tree.origin(place.path));
+        let mut meta = fields.meta.iter().flat_map(|(key, value)| [key.as_str(), value]);
         SkillData {
-            name: 0..name.len(),
-            description: name.len()..name.len() + description.len(),
-            names_and_descriptions: [name, description].concat().into(),
-            license: license.map(Into::into),
-            compatibility: compatibility.map(Into::into),
-            allowed_tools: allowed_tools.into(),
-            meta: meta.into(),
-            source: place.label.to_owned().into(),
-            origin: place.tree.origin(place.path),
-            fingerprint: 0,
+            name: tables.add_text(&fields.name),
+            description: Location::InText(tables.add_text(&fields.description)),
+            license: tables.add_text(&fields.license),
+            compatibility: tables.add_text(&fields.compatibility),
+            source: tables.add_text(place.label),
+            allowed_tools: tables.add_list(&mut fields.allowed_tools.iter().map(String::as_str)),
+            meta: tables.add_list(&mut meta),
+            explicitly_included: tables
+                .add_list(&mut files.explicitly_included.iter().map(String::as_str)),
             instructions,
-            resources: resources.into(),
-            explicitly_included: files.explicitly_included.into(),
-            warnings: warnings.cloned().collect(),
+            resources: own_files,
+            warnings: Span::new(0..warnings.len()),
+            fingerprint: 0,
+            tables: Handle::Shared(Arc::new(Tables {
+                resources: resources.into(),
+                warnings: warnings.into(),
+                ..tables
+            })),
         }
     }
 }
 
-fn instructions(skill_md: &str, resource: usize, body: Range<usize>) -> Instructions {
-    let written = &skill_md[body.clone()];
-    if memchr::memchr(b'\r', written.as_bytes()).is_some() {
-        Instructions::Apart(Contents::Text(written.replace("\r\n", "\n").into()))
-    } else {
-        Instructions::Within { resource, start: body.start, end: body.end }
+/// The instructions are the `body` of SKILL.md. If that has CRLF line ends, they are a copy with
+/// LF, which is added after the skill's own files.
+fn locate_instructions(resources: &mut Vec<Resource>, body: Range<usize>) -> Location {
+    let main = path::find(resources, SKILL_MD).expect("the frontmatter came from SKILL.md");
+    let written = &resources[main].text().unwrap_or_default()[body.clone()];
+    if memchr::memchr(b'\r', written.as_bytes()).is_none() {
+        return Location::InResource(main as u32, Span::new(body));
     }
+    let text = written.replace("\r\n", "\n");
+    let location = Location::InResource(resources.len() as u32, Span::new(0..text.len()));
+    resources.push(media::text_resource(text));
+    location
 }

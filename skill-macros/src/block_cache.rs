@@ -8,7 +8,8 @@ use std::fs;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
-use crate::rustc::{Build, fingerprint, write_input};
+use crate::hash;
+use crate::rustc::{Build, write_input};
 use crate::store::includable;
 
 const FINGERPRINT_BYTES: usize = 16;
@@ -45,7 +46,8 @@ pub(crate) struct Cache<'a> {
 impl<'a> Cache<'a> {
     /// `call` tells this macro call from the others in the build.
     pub(crate) fn open(build: &'a Build, call: impl Hash) -> Option<Self> {
-        let name = format!("embed-skill-{}.packed", fingerprint((env!("CARGO_PKG_VERSION"), call)));
+        let name =
+            format!("embed-skill-{}.packed", hash::name_for((env!("CARGO_PKG_VERSION"), call)));
         let folder = build.folder.join(name);
         fs::create_dir_all(&folder).ok().map(|()| Self { build, folder })
     }
@@ -55,9 +57,9 @@ impl<'a> Cache<'a> {
         &self,
         key: impl Hash,
         input: &[u8],
-        pack: fn(&[u8]) -> Vec<u8>,
+        pack: &dyn Fn(&[u8]) -> Vec<u8>,
     ) -> Packed {
-        let entry = self.folder.join(format!("{}.input", fingerprint(key)));
+        let entry = self.folder.join(format!("{}.input", hash::name_for(key)));
         // The output is named for its contents, so that a compiler cache sees when it changes.
         let output_of = |id: &[u8]| entry.with_extension(format!("{}.lzma2", id.escape_ascii()));
 
@@ -69,7 +71,7 @@ impl<'a> Cache<'a> {
             return packed;
         }
         let bytes = pack(input);
-        let id = fingerprint(&bytes).into_bytes();
+        let id = hash::name_for(&bytes).into_bytes();
         let written = write_input(self.build, &output_of(&id), &[&bytes])
             .and_then(|()| write_input(self.build, &entry, &[input, &id]));
         written.ok().and_then(|()| Packed::file(&output_of(&id))).unwrap_or(Packed::Bytes(bytes))

@@ -1,135 +1,139 @@
 //! One macro call, from its arguments to its expansion.
 
+use std::path::PathBuf;
+use std::time::SystemTime;
+
 use embed_skill_format::data::SkillData;
-use embed_skill_format::{Disk, Purpose, Reader, Reading, sort_by};
+use embed_skill_format::tree::Tree;
+use embed_skill_format::{Purpose, Reader, Reading, sort_by};
 use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::args::Args;
+use crate::inputs::RecordingDisk;
+use crate::memo::{Expansion, Memo};
 use crate::root::Root;
 use crate::rustc::Build;
 use crate::store::{Store, includable};
-use crate::{advice, fingerprint, report, tokens, watch};
+use crate::{report, tokens, watch};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Target {
     One,
     Set,
 }
 
+struct Call {
+    args: Args,
+    root: Root,
+    target: Target,
+    build: Option<Build>,
+}
+
 pub(crate) fn expand(input: TokenStream, target: Target) -> TokenStream {
-    let call = syn::parse2(input).and_then(|args: Args| Ok((Root::resolve(&args.path)?, args)));
-    let (root, args) = match call {
-        Ok(call) => call,
+    let parsed = syn::parse2(input).and_then(|args: Args| Ok((Root::resolve(&args.path)?, args)));
+    let call = match parsed {
+        Ok((root, args)) => Call { args, root, target, build: Build::current() },
         Err(error) => return report::errors([error.to_string()], error.span()),
     };
-    match read(&args, &root, target, Purpose::Load) {
-        Ok(readings) => embed(&args, &root, target, &readings),
-        Err(messages) => report::errors(messages, args.path.span()),
-    }
-}
-
-/// The readings, sorted by name, if every one is a skill.
-fn read(
-    args: &Args,
-    root: &Root,
-    target: Target,
-    purpose: Purpose,
-) -> Result<Vec<Reading>, Vec<String>> {
-    let reader = Reader::new(&args.options, purpose, &root.label)
-        .map_err(|error| [report::message(&error)])?;
-    let mut readings = match target {
-        Target::One => vec![reader.read(&Disk, &root.path, &root.label)],
-        Target::Set => reader.search_some(&Disk, &root.path, &root.label),
+    let Call { args: Args { runtime, path, .. }, root, build, .. } = &call;
+    let Expansion { code, warnings } = match call.expansion() {
+        Ok(expansion) => expansion,
+        Err(messages) => return report::errors(messages, path.span()),
     };
-    let errors =
-        readings.iter().flat_map(|reading| &reading.diagnostics).filter(|found| found.is_error());
-    let messages: Vec<String> = errors.map(report::message).collect();
-    if !messages.is_empty() {
-        return Err(messages);
-    }
-    sort_by(&mut readings, &|a, b| {
-        a.skill.as_deref().map(SkillData::name).cmp(&b.skill.as_deref().map(SkillData::name))
-    });
-    Ok(readings)
-}
 
-fn embed(args: &Args, root: &Root, target: Target, readings: &[Reading]) -> TokenStream {
-    let Args { runtime, path, .. } = args;
-    let skills: Vec<(&Reading, &SkillData)> =
-        readings.iter().filter_map(|reading| Some((reading, reading.skill.as_deref()?))).collect();
-    let build = Build::current();
-    let watching = build.as_ref().map(|build| watch::watch(build, &root.path));
-
-    let store = Store::new(&skills);
-    #[cfg(feature = "compress")]
-    let store = if args.compress {
-        let call = (&root.path, matches!(target, Target::Set), format!("{:?}", args.options));
-        crate::pack::compress(store, build.as_ref(), call)
-    } else {
-        store
-    };
-    let mut listing = store.list_other_files();
-    if let Some(archive) = includable(&root.path).filter(|_| root.path.is_file()) {
-        listing.extend(quote!(
-            const _: &[u8] = ::core::include_bytes!(#archive);
-        ));
-    }
-    let fingerprints =
-        Vec::from_iter(skills.iter().map(|(_, skill)| fingerprint::of_files(skill.resources())));
-    let mut strings = tokens::NamesAndDescriptions::default();
-    let data: Vec<TokenStream> = skills
-        .iter()
-        .enumerate()
-        .map(|(index, (_, skill))| {
-            tokens::skill(index, skill, fingerprints[index], &store, &mut strings)
-        })
-        .collect();
-    let names = (0..skills.len()).map(tokens::skill_name);
-    let value = match target {
-        Target::One => quote!(skill(#(&#names)*)),
-        Target::Set => {
-            let count = skills.len();
-            quote!({
-                static SKILLS: [Skill; #count] = [#(skill(&#names)),*];
-                skill_set(&SKILLS)
-            })
-        }
-    };
-    let (shared, strings) = (store.items(), strings.item());
-    let embedding = tokens::embedding(
-        &root.label,
-        &args.options.exclude,
-        &Vec::from_iter(skills.iter().map(|(_, skill)| skill.name())),
-    );
-    let baked = quote!(#watching #listing #embedding #shared #strings #(#data)* #value);
-
-    let stamp = watch::stamp(&baked);
     let variable = root.variable.iter();
-    let call =
-        (&root.path, &root.label, matches!(target, Target::Set), format!("{:?}", args.options));
-    let state =
-        Vec::from_iter(skills.iter().map(|(reading, skill)| (&skill.source, warnings_of(reading))));
-    let warnings = advice::kept_or(build.as_ref(), call, (state, fingerprints), &|| {
-        read(args, root, target, Purpose::Embed)
-            .unwrap_or_default()
-            .iter()
-            .flat_map(warnings_of)
-            .collect()
-    });
+    let watching = build.as_ref().map(|build| watch::watch(build, &root.path));
+    let cache_input = watch::as_cache_input(&code);
     let warnings = warnings.iter().map(|note| report::warning(note, path.span()));
+    // The compiler's own lexer is optimised, and that of proc-macro2 is not.
+    let code = code.parse::<proc_macro::TokenStream>().expect("the code was made from tokens");
+    let code = TokenStream::from(code);
     quote!({
         use #runtime::__private::*;
         #(const _: Option<&str> = ::core::option_env!(#variable);)*
-        #stamp #(#warnings)* #baked
+        #watching #cache_input #(#warnings)* #code
     })
 }
 
-fn warnings_of(reading: &Reading) -> Vec<String> {
-    reading
-        .diagnostics
-        .iter()
-        .filter(|found| report::should_warn(found))
-        .map(report::message)
-        .collect()
+impl Call {
+    /// Tells this call from the others in the build.
+    fn key(&self) -> String {
+        let Self { args, root, target, build: _ } = self;
+        format!("{:?}", (&root.path, &root.label, target, &args.options, args.compress))
+    }
+
+    /// The expansion of an earlier build if it still holds, and otherwise a new one.
+    fn expansion(&self) -> Result<Expansion, Vec<String>> {
+        let version = std::env::var_os("CARGO_PKG_VERSION");
+        let memo = self.build.as_ref().map(|build| Memo::new(build, (self.key(), version)));
+        if let Some(saved) = memo.as_ref().and_then(Memo::load) {
+            return Ok(saved);
+        }
+        let (start, disk) = (SystemTime::now(), RecordingDisk::default());
+        let readings = self.read(&disk)?;
+        let (code, block_files) = self.embed(&readings);
+        let diagnostics = readings.iter().flat_map(|reading| &reading.diagnostics);
+        let warnings = diagnostics.filter(|found| report::should_warn(found)).map(report::message);
+        let expansion = Expansion { code: code.to_string(), warnings: warnings.collect() };
+        if let Some(memo) = memo {
+            memo.save(&expansion, &disk.into_paths(), &block_files, start);
+        }
+        Ok(expansion)
+    }
+
+    /// The readings, sorted by name, if every one is a skill. Otherwise the errors.
+    fn read(&self, disk: &dyn Tree) -> Result<Vec<Reading>, Vec<String>> {
+        let Root { path, label, .. } = &self.root;
+        let reader = Reader::new(&self.args.options, Purpose::Embed, label)
+            .map_err(|error| [report::message(&error)])?;
+        let mut readings = match self.target {
+            Target::One => vec![reader.read(disk, path, label)],
+            Target::Set => reader.search_some(disk, path, label),
+        };
+        let diagnostics = readings.iter().flat_map(|reading| &reading.diagnostics);
+        let errors =
+            Vec::from_iter(diagnostics.filter(|found| found.is_error()).map(report::message));
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+        sort_by(&mut readings, &|a, b| {
+            a.skill.as_deref().map(SkillData::name).cmp(&b.skill.as_deref().map(SkillData::name))
+        });
+        Ok(readings)
+    }
+
+    /// The items and the value, and the files in the build folder that they include.
+    fn embed(&self, readings: &[Reading]) -> (TokenStream, Vec<PathBuf>) {
+        let Self { args, root, .. } = self;
+        let found: Vec<(&Reading, &SkillData)> = readings
+            .iter()
+            .filter_map(|reading| Some((reading, reading.skill.as_deref()?)))
+            .collect();
+        let skills = Vec::from_iter(found.iter().map(|(_, skill)| *skill));
+        let store = Store::new(&found);
+        #[cfg(feature = "compress")]
+        let store = match args.compress {
+            true => crate::pack::compress(store, self.build.as_ref(), self.key()),
+            false => store,
+        };
+
+        let (shared, other_files) = (store.items(), store.list_other_files());
+        let archive = includable(&root.path).filter(|_| root.path.is_file()).into_iter();
+        let embedding = tokens::embedding(&root.label, &args.options.exclude, &skills);
+        let (items, handles) = tokens::skills(&skills, &store);
+        let count = handles.len();
+        let value = match self.target {
+            Target::One => quote!(#(#handles)*),
+            Target::Set => quote!({
+                static SKILLS: [Skill; #count] = [#(#handles),*];
+                skill_set(&SKILLS)
+            }),
+        };
+        let code = quote! {
+            #(const _: &[u8] = ::core::include_bytes!(#archive);)*
+            #other_files #embedding #shared #items #value
+        };
+        (code, store.block_files)
+    }
 }

@@ -1,12 +1,20 @@
-//! A quick hash of a skill's files. It only has to change when they do, and need not resist anyone.
-//!
-//! Macros are built without optimisation, where the standard hasher takes 20 ms for each megabyte.
+//! Hashes that only have to change when their input does, and need not resist an attacker.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use embed_skill_format::data::Resource;
 
 /// Any large odd number will do. This is the fraction of the golden ratio.
 const MULTIPLIER: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
 
+/// A short name for `value`, the same in every run of one compiler.
+pub(crate) fn name_for(value: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
+
+/// The fingerprint of a skill.
 pub(crate) fn of_files(files: &[Resource]) -> u64 {
     let mut hash = 0;
     for file in files {
@@ -16,7 +24,8 @@ pub(crate) fn of_files(files: &[Resource]) -> u64 {
     (hash >> 64) as u64
 }
 
-fn add(mut hash: u128, bytes: &[u8]) -> u128 {
+/// Macros are built without optimisation, where the standard hasher takes 20 ms for each megabyte.
+pub(crate) fn add(mut hash: u128, bytes: &[u8]) -> u128 {
     let (words, rest) = bytes.as_chunks::<16>();
     let mut last = [0; 16];
     last[..rest.len()].copy_from_slice(rest);

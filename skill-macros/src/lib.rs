@@ -4,12 +4,13 @@
 //!
 //! [`embed-skill`]: https://docs.rs/embed-skill
 
-mod advice;
 mod args;
 #[cfg(feature = "compress")]
-mod cache;
+mod block_cache;
 mod expand;
-mod fingerprint;
+mod hash;
+mod inputs;
+mod memo;
 #[cfg(feature = "compress")]
 mod pack;
 mod report;

@@ -1,30 +1,170 @@
-//! Keeping a call's warnings in the build folder.
+//! Keeping a call's expansion in the build folder, for as long as its inputs stay the same.
 //!
-//! Advice reads every byte of the text, in a macro that Cargo does not optimise. Most builds follow
-//! an edit to Rust code, and would find the same again.
+//! Cargo does not optimise macros, so reading and checking megabytes of skills takes longer than the
+//! rest of a rebuild. Most rebuilds follow an edit to Rust code, and would find the same again.
+//! As Git does for its index, this trusts a file whose size, times and identity are unchanged.
 
-use std::fs;
+use std::fs::{self, Metadata};
 use std::hash::Hash;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
-use crate::rustc::{Build, fingerprint};
+use crate::hash;
+use crate::rustc::{Build, write_input};
 
-/// The warnings that were kept for `call` in this `state`, or else those that `find` gives.
-pub(crate) fn kept_or(
-    build: Option<&Build>,
-    call: impl Hash,
-    state: impl Hash,
-    find: &dyn Fn() -> Vec<String>,
-) -> Vec<String> {
-    let Some(build) = build else { return find() };
-    let file = build.folder.join(format!("embed-skill-{}.advice", fingerprint(call)));
-    // It ends the file, so that half a file is never taken for a whole one.
-    let seal = fingerprint((state, env!("CARGO_PKG_VERSION"))).to_string();
-    if let Some(kept) = fs::read_to_string(&file).unwrap_or_default().strip_suffix(&seal) {
-        return kept.split_terminator('\0').map(str::to_owned).collect();
+/// The coarsest clock that a file system has. Two writes within one tick get the same time.
+const CLOCK_TICK: Duration = Duration::from_secs(2);
+
+/// What a call expands to.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Expansion {
+    /// The source text of the items and of the value.
+    pub(crate) code: String,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// The file for one macro call.
+///
+/// It has fields with a NUL after each: the state of the inputs, the code, the warnings, an empty
+/// field, and the paths of the inputs.
+pub(crate) struct Memo<'a> {
+    build: &'a Build,
+    file: PathBuf,
+}
+
+impl<'a> Memo<'a> {
+    /// `call` tells this macro call from the others in its crate.
+    pub(crate) fn new(build: &'a Build, call: impl Hash) -> Self {
+        let name = format!("embed-skill-{}.memo", hash::name_for((&build.unit, call)));
+        Self { build, file: build.folder.join(name) }
     }
-    let warnings = find();
-    let text: String = warnings.iter().flat_map(|warning| [warning, "\0"]).collect();
-    // Without the file, the next build only takes longer.
-    let _ = fs::write(file, text + &seal);
-    warnings
+
+    /// The expansion that was saved, if none of its inputs has changed.
+    pub(crate) fn load(&self) -> Option<Expansion> {
+        let text = fs::read_to_string(&self.file).ok()?;
+        let mut fields = text.split_terminator('\0');
+        let (saved_state, code) = (fields.next()?, fields.next()?.to_owned());
+        let warnings = fields.by_ref().take_while(|field| !field.is_empty()).map(str::to_owned);
+        let expansion = Expansion { code, warnings: warnings.collect() };
+        (state_of(&mut fields.map(Path::new)) == saved_state).then_some(expansion)
+    }
+
+    /// Saves `expansion`, which was made from `sources` since `start`, and includes `outputs`.
+    ///
+    /// Without the file the next build only takes longer, so a failure is not reported.
+    pub(crate) fn save(
+        &self,
+        expansion: &Expansion,
+        sources: &[PathBuf],
+        outputs: &[PathBuf],
+        start: SystemTime,
+    ) -> Option<()> {
+        // A new release of this crate, or an edit to it, rebuilds the library that the caller uses.
+        let inputs = [sources, outputs, &self.build.libraries].concat();
+        let state = state_of(&mut inputs.iter().map(PathBuf::as_path));
+        let is_recent = |path: &PathBuf| {
+            path.metadata().is_ok_and(|found| changed_at(&found) + CLOCK_TICK > start)
+        };
+        if sources.iter().any(is_recent) {
+            return None;
+        }
+        let mut fields = vec![state.as_str(), &expansion.code];
+        fields.extend(expansion.warnings.iter().map(String::as_str));
+        fields.push("");
+        for path in &inputs {
+            fields.push(path.to_str()?);
+        }
+        write_input(self.build, &self.file, &[fields.join("\0").as_bytes(), b"\0"]).ok()
+    }
+}
+
+/// A hash that changes whenever what one of `paths` leads to does.
+fn state_of(paths: &mut dyn Iterator<Item = &Path>) -> String {
+    let mut state = 0;
+    for path in paths {
+        state = match path.metadata() {
+            Ok(found) => add_state(state, path, &found),
+            Err(_) => hash::add(state, b"absent"),
+        };
+    }
+    format!("{state:x}")
+}
+
+#[cfg(unix)]
+fn add_state(state: u128, _: &Path, found: &Metadata) -> u128 {
+    use std::os::unix::fs::MetadataExt;
+    let numbers = [
+        found.dev(),
+        found.ino(),
+        found.size(),
+        found.mode().into(),
+        found.mtime() as u64,
+        found.ctime() as u64,
+        found.ctime_nsec() as u64,
+    ];
+    hash::add(state, numbers.map(u64::to_le_bytes).as_flattened())
+}
+
+/// Unlike the time of the last write, this one cannot be set back.
+#[cfg(unix)]
+fn changed_at(found: &Metadata) -> SystemTime {
+    use std::os::unix::fs::MetadataExt;
+    SystemTime::UNIX_EPOCH + Duration::new(found.ctime().unsigned_abs(), found.ctime_nsec() as u32)
+}
+
+/// A copy can keep all of a file's times here, so its contents are compared.
+#[cfg(not(unix))]
+fn add_state(state: u128, path: &Path, _: &Metadata) -> u128 {
+    let Ok(entries) = fs::read_dir(path) else {
+        return hash::add(state, &fs::read(path).unwrap_or_default());
+    };
+    entries.flatten().fold(state, |state, entry| {
+        hash::add(state, format!("{:?}{:?}", entry.file_name(), entry.file_type()).as_bytes())
+    })
+}
+
+#[cfg(not(unix))]
+fn changed_at(found: &Metadata) -> SystemTime {
+    found.modified().unwrap_or_else(|_| SystemTime::now())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_expansion_is_kept_until_an_input_changes_and_never_for_a_fresh_one() {
+        let root = tempfile::tempdir().unwrap();
+        let [skill, file, absent, block, library] =
+            ["skill", "skill/a.md", "absent", "block", "library"]
+                .map(|name| root.path().join(name));
+        fs::create_dir(&skill).unwrap();
+        [&file, &block, &library].into_iter().for_each(|path| fs::write(path, "one").unwrap());
+        let build = Build {
+            folder: root.path().into(),
+            unit: "u".into(),
+            is_optimised: false,
+            libraries: vec![library.clone()],
+        };
+        let memo = Memo::new(&build, "call");
+        let expansion =
+            Expansion { code: "code".into(), warnings: vec!["a\nb".into(), "c".into()] };
+        let sources = [skill.clone(), file.clone(), absent.clone()];
+        let save = |start| memo.save(&expansion, &sources, std::slice::from_ref(&block), start);
+
+        assert_eq!((save(SystemTime::now()), memo.load()), (None, None));
+        for changed in [&file, &skill.join("new.md"), &absent, &block, &library] {
+            save(SystemTime::now() + 2 * CLOCK_TICK).unwrap();
+            assert_eq!(memo.load().as_ref(), Some(&expansion));
+            assert_eq!(Memo::new(&build, "another call").load(), None);
+            // Past the tick of a modern file system, the same size and write time hide nothing.
+            std::thread::sleep(Duration::from_millis(20));
+            let time = changed.metadata().and_then(|found| found.modified());
+            fs::write(changed, "two").unwrap();
+            if let Ok(time) = time {
+                fs::File::options().write(true).open(changed).unwrap().set_modified(time).unwrap();
+            }
+            assert_eq!(memo.load(), None, "{changed:?}");
+        }
+    }
 }

@@ -7,21 +7,26 @@ use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::io::Write;
 
-use embed_skill_format::data::Block;
+use embed_skill_format::data::{Block, SKILL_MD, Span};
 use embed_skill_format::parallel_map;
 use lzma_rust2::{Lzma2Options, Lzma2Writer};
 use proc_macro2::Literal;
 use quote::{format_ident, quote};
 
-use crate::cache::{Cache, Packed};
+use crate::block_cache::{Cache, Packed};
 use crate::rustc::Build;
 use crate::store::{Piece, Store};
 
 /// A block is closed at this size. It bounds the work for one file read, and for one file edited.
 const BLOCK_BYTES: usize = 2 << 20;
 
+/// The offsets in a block have 32 bits.
+const MAX_FILE_BYTES: usize = 1 << 31;
+
 /// The fastest preset that packs well. Cargo builds macros without optimisation.
-const PRESET: u32 = 2;
+const DEBUG_PRESET: u32 = 2;
+/// For the builds that are shipped. It packs a tenth tighter, and higher presets gain nothing more.
+const RELEASE_PRESET: u32 = 6;
 
 /// Formats that are compressed already. Trying again would only cost time.
 const DENSE: [&str; 17] = [
@@ -47,13 +52,16 @@ pub(crate) fn compress<'a>(
         .map(|block| {
             block
                 .iter()
-                .map(|&at| (&store.pieces[at].files, store.pieces[at].contents.bytes()))
+                .map(|&at| (&store.pieces[at].files, store.pieces[at].resource.bytes()))
                 .unzip()
         })
         .collect();
-    let cache = build.and_then(|build| Cache::open(build, call));
+    let preset =
+        if build.is_some_and(|build| build.is_optimised) { RELEASE_PRESET } else { DEBUG_PRESET };
+    let pack = |bytes: &[u8]| pack(bytes, preset);
+    let cache = build.and_then(|build| Cache::open(build, (call, preset)));
     let results = parallel_map(&jobs, 1, |(files, parts)| match &cache {
-        Some(cache) => cache.get_or_pack(files, &parts.concat(), pack),
+        Some(cache) => cache.get_or_pack(files, &parts.concat(), &pack),
         None => Packed::Bytes(pack(&parts.concat())),
     });
     if let Some(cache) = cache {
@@ -61,15 +69,18 @@ pub(crate) fn compress<'a>(
     }
 
     for (number, (block, packed)) in blocks.iter().zip(results).enumerate() {
-        let len: usize = block.iter().map(|&at| store.pieces[at].contents.bytes().len()).sum();
+        let len: usize = block.iter().map(|&at| store.pieces[at].resource.size()).sum();
         // A gain this small is not worth a copy in memory.
         if packed.len() >= len - len / 20 {
             continue;
         }
         let name = format_ident!("BLOCK_{number}");
-        let is_text = store.pieces[block[0]].contents.text().is_some();
+        let is_text = store.pieces[block[0]].resource.is_text();
         let packed = match packed {
-            Packed::File { path, .. } => quote!(::core::include_bytes!(#path)),
+            Packed::File { path, .. } => {
+                store.block_files.push(path.clone().into());
+                quote!(::core::include_bytes!(#path))
+            }
             Packed::Bytes(bytes) => {
                 let bytes = Literal::byte_string(&bytes);
                 quote!(#bytes)
@@ -78,8 +89,8 @@ pub(crate) fn compress<'a>(
         store.blocks.extend(quote!(static #name: Block = Block::new(#packed, #len, #is_text);));
         let mut start = 0;
         for &at in block {
-            let end = start + store.pieces[at].contents.bytes().len();
-            store.pieces[at].packed = Some(quote!(Contents::Packed(&#name, #start, #end)));
+            let end = start + store.pieces[at].resource.size();
+            store.pieces[at].packed = Some((name.clone(), Span::new(start..end)));
             start = end;
         }
     }
@@ -90,19 +101,21 @@ pub(crate) fn compress<'a>(
 fn plan(pieces: &[Piece<'_>]) -> Vec<Vec<usize>> {
     #[derive(PartialEq, Eq, PartialOrd, Ord)]
     enum Kind {
-        Main,
+        /// An agent needs these first.
+        Instructions,
         Text,
         Binary(String),
     }
     let mut kinds: BTreeMap<Kind, Vec<usize>> = BTreeMap::new();
     for (position, piece) in pieces.iter().enumerate() {
-        let extension = || piece.files.first()?.extension()?.to_str().map(str::to_ascii_lowercase);
-        let kind = match piece.contents.text() {
-            Some(_) if piece.is_main => Kind::Main,
-            Some(_) => Kind::Text,
-            None => Kind::Binary(extension().unwrap_or_default()),
+        let kind = match piece.resource.path() {
+            SKILL_MD | "" => Kind::Instructions,
+            _ if piece.resource.is_text() => Kind::Text,
+            path => Kind::Binary(path.rsplit('.').next().unwrap_or(path).to_ascii_lowercase()),
         };
-        if !matches!(&kind, Kind::Binary(extension) if DENSE.contains(&extension.as_str())) {
+        let is_dense =
+            matches!(&kind, Kind::Binary(extension) if DENSE.contains(&extension.as_str()));
+        if !is_dense && piece.resource.size() <= MAX_FILE_BYTES {
             kinds.entry(kind).or_default().push(position);
         }
     }
@@ -117,14 +130,14 @@ fn plan(pieces: &[Piece<'_>]) -> Vec<Vec<usize>> {
                     filled = 0;
                 }
             }
-            filled += pieces[position].contents.bytes().len();
+            filled += pieces[position].resource.size();
         }
     }
     blocks
 }
 
-fn pack(bytes: &[u8]) -> Vec<u8> {
-    let mut options = Lzma2Options::with_preset(PRESET);
+fn pack(bytes: &[u8], preset: u32) -> Vec<u8> {
+    let mut options = Lzma2Options::with_preset(preset);
     options.lzma_options.dict_size = Block::dictionary_size(bytes.len());
     let mut writer = Lzma2Writer::new(Vec::new(), options);
     writer.write_all(bytes).and_then(|()| writer.finish()).expect("writing to memory cannot fail")

@@ -2,17 +2,23 @@
 
 use std::env;
 use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
+
+use crate::hash;
 
 /// A run of rustc that has a folder to write in. Editors and documentation tests have none.
 pub(crate) struct Build {
     /// The only place where the macros write.
     pub(crate) folder: PathBuf,
     /// Tells this compilation unit from the others that share the folder.
-    unit: String,
+    pub(crate) unit: String,
+    /// Whether this is a release build, or another with optimisation.
+    #[cfg_attr(not(feature = "compress"), expect(dead_code))]
+    pub(crate) is_optimised: bool,
+    /// The compiled libraries through which the crate can have reached these macros.
+    pub(crate) libraries: Vec<PathBuf>,
 }
 
 impl Build {
@@ -27,9 +33,28 @@ impl Build {
         };
         let metadata: Vec<&str> =
             values(&args, "-C").filter(|option| option.starts_with("metadata=")).collect();
-        let unit = fingerprint((values(&args, "--crate-name").next(), metadata));
-        Some(Self { folder: std::path::absolute(folder).ok()?, unit })
+        let level =
+            values(&args, "-C").filter_map(|option| option.strip_prefix("opt-level=")).last();
+        let is_optimised = level.is_some_and(|level| level != "0");
+        let unit = hash::name_for((values(&args, "--crate-name").next(), metadata));
+        Some(Self {
+            folder: std::path::absolute(folder).ok()?,
+            unit,
+            is_optimised,
+            libraries: libraries(&args),
+        })
     }
+}
+
+/// embed-skill itself or, if the macros are re-exported, every direct dependency.
+fn libraries(args: &[String]) -> Vec<PathBuf> {
+    let files =
+        values(args, "--extern").filter_map(|flag| Some(Path::new(flag.split_once('=')?.1)));
+    let is_ours = |file: &PathBuf| {
+        file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"libembed_skill-"))
+    };
+    let (ours, others): (Vec<_>, _) = files.map(Path::to_owned).partition(is_ours);
+    if ours.is_empty() { others } else { ours }
 }
 
 /// Whether this run only lists the crate's inputs, for a compiler cache such as sccache.
@@ -62,20 +87,13 @@ fn withheld_out_dir(args: &[String], package: &str) -> Option<PathBuf> {
 /// It is written whole or not at all, since a crate and its tests are compiled at the same time.
 pub(crate) fn write_input(build: &Build, path: &Path, parts: &[&[u8]]) -> io::Result<()> {
     let partial =
-        build.folder.join(format!("embed-skill-{}.partial", fingerprint((&build.unit, path))));
+        build.folder.join(format!("embed-skill-{}.partial", hash::name_for((&build.unit, path))));
     let mut file = File::create(&partial)?;
     parts.iter().try_for_each(|part| file.write_all(part))?;
     // Cargo takes an input that is newer than the start of the build for a change.
     file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 29))?;
     drop(file);
     fs::rename(partial, path)
-}
-
-/// A short name for `value`, the same in every run of one compiler.
-pub(crate) fn fingerprint(value: impl Hash) -> String {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    format!("{:016x}", hasher.finish())
 }
 
 /// Cargo moves a long command line into a file, one argument a line, and passes `@file`.

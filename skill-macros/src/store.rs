@@ -2,97 +2,107 @@
 
 use std::path::{Path, PathBuf};
 
-use embed_skill_format::data::{Contents, Instructions, Origin, SKILL_MD, SkillData};
+use embed_skill_format::data::{Origin, Resource, SKILL_MD, SkillData, Span};
 use embed_skill_format::{Reading, sort_by};
-use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{ToTokens, format_ident, quote};
 
-/// One distinct run of bytes.
+/// The bytes of one file, or of several equal ones.
 pub(crate) struct Piece<'a> {
-    pub(crate) contents: &'a Contents,
-    /// The files that hold it. Normalised instructions, and the files of an archive, are in none.
+    /// The first file that has these bytes.
+    pub(crate) resource: &'a Resource,
+    /// Where they are on disk. Normalised instructions, and the files of an archive, are nowhere.
     pub(crate) files: Vec<PathBuf>,
-    /// Whether an agent needs it first: SKILL.md, or the instructions in it.
-    #[cfg_attr(not(feature = "compress"), expect(dead_code))]
-    pub(crate) is_main: bool,
-    /// The expression for it, if that is not an `include_bytes!` of its file.
-    pub(crate) packed: Option<TokenStream>,
+    /// The compressed block that holds them, and where in it.
+    pub(crate) packed: Option<(Ident, Span)>,
     uses: usize,
+}
+
+/// Where the bytes of a file are in the expansion.
+pub(crate) enum Place {
+    /// In this expression, which is a `&str` for text and a `&[u8]` for anything else.
+    Plain(TokenStream),
+    /// In a part of the block with this name.
+    Packed(Ident, Span),
 }
 
 pub(crate) struct Store<'a> {
     /// In the order of first use.
     pub(crate) pieces: Vec<Piece<'a>>,
-    /// The items that `packed` expressions refer to.
+    /// The items for the compressed blocks.
     pub(crate) blocks: TokenStream,
-    /// The distinct contents, sorted by [`key`], each with its position in `pieces`.
-    positions: Vec<(&'a Contents, Option<usize>)>,
+    /// The files in the build folder that those items include.
+    pub(crate) block_files: Vec<PathBuf>,
+    /// A file for each piece, sorted by [`key`], with the piece's position.
+    positions: Vec<(&'a Resource, Option<usize>)>,
 }
 
 impl<'a> Store<'a> {
     pub(crate) fn new(skills: &[(&Reading, &'a SkillData)]) -> Self {
-        let mut uses = Vec::new();
-        for (reading, skill) in skills {
-            let is_on_disk = matches!(skill.origin, Origin::Folder(_));
-            for resource in skill.resources() {
-                let (path, contents) = (resource.path(), &resource.0.contents);
-                let is_main = path == SKILL_MD;
-                let file = reading.directory.join(if is_main { &reading.main_file } else { path });
-                uses.push((contents, is_on_disk.then_some(file), is_main));
-            }
-            if let Instructions::Apart(contents) = &skill.instructions {
-                uses.push((contents, None, true));
-            }
-        }
-        let mut positions: Vec<_> = uses.iter().map(|(contents, ..)| (*contents, None)).collect();
+        let all_files = skills.iter().flat_map(|(_, skill)| &*skill.tables.resources);
+        let mut positions: Vec<_> = all_files.map(|file| (file, None)).collect();
         sort_by(&mut positions, &|a, b| key(a.0).cmp(&key(b.0)));
-        positions.dedup_by_key(|(contents, _)| key(contents));
+        positions.dedup_by_key(|(file, _)| key(file));
 
-        let mut store = Self { pieces: Vec::new(), blocks: TokenStream::new(), positions };
-        for (contents, file, is_main) in uses {
-            let found = store.find(contents);
-            let position = *store.positions[found].1.get_or_insert(store.pieces.len());
-            if position == store.pieces.len() {
-                store.pieces.push(Piece {
-                    contents,
-                    files: Vec::new(),
-                    is_main,
-                    packed: None,
-                    uses: 0,
-                });
+        let (blocks, block_files) = (TokenStream::new(), Vec::new());
+        let mut store = Self { pieces: Vec::new(), blocks, block_files, positions };
+        for (reading, skill) in skills {
+            for resource in &*skill.tables.resources {
+                let path = match resource.path() {
+                    _ if !matches!(skill.tables.origin, Origin::Folder(_)) => None,
+                    "" => None,
+                    SKILL_MD => Some(reading.directory.join(&reading.main_file)),
+                    path => Some(reading.directory.join(path)),
+                };
+                store.add(resource, path);
             }
-            store.pieces[position].files.extend(file);
-            store.pieces[position].uses += 1;
         }
         store
     }
 
-    /// Where `contents` are in `positions`.
-    fn find(&self, contents: &Contents) -> usize {
-        self.positions.partition_point(|(other, _)| key(other) < key(contents))
+    fn add(&mut self, resource: &'a Resource, path: Option<PathBuf>) {
+        let found = self.find(resource);
+        let position = *self.positions[found].1.get_or_insert(self.pieces.len());
+        if position == self.pieces.len() {
+            self.pieces.push(Piece { resource, files: Vec::new(), packed: None, uses: 0 });
+        }
+        self.pieces[position].files.extend(path);
+        self.pieces[position].uses += 1;
     }
 
-    /// The expression for `contents`, which are those of a file in the store.
-    pub(crate) fn expression(&self, contents: &Contents) -> TokenStream {
-        let position = self.positions[self.find(contents)].1.expect("every file has a piece");
+    /// Where the bytes of `file` are in `positions`.
+    fn find(&self, file: &Resource) -> usize {
+        self.positions.partition_point(|(other, _)| key(other) < key(file))
+    }
+
+    fn piece_of(&self, file: &Resource) -> usize {
+        self.positions[self.find(file)].1.expect("every file has a piece")
+    }
+
+    pub(crate) fn is_packed(&self, file: &Resource) -> bool {
+        self.pieces[self.piece_of(file)].packed.is_some()
+    }
+
+    pub(crate) fn place_of(&self, file: &Resource) -> Place {
+        let position = self.piece_of(file);
         match &self.pieces[position] {
-            Piece { uses: 1, .. } => self.pieces[position].expression(),
-            _ => {
-                let name = format_ident!("SHARED_{position}");
-                quote!(#name)
-            }
+            Piece { packed: Some((block, part)), .. } => Place::Packed(block.clone(), *part),
+            piece @ Piece { uses: 1, .. } => Place::Plain(piece.expression()),
+            _ => Place::Plain(shared_name(position).into_token_stream()),
         }
     }
 
-    /// The items that the expressions refer to.
+    /// The items that the places refer to.
     pub(crate) fn items(&self) -> TokenStream {
-        let shared = self.pieces.iter().enumerate().filter(|(_, piece)| piece.uses > 1);
-        let shared = shared.map(|(position, piece)| {
-            let (name, value) = (format_ident!("SHARED_{position}"), piece.expression());
-            quote!(const #name: Contents = #value;)
-        });
-        let blocks = &self.blocks;
-        quote!(#blocks #(#shared)*)
+        let mut items = self.blocks.clone();
+        for (position, piece) in self.pieces.iter().enumerate() {
+            if piece.uses > 1 && piece.packed.is_none() {
+                let (name, value) = (shared_name(position), piece.expression());
+                let kind = if piece.resource.is_text() { quote!(str) } else { quote!([u8]) };
+                items.extend(quote!(const #name: &#kind = #value;));
+            }
+        }
+        items
     }
 
     /// Items that tell Cargo of the files that no expression includes: copies, and packed files.
@@ -109,25 +119,23 @@ impl<'a> Store<'a> {
 
 impl Piece<'_> {
     fn expression(&self) -> TokenStream {
-        if let Some(packed) = &self.packed {
-            return packed.clone();
-        }
         // The compiler takes a file much faster than a literal of the same size.
-        match (self.files.first().and_then(|file| includable(file)), self.contents.text()) {
-            (Some(path), Some(_)) => quote!(Text(Borrowed(::core::include_str!(#path)))),
-            (Some(path), None) => quote!(Binary(Borrowed(::core::include_bytes!(#path)))),
-            (None, Some(text)) => quote!(Text(Borrowed(#text))),
-            (None, None) => {
-                let bytes = Literal::byte_string(self.contents.bytes());
-                quote!(Binary(Borrowed(#bytes)))
-            }
+        match (self.files.first().and_then(|file| includable(file)), self.resource.text()) {
+            (Some(path), Some(_)) => quote!(::core::include_str!(#path)),
+            (Some(path), None) => quote!(::core::include_bytes!(#path)),
+            (None, Some(text)) => text.into_token_stream(),
+            (None, None) => Literal::byte_string(self.resource.bytes()).into_token_stream(),
         }
     }
 }
 
+fn shared_name(position: usize) -> Ident {
+    format_ident!("SHARED_{position}")
+}
+
 /// The length comes first, so that few comparisons have to look at the bytes.
-fn key(contents: &Contents) -> (usize, &[u8]) {
-    (contents.bytes().len(), contents.bytes())
+fn key(file: &Resource) -> (usize, bool, &[u8]) {
+    (file.size(), file.is_text(), file.bytes())
 }
 
 /// `path` as text, unless it would garble the dependency file, which has no way to escape these.

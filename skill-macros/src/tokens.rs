@@ -1,42 +1,32 @@
-//! A skill as `static` items. Every struct is taken apart in full, so no new field can be forgotten.
+//! Skills as `static` items. Every struct is taken apart in full, so no new field can be forgotten.
 //!
 //! The names used here come from the runtime's `__private` module. Users' text is always a literal.
-//! There are no calls of `const fn`s for each file, because the compiler would run them at every build.
+//! The compiler reads all of this again at each rebuild, so it is written in few tokens.
+
+use std::collections::BTreeMap;
 
 use embed_skill_format::data::{
-    Diagnostic, DiagnosticData, Excerpt, Instructions, Resource, ResourceData, SkillData,
+    Attributes, Diagnostic, DiagnosticData, Excerpt, Location, MediaType, Origin, Resource,
+    SKILL_MD, SkillData, Span, Tables, path,
 };
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use crate::store::Store;
+use crate::hash;
+use crate::store::{Place, Store};
 
-pub(crate) fn skill_name(index: usize) -> Ident {
-    format_ident!("SKILL_{index}")
-}
+/// The compiler's time for one `static` grows faster than its length.
+const SKILLS_PER_TABLE: usize = 16;
 
-/// The names and descriptions of all skills, as one string.
-#[derive(Default)]
-pub(crate) struct NamesAndDescriptions(String);
-
-impl NamesAndDescriptions {
-    fn add(&mut self, text: &str) -> TokenStream {
-        let (start, end) = (self.0.len(), self.0.len() + text.len());
-        self.0.push_str(text);
-        quote!(#start..#end)
-    }
-
-    pub(crate) fn item(&self) -> TokenStream {
-        let text = &self.0;
-        quote!(const NAMES_AND_DESCRIPTIONS: &str = #text;)
-    }
-}
+/// Descriptions up to this total are stored beside the names, where listing the skills touches few
+/// pages of the binary. The others stay in their SKILL.md, where they take no more room.
+const MAX_COPIED_DESCRIPTION_BYTES: usize = 32 << 10;
 
 /// The item that describes the macro call, whose path is `label`.
-pub(crate) fn embedding(label: &str, exclude: &[String], names: &[&str]) -> TokenStream {
+pub(crate) fn embedding(label: &str, exclude: &[String], skills: &[&SkillData]) -> TokenStream {
     let [package, version] =
         ["CARGO_PKG_NAME", "CARGO_PKG_VERSION"].map(|name| option(std::env::var(name).ok()));
-    let names = names.join("/");
+    let names = Vec::from_iter(skills.iter().map(|skill| skill.name())).join("/");
     quote! {
         static EMBEDDING: Embedding = Embedding {
             package: #package,
@@ -48,79 +38,174 @@ pub(crate) fn embedding(label: &str, exclude: &[String], names: &[&str]) -> Toke
     }
 }
 
-/// The data is a `static`, so that it is in the binary once even if the handle to it is a `const`.
-pub(crate) fn skill(
-    index: usize,
-    skill: &SkillData,
-    fingerprint: u64,
-    store: &Store<'_>,
-    strings: &mut NamesAndDescriptions,
-) -> TokenStream {
-    let SkillData {
-        names_and_descriptions: _,
-        name: _,
-        description: _,
-        license,
-        compatibility,
-        allowed_tools,
-        meta,
-        source,
-        origin: _,
-        fingerprint: _,
-        instructions,
-        resources,
-        explicitly_included,
-        warnings,
-    } = skill;
-    let [name, description] = [skill.name(), skill.description()].map(|text| strings.add(text));
-    let [license, compatibility] = [license, compatibility]
-        .map(|text| option(text.as_ref().map(|text| quote!(Borrowed(#text)))));
-    let allowed_tools = allowed_tools.iter().map(|tool| quote!(Borrowed(#tool)));
-    let meta = meta.iter().map(|(key, value)| quote!((Borrowed(#key), Borrowed(#value))));
-    let source = format!("embedded:{source}");
-    let explicitly_included = explicitly_included.iter().map(|path| quote!(Borrowed(#path)));
-    let instructions = match instructions {
-        Instructions::Within { resource, start, end } => {
-            quote!(Instructions::Within { resource: #resource, start: #start, end: #end })
+/// The items that hold `skills`, and an expression of type `Skill` for each.
+///
+/// The data is in `static`s, so that it is in the binary once even if the handle to it is a `const`.
+pub(crate) fn skills(skills: &[&SkillData], store: &Store<'_>) -> (TokenStream, Vec<TokenStream>) {
+    let (mut items, mut handles) = (TokenStream::new(), Vec::new());
+    let (mut attributes, mut description_bytes) = (AttributeConstants::default(), 0);
+    for (number, skills) in skills.chunks(SKILLS_PER_TABLE).enumerate() {
+        let mut group = Group {
+            store,
+            attributes: &mut attributes,
+            strings: Tables::new(Origin::Code),
+            resources: Vec::new(),
+            warnings: Vec::new(),
+        };
+        let (tables, data) = (format_ident!("TABLES_{number}"), format_ident!("DATA_{number}"));
+        let mut values = Vec::new();
+        for (position, skill) in skills.iter().enumerate() {
+            description_bytes += skill.description().len();
+            let fields = group.add(skill, description_bytes <= MAX_COPIED_DESCRIPTION_BYTES);
+            values.push(quote!(SkillData { tables: Static(&#tables), #fields }));
+            handles.push(quote!(skill(&#data[#position])));
         }
-        Instructions::Apart(contents) => {
-            let contents = store.expression(contents);
-            quote!(Instructions::Apart(#contents))
+        let (count, contents) = (skills.len(), group.into_tables());
+        items.extend(quote! {
+            static #tables: Tables = #contents;
+            static #data: [SkillData; #count] = [#(#values),*];
+        });
+    }
+    items.extend(attributes.0.into_values());
+    (items, handles)
+}
+
+/// The skills that share one `Tables`.
+struct Group<'a> {
+    store: &'a Store<'a>,
+    attributes: &'a mut AttributeConstants,
+    /// Only its text and its lists are used.
+    strings: Tables,
+    resources: Vec<TokenStream>,
+    warnings: Vec<TokenStream>,
+}
+
+impl Group<'_> {
+    /// Adds all that `skill` refers to, and gives its fields other than `tables`.
+    fn add(&mut self, skill: &SkillData, copies_description: bool) -> TokenStream {
+        let SkillData {
+            tables,
+            name,
+            description: _,
+            license,
+            compatibility,
+            source: _,
+            allowed_tools,
+            meta,
+            explicitly_included,
+            instructions,
+            resources,
+            warnings: _,
+            fingerprint: _,
+        } = skill;
+        let first_file = self.resources.len() as u32;
+        let in_skill_md = if copies_description { None } else { self.description_in_file(skill) };
+        let description = in_skill_md
+            .unwrap_or_else(|| Location::InText(self.strings.add_text(skill.description())));
+        let [description, instructions] = [description, *instructions].map(|found| match found {
+            Location::InText(part) => {
+                let part = span(part);
+                quote!(InText(#part))
+            }
+            Location::InResource(position, part) => {
+                let (position, part) = (first_file + position, span(part));
+                quote!(InResource(#position, #part))
+            }
+        });
+        let [name, license, compatibility] = [name, license, compatibility]
+            .map(|text| span(self.strings.add_text(tables.text(*text))));
+        let source = span(self.strings.add_text(&format!("embedded:{}", skill.source())));
+        let [allowed_tools, meta, explicitly_included] = [allowed_tools, meta, explicitly_included]
+            .map(|list| span(self.strings.add_list(&mut tables.list(*list))));
+
+        for file in &*tables.resources {
+            let attributes = self.attributes.name_of(file.attributes());
+            self.resources.push(resource(file, &attributes, self.store));
         }
-    };
-    let resources = resources.iter().map(|file| resource(file, store));
-    let warnings = warnings.iter().map(diagnostic);
-    let item = skill_name(index);
-    quote! {
-        static #item: SkillData = SkillData {
-            names_and_descriptions: Borrowed(NAMES_AND_DESCRIPTIONS),
+        let resources = span(Span(first_file + resources.0, first_file + resources.1));
+        let first_warning = self.warnings.len();
+        self.warnings.extend(skill.warnings().iter().map(diagnostic));
+        let warnings = span(Span::new(first_warning..self.warnings.len()));
+        let fingerprint = hash::of_files(skill.resources());
+        quote! {
             name: #name,
             description: #description,
             license: #license,
             compatibility: #compatibility,
-            allowed_tools: Borrowed(&[#(#allowed_tools),*]),
-            meta: Borrowed(&[#(#meta),*]),
-            source: Borrowed(#source),
-            origin: Origin::Embedded(&EMBEDDING),
-            fingerprint: #fingerprint,
+            source: #source,
+            allowed_tools: #allowed_tools,
+            meta: #meta,
+            explicitly_included: #explicitly_included,
             instructions: #instructions,
-            resources: Borrowed(&[#(#resources),*]),
-            explicitly_included: Borrowed(&[#(#explicitly_included),*]),
-            warnings: Borrowed(&[#(#warnings),*]),
-        };
+            resources: #resources,
+            warnings: #warnings,
+            fingerprint: #fingerprint,
+        }
+    }
+
+    /// `None` if SKILL.md writes the description in another way, or would have to be unpacked.
+    fn description_in_file(&self, skill: &SkillData) -> Option<Location> {
+        let position = path::find(skill.resources(), SKILL_MD).ok()?;
+        let (file, description) = (&skill.resources()[position], skill.description());
+        let start = file.text().filter(|_| !self.store.is_packed(file))?.find(description)?;
+        Some(Location::InResource(position as u32, Span::new(start..start + description.len())))
+    }
+
+    fn into_tables(self) -> TokenStream {
+        let Self { strings, resources, warnings, .. } = self;
+        let Tables { text, list_items, origin: _, resources: _, warnings: _ } = &strings;
+        let list_items = list_items.iter().copied().map(span);
+        quote! {
+            Tables {
+                origin: Origin::Embedded(&EMBEDDING),
+                text: Borrowed(#text),
+                list_items: Borrowed(&[#(#list_items),*]),
+                resources: Borrowed(&[#(#resources),*]),
+                warnings: Borrowed(&[#(#warnings),*]),
+            }
+        }
     }
 }
 
-fn resource(resource: &Resource, store: &Store<'_>) -> TokenStream {
-    let ResourceData { path, media_type, is_executable, contents } = &resource.0;
-    let contents = store.expression(contents);
-    quote! {
-        Resource(ResourceData {
-            path: Borrowed(#path),
-            media_type: #media_type,
-            is_executable: #is_executable,
-            contents: #contents,
-        })
+fn span(Span(start, end): Span) -> TokenStream {
+    if start == end {
+        return quote!(EMPTY);
+    }
+    let [start, end] = [start, end].map(Literal::u32_unsuffixed);
+    quote!(Span(#start, #end))
+}
+
+/// The constants for the distinct `Attributes`, by their names. Most files share one of a few.
+#[derive(Default)]
+struct AttributeConstants(BTreeMap<String, TokenStream>);
+
+impl AttributeConstants {
+    fn name_of(&mut self, Attributes { media_type, is_executable }: Attributes) -> Ident {
+        let (kind, row) = match media_type {
+            MediaType::Text(row) => ("Text", row),
+            MediaType::Binary(row) => ("Binary", row),
+        };
+        let name = format!("{}_{row}_{}", kind.to_uppercase(), u8::from(is_executable));
+        let (constant, kind) = (format_ident!("{name}"), format_ident!("{kind}"));
+        self.0.entry(name).or_insert_with(|| {
+            quote! {
+                const #constant: Attributes =
+                    Attributes { media_type: MediaType::#kind(#row), is_executable: #is_executable };
+            }
+        });
+        constant
+    }
+}
+
+fn resource(file: &Resource, attributes: &Ident, store: &Store<'_>) -> TokenStream {
+    let path = file.path();
+    match store.place_of(file) {
+        Place::Plain(text) if file.is_text() => quote!(Resource(Text(#path, #attributes, #text))),
+        Place::Plain(bytes) => quote!(Resource(Binary(#path, #attributes, #bytes))),
+        Place::Packed(block, part) => {
+            let part = span(part);
+            quote!(Resource(Packed(#path, #attributes, &#block, #part)))
+        }
     }
 }
 

@@ -20,7 +20,8 @@ use std::path::{Component, Path, PathBuf};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::rustc::{Build, fingerprint, write_input};
+use crate::hash;
+use crate::rustc::{Build, write_input};
 use crate::store::includable;
 
 const EM_SPACE: char = '\u{2003}';
@@ -58,7 +59,7 @@ fn may_watch(build: &Build, folder: &Path) -> bool {
 
 /// Makes the two files for `folder`, and gives the path to include.
 fn stand_in(build: &Build, folder: &Path) -> Option<String> {
-    let marker = build.folder.join(format!("embed-skill-{}.watch", fingerprint(folder)));
+    let marker = build.folder.join(format!("embed-skill-{}.watch", hash::name_for(folder)));
     let path =
         format!("{}{EM_SPACE}{}", includable(&marker)?, includable(&without_drive(folder)?)?);
     fs::create_dir_all(Path::new(&path).parent()?).ok()?;
@@ -90,9 +91,9 @@ fn without_drive(folder: &Path) -> Option<PathBuf> {
 ///
 /// Such a cache hashes the included files and the variables that were read. It would miss a new
 /// name or mode, so the expansion reads a variable that is named for its own fingerprint.
-pub(crate) fn stamp(expansion: &TokenStream) -> Option<TokenStream> {
+pub(crate) fn as_cache_input(expansion: &str) -> Option<TokenStream> {
     crate::rustc::is_listing_inputs().then(|| {
-        let variable = format!("EMBED_SKILL_{}", fingerprint(expansion.to_string()));
+        let variable = format!("EMBED_SKILL_{}", hash::name_for(expansion));
         quote!(
             const _: Option<&str> = ::core::option_env!(#variable);
         )

@@ -114,17 +114,20 @@ pub mod __private {
 
     #[cfg(feature = "compress")]
     pub use embed_skill_format::data::Block;
-    pub use embed_skill_format::data::Contents::{Binary, Text};
-    use embed_skill_format::data::path;
+    pub use embed_skill_format::data::Handle::Static;
+    pub use embed_skill_format::data::Location::{InResource, InText};
+    pub use embed_skill_format::data::ResourceData::*;
     pub use embed_skill_format::data::{
-        Code, Contents, Diagnostic, DiagnosticData, Embedding, Excerpt, Instructions, Level,
-        Origin, Resource, ResourceData, SkillData,
+        Attributes, Code, Diagnostic, DiagnosticData, Embedding, Excerpt, Level, MediaType, Origin,
+        Resource, SkillData, Span, Tables,
     };
+    use embed_skill_format::data::{Handle, path};
     pub use embed_skill_macros::{embed_skill, embed_skills};
 
     pub use crate::Skill;
     use crate::SkillSet;
-    use crate::skill::handle::Handle;
+
+    pub const EMPTY: Span = Span(0, 0);
 
     pub const fn skill(data: &'static SkillData) -> Skill {
         Skill(Handle::Static(data))
@@ -136,8 +139,9 @@ pub mod __private {
 
     pub const fn find(skill: &Skill, path: &str) -> Option<&'static Resource> {
         let Handle::Static(data) = skill.0 else { return None };
-        match path::find(data.resources(), path) {
-            Ok(position) => Some(&data.resources()[position]),
+        let resources = data.embedded_resources();
+        match path::find(resources, path) {
+            Ok(position) => Some(&resources[position]),
             Err(_) => None,
         }
     }

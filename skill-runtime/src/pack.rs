@@ -58,8 +58,9 @@ impl SkillSet {
         for (position, skill) in self.iter().enumerate() {
             let whole = refusals_of_archive(self.len(), bytes.len()).filter(|_| position == 0);
             let faults = whole.into_iter().chain(refusals_of(skill));
-            warnings
-                .extend(faults.map(|fault| fault.into_diagnostic(Level::Warning, &skill.0.source)));
+            warnings.extend(
+                faults.map(|fault| fault.into_diagnostic(Level::Warning, skill.0.source())),
+            );
         }
         Ok(Archive { bytes, warnings })
     }

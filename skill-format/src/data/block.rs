@@ -29,10 +29,6 @@ impl Block {
         len.clamp(4096, 8 << 20) as u32
     }
 
-    pub(super) fn is_text(&self) -> bool {
-        self.is_text
-    }
-
     pub(super) fn contents(&self) -> &Contents {
         self.unpacked.get_or_init(|| {
             let mut bytes = vec![0; self.len];
@@ -40,9 +36,9 @@ impl Block {
                 .read_exact(&mut bytes)
                 .expect("the macro packed this block");
             if self.is_text {
-                Contents::Text(String::from_utf8(bytes).expect("the macro packed text").into())
+                Contents::Text(String::from_utf8(bytes).expect("the macro packed text"))
             } else {
-                Contents::Binary(bytes.into())
+                Contents::Binary(bytes)
             }
         })
     }

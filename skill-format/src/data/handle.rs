@@ -3,9 +3,23 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-pub(crate) enum Handle<T: ?Sized + 'static> {
+/// Points to data that is in the binary, or that was read at run time.
+#[derive(Debug)]
+pub enum Handle<T: ?Sized + 'static> {
+    /// In the binary.
     Static(&'static T),
+    /// On the heap.
     Shared(Arc<T>),
+}
+
+impl<T> Handle<T> {
+    /// The data, if it is on the heap and nothing else points to it.
+    pub fn get_mut(&mut self) -> Option<&mut T> {
+        match self {
+            Self::Static(_) => None,
+            Self::Shared(data) => Arc::get_mut(data),
+        }
+    }
 }
 
 impl<T: ?Sized> Clone for Handle<T> {

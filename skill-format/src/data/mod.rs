@@ -4,20 +4,26 @@
 mod block;
 mod code;
 mod diagnostic;
+mod handle;
+mod media_type;
 mod origin;
 pub mod path;
 mod printable;
 mod resource;
 mod skill;
+mod tables;
 
 #[cfg(feature = "unpack")]
 pub use block::Block;
 pub use code::{Class, Code};
 pub use diagnostic::{Diagnostic, DiagnosticData, Excerpt, Level};
+pub use handle::Handle;
+pub use media_type::MediaType;
 pub use origin::{Embedding, Origin};
 pub use printable::{printable, printable_json, printable_line};
-pub use resource::{Contents, Resource, ResourceData};
-pub use skill::{Instructions, SkillData};
+pub use resource::{Attributes, Contents, Resource, ResourceData};
+pub use skill::{Location, SkillData};
+pub use tables::{Span, Tables};
 
 /// Text that is baked into the binary or was read at run time.
 pub type Text = std::borrow::Cow<'static, str>;

@@ -1,51 +1,73 @@
 //! One file of a skill.
 
-use std::borrow::Cow;
 use std::fmt;
 
-use super::Text;
+use super::MediaType;
 
 /// One file of a skill, byte for byte as it was on disk.
+///
+/// ```
+/// # use embed_skill_format::data::Resource;
+/// fn describe(file: &Resource) -> String {
+///     format!("{} ({}, {} bytes)", file.path(), file.media_type(), file.size())
+/// }
+/// ```
 #[derive(Clone)]
 pub struct Resource(#[doc(hidden)] pub ResourceData);
 
-/// The parts of a [`Resource`].
+/// The parts of a [`Resource`]. Each embedded form starts with the path from the skill's folder.
 #[derive(Clone, Debug)]
-pub struct ResourceData {
-    /// From the skill's folder.
-    pub path: Text,
-    /// It agrees with the contents.
-    pub media_type: &'static str,
-    /// By its mode or its `#!`.
-    pub is_executable: bool,
-    /// The bytes.
-    pub contents: Contents,
+pub enum ResourceData {
+    /// Embedded text.
+    Text(&'static str, Attributes, &'static str),
+    /// Any other embedded file.
+    Binary(&'static str, Attributes, &'static [u8]),
+    /// A part of a compressed block.
+    #[cfg(feature = "unpack")]
+    Packed(&'static str, Attributes, &'static super::Block, super::Span),
+    /// A file that was read at run time. The box keeps the embedded forms small.
+    Loaded(Attributes, Box<(String, Contents)>),
 }
 
-/// Where the bytes of a file are.
+/// What is known of a file besides its path and its bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Attributes {
+    /// It agrees with the contents.
+    pub media_type: MediaType,
+    /// By its mode or its `#!`.
+    pub is_executable: bool,
+}
+
+/// Bytes that were read or unpacked at run time.
 #[derive(Clone, Debug)]
 pub enum Contents {
-    /// Text, in place.
-    Text(Text),
-    /// Anything else, in place.
-    Binary(Cow<'static, [u8]>),
-    /// The bytes from one offset to another in a compressed block.
-    #[cfg(feature = "unpack")]
-    Packed(&'static super::Block, usize, usize),
+    /// Text.
+    Text(String),
+    /// Anything else.
+    Binary(Vec<u8>),
 }
 
 impl Resource {
     /// The path from the skill's folder, with `/` on every platform.
+    #[inline]
     pub const fn path(&self) -> &str {
-        match &self.0.path {
-            Cow::Borrowed(path) => path,
-            Cow::Owned(path) => path.as_str(),
+        match &self.0 {
+            ResourceData::Text(path, ..) | ResourceData::Binary(path, ..) => path,
+            #[cfg(feature = "unpack")]
+            ResourceData::Packed(path, ..) => path,
+            ResourceData::Loaded(_, file) => file.0.as_str(),
         }
     }
 
     /// The contents.
     pub fn bytes(&self) -> &[u8] {
-        self.0.contents.bytes()
+        match &self.0 {
+            ResourceData::Text(_, _, text) => text.as_bytes(),
+            ResourceData::Binary(_, _, bytes) => bytes,
+            #[cfg(feature = "unpack")]
+            ResourceData::Packed(_, _, block, span) => &block.contents().bytes()[span.range()],
+            ResourceData::Loaded(_, file) => file.1.bytes(),
+        }
     }
 
     /// The contents as other agents need them: SKILL.md starts at its first fence, with no
@@ -59,73 +81,76 @@ impl Resource {
 
     /// The contents, if they are text: UTF-8 without NUL, and not a binary format such as PDF.
     pub fn text(&self) -> Option<&str> {
-        self.0.contents.text()
+        match &self.0 {
+            ResourceData::Text(_, _, text) => Some(text),
+            #[cfg(feature = "unpack")]
+            ResourceData::Packed(_, _, block, span) if self.is_text() => {
+                Some(&block.contents().text()?[span.range()])
+            }
+            ResourceData::Loaded(_, file) => file.1.text(),
+            _ => None,
+        }
     }
 
     /// Whether [`text`](Self::text) is `Some`. A compressed file is not unpacked to tell.
     pub fn is_text(&self) -> bool {
-        match &self.0.contents {
-            Contents::Text(_) => true,
-            Contents::Binary(_) => false,
-            #[cfg(feature = "unpack")]
-            Contents::Packed(block, ..) => block.is_text(),
-        }
+        matches!(self.attributes().media_type, MediaType::Text(_))
     }
 
     /// The length in bytes. A compressed file is not unpacked to tell.
     pub fn size(&self) -> usize {
         #[cfg(feature = "unpack")]
-        if let Contents::Packed(_, start, end) = self.0.contents {
-            return end - start;
+        if let ResourceData::Packed(_, _, _, span) = self.0 {
+            return span.range().len();
         }
         self.bytes().len()
     }
 
     /// The media type, such as `text/markdown`. A text file never has a binary one.
     pub fn media_type(&self) -> &str {
-        self.0.media_type
+        self.attributes().media_type.name()
     }
 
     #[doc(hidden)]
     pub fn is_markdown(&self) -> bool {
-        self.0.media_type == "text/markdown" || (self.is_text() && self.path().ends_with(".mdx"))
+        self.media_type() == "text/markdown" || (self.is_text() && self.path().ends_with(".mdx"))
     }
 
     /// Whether the file had its executable bit set, or starts with `#!`.
     pub fn is_executable(&self) -> bool {
-        self.0.is_executable
+        self.attributes().is_executable
+    }
+
+    #[doc(hidden)]
+    pub fn attributes(&self) -> Attributes {
+        match self.0 {
+            ResourceData::Text(_, attributes, _)
+            | ResourceData::Binary(_, attributes, _)
+            | ResourceData::Loaded(attributes, _) => attributes,
+            #[cfg(feature = "unpack")]
+            ResourceData::Packed(_, attributes, ..) => attributes,
+        }
     }
 }
 
 impl Contents {
-    /// The bytes, unpacked if need be.
-    pub fn bytes(&self) -> &[u8] {
+    pub(super) fn bytes(&self) -> &[u8] {
         match self {
             Self::Text(text) => text.as_bytes(),
             Self::Binary(bytes) => bytes,
-            #[cfg(feature = "unpack")]
-            Self::Packed(block, start, end) => &block.contents().bytes()[*start..*end],
         }
     }
 
-    /// The text, unpacked if need be.
-    pub fn text(&self) -> Option<&str> {
-        match self {
-            Self::Text(text) => Some(text),
-            Self::Binary(_) => None,
-            #[cfg(feature = "unpack")]
-            Self::Packed(block, ..) if !block.is_text() => None,
-            #[cfg(feature = "unpack")]
-            Self::Packed(block, start, end) => Some(&block.contents().text()?[*start..*end]),
-        }
+    pub(super) fn text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
     }
 }
 
 impl PartialEq for Resource {
     fn eq(&self, other: &Self) -> bool {
         // The media type follows from the path and the bytes.
-        self.0.path == other.0.path
-            && self.0.is_executable == other.0.is_executable
+        self.path() == other.path()
+            && self.is_executable() == other.is_executable()
             && self.bytes() == other.bytes()
     }
 }
@@ -135,10 +160,10 @@ impl Eq for Resource {}
 impl fmt::Debug for Resource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Resource")
-            .field("path", &self.0.path)
-            .field("media_type", &self.0.media_type)
+            .field("path", &self.path())
+            .field("media_type", &self.media_type())
             .field("size", &self.size())
-            .field("is_executable", &self.0.is_executable)
+            .field("is_executable", &self.is_executable())
             .finish()
     }
 }

@@ -1,88 +1,101 @@
 //! A whole skill.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
-use super::{Contents, Diagnostic, Origin, Resource, Text};
+use super::{Diagnostic, Handle, Resource, Span, Tables};
 
-/// Everything that is known about a skill once it has passed the reader.
+/// Everything that is known about a skill once it has passed the reader, as places in its [`Tables`].
 #[derive(Debug)]
 pub struct SkillData {
-    /// Holds the name and the description. The skills of one macro call share this string, so that
-    /// listing them touches a few pages of the binary, and not one page for each skill.
-    pub names_and_descriptions: Text,
-    /// Where the `name` field is in `names_and_descriptions`.
-    pub name: Range<usize>,
-    /// Where the `description` field is in `names_and_descriptions`.
-    pub description: Range<usize>,
-    /// The `license` field.
-    pub license: Option<Text>,
-    /// The `compatibility` field.
-    pub compatibility: Option<Text>,
-    /// The `allowed-tools` field, split.
-    pub allowed_tools: Cow<'static, [Text]>,
-    /// The entries of `meta()` before `skill_source`, each key once.
-    pub meta: Cow<'static, [(Text, Text)]>,
-    /// The value of `skill_source`.
-    pub source: Text,
-    /// Where the skill came from.
-    pub origin: Origin,
+    /// What the other fields refer to.
+    pub tables: Handle<Tables>,
+    /// The `name` field, in the tables' text.
+    pub name: Span,
+    /// The `description` field.
+    pub description: Location,
+    /// The `license` field, in the text. It is empty if there is none.
+    pub license: Span,
+    /// The `compatibility` field, in the text. It is empty if there is none.
+    pub compatibility: Span,
+    /// The value of `skill_source`, in the text.
+    pub source: Span,
+    /// The `allowed-tools` field, as a list.
+    pub allowed_tools: Span,
+    /// The entries of `meta()` before `skill_source`, as a list with each key and then its value.
+    pub meta: Span,
+    /// The files and folders that are there only because of `include`, as a sorted list.
+    pub explicitly_included: Span,
+    /// The Markdown after the frontmatter.
+    pub instructions: Location,
+    /// The files, sorted by path.
+    pub resources: Span,
+    /// What was let pass, and what was left out.
+    pub warnings: Span,
     /// For an embedded skill, a hash of its files, which tells an installed copy of this build from
     /// one of another without reading either. Zero for any other skill.
     pub fingerprint: u64,
-    /// The Markdown after the frontmatter.
-    pub instructions: Instructions,
-    /// The files, sorted by path.
-    pub resources: Cow<'static, [Resource]>,
-    /// The files and folders that are there only because of `include`, sorted.
-    pub explicitly_included: Cow<'static, [Text]>,
-    /// What was let pass, and what was left out.
-    pub warnings: Cow<'static, [Diagnostic]>,
 }
 
-/// Where the instructions are.
-#[derive(Debug)]
-pub enum Instructions {
-    /// In SKILL.md, so that they are not stored twice.
-    Within {
-        /// The position of SKILL.md among the resources.
-        resource: usize,
-        /// The offset of the first byte.
-        start: usize,
-        /// The offset after the last byte.
-        end: usize,
-    },
-    /// On their own, because SKILL.md has CRLF line ends and they do not.
-    Apart(Contents),
+/// Where a string is. One that SKILL.md holds word for word need not be stored twice.
+#[derive(Clone, Copy, Debug)]
+pub enum Location {
+    /// In the tables' text.
+    InText(Span),
+    /// In the text file at this position in the tables.
+    InResource(u32, Span),
 }
 
 impl SkillData {
     /// The `name` field.
+    #[inline]
     pub fn name(&self) -> &str {
-        &self.names_and_descriptions[self.name.clone()]
+        self.tables.text(self.name)
     }
 
     /// The `description` field.
+    #[inline]
     pub fn description(&self) -> &str {
-        &self.names_and_descriptions[self.description.clone()]
+        self.text_at(self.description)
+    }
+
+    /// The value of `skill_source`.
+    pub fn source(&self) -> &str {
+        self.tables.text(self.source)
     }
 
     /// The text of the instructions.
     pub fn instructions(&self) -> &str {
-        let text = match &self.instructions {
-            Instructions::Within { resource, start, end } => {
-                self.resources[*resource].text().map(|text| &text[*start..*end])
-            }
-            Instructions::Apart(contents) => contents.text(),
-        };
-        text.expect("the reader accepts only text as SKILL.md")
+        self.text_at(self.instructions)
     }
 
-    /// The files. Unlike `Deref`, this works at compile time.
-    pub const fn resources(&self) -> &[Resource] {
-        match &self.resources {
-            Cow::Borrowed(resources) => resources,
-            Cow::Owned(resources) => resources.as_slice(),
+    /// The files. Unlike `Deref`, this works at compile time, for an embedded skill.
+    pub const fn embedded_resources(&self) -> &'static [Resource] {
+        match &self.tables {
+            Handle::Static(Tables { resources: Cow::Borrowed(all), .. }) => {
+                all.split_at(self.resources.1 as usize).0.split_at(self.resources.0 as usize).1
+            }
+            _ => &[],
+        }
+    }
+
+    /// The files.
+    #[inline]
+    pub fn resources(&self) -> &[Resource] {
+        &self.tables.resources[self.resources.range()]
+    }
+
+    /// What was let pass, and what was left out.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.tables.warnings[self.warnings.range()]
+    }
+
+    fn text_at(&self, location: Location) -> &str {
+        match location {
+            Location::InText(span) => self.tables.text(span),
+            Location::InResource(position, span) => {
+                let text = self.tables.resources[position as usize].text();
+                &text.expect("the reader accepts only text as SKILL.md")[span.range()]
+            }
         }
     }
 }

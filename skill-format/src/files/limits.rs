@@ -61,6 +61,15 @@ impl Limits {
     pub fn set(&mut self, limit: &Limit, value: u64) {
         *(limit.field)(self) = value;
     }
+
+    /// The same limits, lowered to where the offsets in a skill's text fit in 32 bits.
+    pub(crate) fn addressable(self) -> Self {
+        Self {
+            max_skill_md_bytes: self.max_skill_md_bytes.min(1 << 31),
+            max_frontmatter_bytes: self.max_frontmatter_bytes.min(1 << 24),
+            ..self
+        }
+    }
 }
 
 /// Counts a skill against its limits.

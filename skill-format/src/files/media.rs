@@ -1,25 +1,32 @@
 //! Telling text from binary by the bytes, and giving a media type that agrees with them.
 
-use super::media_types;
-use crate::data::{Contents, Resource, ResourceData};
+use crate::data::{Attributes, Contents, MediaType, Resource, ResourceData};
 
 pub(crate) fn resource(path: String, bytes: Vec<u8>, has_executable_bit: bool) -> Resource {
     let is_executable = has_executable_bit || bytes.starts_with(b"#!");
     let extension = extension(&path).to_ascii_lowercase();
-    let signature = signature(&bytes);
-    let text = if signature.is_some() || memchr::memchr(0, &bytes).is_some() {
+    let true_extension = extension_by_signature(&bytes);
+    let text = if true_extension.is_some() || memchr::memchr(0, &bytes).is_some() {
         Err(bytes)
     } else {
         String::from_utf8(bytes).map_err(|error| error.into_bytes())
     };
     let (media_type, contents) = match text {
-        Ok(text) => (media_types::of_text(&extension), Contents::Text(text.into())),
-        Err(bytes) => (
-            signature.unwrap_or_else(|| media_types::of_binary(&extension)),
-            Contents::Binary(bytes.into()),
-        ),
+        Ok(text) => (MediaType::of_text(&extension), Contents::Text(text)),
+        Err(bytes) => {
+            (MediaType::of_binary(true_extension.unwrap_or(&extension)), Contents::Binary(bytes))
+        }
     };
-    Resource(ResourceData { path: path.into(), media_type, is_executable, contents })
+    Resource(ResourceData::Loaded(
+        Attributes { media_type, is_executable },
+        Box::new((path, contents)),
+    ))
+}
+
+/// Text that is stored like a file, but has no path.
+pub(crate) fn text_resource(text: String) -> Resource {
+    let attributes = Attributes { media_type: MediaType::of_text(""), is_executable: false };
+    Resource(ResourceData::Loaded(attributes, Box::new((String::new(), Contents::Text(text)))))
 }
 
 /// What follows the last dot of the file's name, or nothing.
@@ -27,12 +34,12 @@ fn extension(path: &str) -> &str {
     path.rsplit_once('.').map(|(_, end)| end).filter(|end| !end.contains('/')).unwrap_or("")
 }
 
-/// The formats that models accept. Providers refuse them under a wrong type, whatever their name.
-fn signature(bytes: &[u8]) -> Option<&'static str> {
+/// For the formats that models accept. Providers refuse them under a wrong type, whatever their name.
+fn extension_by_signature(bytes: &[u8]) -> Option<&'static str> {
     match bytes {
-        [b'%', b'P', b'D', b'F', b'-', ..] => Some("application/pdf"),
-        [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
-        [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),
+        [b'%', b'P', b'D', b'F', b'-', ..] => Some("pdf"),
+        [0x89, b'P', b'N', b'G', ..] => Some("png"),
+        [0xff, 0xd8, 0xff, ..] => Some("jpg"),
         _ => None,
     }
 }

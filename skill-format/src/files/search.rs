@@ -203,19 +203,23 @@ fn without_duplicates(mut readings: Vec<Reading>) -> Vec<Reading> {
     for same_name in skills.chunk_by(|a, b| a.0.name() == b.0.name()) {
         let (first, is_first_installed, _) = &same_name[0];
         for (skill, is_installed, position) in &same_name[1..] {
-            let is_equal =
-                || skill.description() == first.description() && skill.resources == first.resources;
+            let is_equal = || {
+                skill.description() == first.description() && skill.resources() == first.resources()
+            };
             is_dropped[*position] = *is_installed && (!is_first_installed || is_equal());
 
-            let message =
-                format!("there is already a skill named `{}`, in `{}`", first.name(), first.source);
+            let message = format!(
+                "there is already a skill named `{}`, in `{}`",
+                first.name(),
+                first.source()
+            );
             let fault = Fault::new(
                 Code::DuplicateName,
                 message,
                 "rename one of them, or name one in `exclude`",
             );
             let reading = &mut readings[*position];
-            reading.diagnostics.insert(0, fault.into_diagnostic(Level::Error, &skill.source));
+            reading.diagnostics.insert(0, fault.into_diagnostic(Level::Error, skill.source()));
             (reading.skill, reading.duplicate_name) = (None, Some(skill.name().to_owned()));
         }
     }

@@ -13,7 +13,7 @@ use super::media;
 use super::secrets::{holds_secret, is_secret_name};
 use super::tree::{Entry, Folder, Identity, Kind, Tree};
 use crate::Reader;
-use crate::data::{Code, Resource, SKILL_MD, Text};
+use crate::data::{Code, Resource, SKILL_MD};
 use crate::report::fault::{Fault, join};
 
 /// A skill up to this size is read as it is found. A larger one is first measured in full, so that
@@ -43,7 +43,7 @@ pub(crate) struct Gathered {
     /// Sorted by path.
     pub(crate) left_out: Vec<LeftOut>,
     /// The files and folders that are there only because of `include`, sorted.
-    pub(crate) explicitly_included: Vec<Text>,
+    pub(crate) explicitly_included: Vec<String>,
     pub(crate) faults: Vec<Fault>,
     /// Whether every file was looked at.
     pub(crate) is_complete: bool,
@@ -233,7 +233,7 @@ impl<'a> Walk<'a> {
         let outer = match skip.map(|reason| filter.reconsider(path, reason)) {
             None => None,
             Some(Verdict::Include) => {
-                self.gathered.explicitly_included.push(path.to_owned().into());
+                self.gathered.explicitly_included.push(path.to_owned());
                 None
             }
             Some(Verdict::LookInside) if kind == Kind::Folder => skip,
@@ -299,12 +299,12 @@ impl<'a> Walk<'a> {
 
     /// A file that was reached through a link is judged under its own name too, `real_name`.
     fn add_unless_secret(&mut self, file: Resource, real_name: Option<&str>) -> Option<Reason> {
-        let is_secret = |name: &str| holds_secret(name, &file.0.contents);
+        let is_secret = |name: &str| holds_secret(name, &file);
         if is_secret(file_name(file.path())) || real_name.is_some_and(is_secret) {
             if self.reader.filter.reconsider(file.path(), Reason::Secret) != Verdict::Include {
                 return Some(Reason::Secret);
             }
-            self.gathered.explicitly_included.push(file.0.path.clone());
+            self.gathered.explicitly_included.push(file.path().to_owned());
         }
         self.gathered.resources.push(file);
         None

@@ -1,6 +1,5 @@
 //! The rules for each frontmatter field.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use super::allowed_tools;
@@ -9,7 +8,7 @@ use super::json::to_json;
 use super::name;
 use super::places::Places;
 use super::yaml::{Entry, Value};
-use crate::data::{Code, Text};
+use crate::data::Code;
 use crate::report::fault::Fault;
 
 /// The frontmatter as lenient mode reads it.
@@ -23,10 +22,11 @@ pub(crate) struct Fields {
     pub(crate) description_span: Range<usize>,
     /// Where the keys under `metadata` are in SKILL.md.
     pub(crate) metadata_keys: Vec<Range<usize>>,
-    pub(crate) license: Option<String>,
-    pub(crate) compatibility: Option<String>,
-    pub(crate) allowed_tools: Vec<Text>,
-    pub(crate) meta: Vec<(Text, Text)>,
+    /// This and `compatibility` are empty if they are absent.
+    pub(crate) license: String,
+    pub(crate) compatibility: String,
+    pub(crate) allowed_tools: Vec<String>,
+    pub(crate) meta: Vec<(String, String)>,
 }
 
 pub(super) fn check(
@@ -47,7 +47,7 @@ pub(super) fn check(
                 fields.description = field.bounded(1024);
                 fields.description_span = places.span(entry.node.span.clone());
             }
-            "license" => fields.license = Some(field.text()).filter(|text| !text.is_empty()),
+            "license" => fields.license = field.text(),
             "compatibility" => fields.compatibility = field.compatibility(),
             "allowed-tools" => fields.allowed_tools = field.tools(),
             "metadata" => metadata = field.metadata(&mut fields.metadata_keys),
@@ -68,30 +68,33 @@ pub(super) fn check(
             faults.push(fault.at(place));
         }
     }
-    fields.meta = merge(&fields, metadata.into_iter().chain(others));
+    metadata.append(&mut others);
+    fields.meta = merge(&fields, metadata);
     fields
 }
 
 /// The entries of `meta()`. Of two with one key the later wins, and `skill_source` is the last of all.
-fn merge(
-    fields: &Fields,
-    written: impl DoubleEndedIterator<Item = (String, String)>,
-) -> Vec<(Text, Text)> {
-    let tools = Some(fields.allowed_tools.join(" ")).filter(|tools| !tools.is_empty());
-    let standard = [
+fn merge(fields: &Fields, mut meta: Vec<(String, String)>) -> Vec<(String, String)> {
+    for (key, value) in [
         ("license", fields.license.clone()),
         ("compatibility", fields.compatibility.clone()),
-        ("allowed-tools", tools),
-    ];
-    let standard = standard.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
-    let mut seen = HashSet::new();
-    let latest_first = written.chain(standard).rev();
-    let mut meta: Vec<(Text, Text)> = latest_first
-        .filter(|(key, _)| key != "skill_source" && seen.insert(key.clone()))
-        .map(|(key, value)| (key.into(), value.into()))
-        .collect();
-    meta.reverse();
-    meta.shrink_to_fit();
+        ("allowed-tools", fields.allowed_tools.join(" ")),
+    ] {
+        if !value.is_empty() {
+            meta.push((key.to_owned(), value));
+        }
+    }
+    let mut keys = Vec::with_capacity(meta.len());
+    for (position, (key, _)) in meta.iter().enumerate() {
+        keys.push((key.as_str(), position));
+    }
+    crate::sort_by(&mut keys, &Ord::cmp);
+    let mut is_replaced = vec![false; meta.len()];
+    for pair in keys.windows(2) {
+        is_replaced[pair[0].1] = pair[0].0 == pair[1].0;
+    }
+    let mut is_replaced = is_replaced.into_iter();
+    meta.retain(|(key, _)| is_replaced.next() == Some(false) && key != "skill_source");
     meta
 }
 
@@ -163,16 +166,16 @@ impl<'a> Field<'a> {
         (name, Some(self.places.span(self.entry.node.span.clone())))
     }
 
-    fn compatibility(&mut self) -> Option<String> {
+    fn compatibility(&mut self) -> String {
         let text = self.bounded(500);
         if text.is_empty() {
             let help = "say what the skill needs, or remove the field";
             self.report(Fault::new(Code::FieldLength, "`compatibility` is empty", help));
         }
-        Some(text).filter(|text| !text.is_empty())
+        text
     }
 
-    fn tools(&mut self) -> Vec<Text> {
+    fn tools(&mut self) -> Vec<String> {
         let items = match self.value {
             Value::List(items) => items.as_slice(),
             _ => std::slice::from_ref(&self.entry.node),
@@ -180,13 +183,9 @@ impl<'a> Field<'a> {
         let Some(lists) = items.iter().map(|item| item.value.text()).collect::<Option<Vec<_>>>()
         else {
             self.wrong_type("text, or a list of texts", "quote each tool that holds `: `");
-            return vec![to_json(self.value).into()];
+            return vec![to_json(self.value)];
         };
-        lists
-            .into_iter()
-            .flat_map(allowed_tools::split)
-            .map(|tool| tool.to_owned().into())
-            .collect()
+        lists.into_iter().flat_map(allowed_tools::split).map(str::to_owned).collect()
     }
 
     fn metadata(&mut self, keys: &mut Vec<Range<usize>>) -> Vec<(String, String)> {

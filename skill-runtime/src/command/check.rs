@@ -102,11 +102,10 @@ impl SkillSet {
     pub fn check_commands(&self, command: &clap::Command) -> Result<(), CommandError> {
         let (mut judge, mut diagnostics) = (Judge::new(command), Vec::new());
         for skill in self {
+            let source = skill.0.source();
             let folder = match skill.origin() {
-                Origin::Embedded(_) => {
-                    skill.0.source.strip_prefix("embedded:").unwrap_or(&skill.0.source)
-                }
-                _ => &skill.0.source,
+                Origin::Embedded(_) => source.strip_prefix("embedded:").unwrap_or(source),
+                _ => source,
             };
             for file in skill.resources().iter().filter(|file| file.is_markdown()) {
                 let faults = check_file(file.text().unwrap_or_default(), &mut judge);

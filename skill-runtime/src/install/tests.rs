@@ -5,7 +5,6 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -14,7 +13,6 @@ use walkdir::WalkDir;
 use super::apply::{self, Stop, Worker};
 use super::{InstallStatus, Installer, Plan, Receipt, RefreshReport};
 use crate::disk::{Privacy, StagingDir};
-use crate::skill::handle::Handle;
 use crate::{Embedding, Origin, Skill, SkillSet};
 
 /// Each version's files. Some are files in one version and folders in the next.
@@ -38,10 +36,9 @@ fn shipped(version: usize) -> Skill {
         exclude: &[],
         names: "demo",
     };
-    let Handle::Shared(data) = &mut skill.0 else { unreachable!() };
-    let data = Arc::get_mut(data).unwrap();
-    (data.origin, data.fingerprint) =
-        (Origin::Embedded(Box::leak(call.into())), version as u64 + 1);
+    let data = skill.0.get_mut().unwrap();
+    data.tables.get_mut().unwrap().origin = Origin::Embedded(Box::leak(call.into()));
+    data.fingerprint = version as u64 + 1;
     skill
 }
 

@@ -4,9 +4,9 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use embed_skill_format::data::Handle;
 use embed_skill_format::{Reading, folder_name};
 
-use crate::skill::handle::Handle;
 use crate::{Diagnostic, Skill, printable};
 
 /// Every reason why a skill was refused.

@@ -146,7 +146,7 @@ impl Follower {
     fn next(&self, old: &State, found: Discovery) -> State {
         let broken: HashSet<&Path> = found.failures.iter().map(LoadError::directory).collect();
         let is_broken = |skill: &&Skill| {
-            Path::new(&*skill.0.source).ancestors().any(|path| broken.contains(path))
+            Path::new(skill.0.source()).ancestors().any(|path| broken.contains(path))
         };
         let loaded: SkillSet =
             old.loaded.iter().filter(is_broken).chain(&found.skills).cloned().collect();

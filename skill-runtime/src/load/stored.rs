@@ -2,12 +2,10 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use embed_skill_format::data::{Code, SKILL_MD};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::skill::handle::Handle;
 use crate::{Loader, Resource, Skill, SkillFile};
 
 const VERSION: u32 = 1;
@@ -64,9 +62,9 @@ impl Serialize for Skill {
         let stored = StoredSkill {
             version: VERSION,
             name: self.name().into(),
-            source: Cow::Borrowed(&self.0.source),
+            source: self.0.source().into(),
             allow: lasting.map(|code| code.as_str().into()).collect(),
-            include: self.0.explicitly_included.iter().map(|path| Cow::Borrowed(&**path)).collect(),
+            include: self.0.tables.list(self.0.explicitly_included).map(Cow::Borrowed).collect(),
             files: self.resources().iter().map(StoredFile::new).collect(),
         };
         stored.serialize(serializer)
@@ -107,11 +105,10 @@ impl<'de> Deserialize<'de> for Skill {
         loader.options.keep_every_file = true;
         let files = files.into_iter().map(StoredFile::into_file).collect();
         let mut skill = loader.load_memory(files, &name, &source).map_err(de::Error::custom)?;
-        if let Handle::Shared(data) = &mut skill.0
-            && let Some(data) = Arc::get_mut(data)
+        if let Some(data) = skill.0.get_mut()
+            && let Some(tables) = data.tables.get_mut()
         {
-            data.explicitly_included =
-                include.into_iter().map(|path| path.into_owned().into()).collect();
+            data.explicitly_included = tables.add_list(&mut include.iter().map(|path| &**path));
         }
         Ok(skill)
     }

@@ -22,8 +22,9 @@ impl<'a> Meta<'a> {
 
     /// Every key with its value.
     pub fn iter(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
-        let entries = self.0.meta.iter().map(|(key, value)| (&**key, &**value));
-        entries.chain([("skill_source", &*self.0.source)])
+        let mut strings = self.0.tables.list(self.0.meta);
+        let entries = std::iter::from_fn(move || strings.next().zip(strings.next()));
+        entries.chain([("skill_source", self.0.source())])
     }
 }
 

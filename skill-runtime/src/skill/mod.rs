@@ -2,7 +2,6 @@
 
 pub(crate) mod arguments;
 pub(crate) mod catalog;
-pub(crate) mod handle;
 pub(crate) mod locations;
 pub(crate) mod meta;
 pub(crate) mod set;
@@ -11,10 +10,9 @@ pub(crate) mod tokens;
 use std::fmt;
 
 use embed_skill_format::data::path::{self, Miss};
-use embed_skill_format::data::{Diagnostic, Origin, Resource, SkillData};
+use embed_skill_format::data::{Diagnostic, Handle, Origin, Resource, SkillData};
 use embed_skill_format::suggest::{COMPOSITION_NOTE, differs_in_composition, nearest};
 
-use crate::skill::handle::Handle;
 use crate::skill::meta::Meta;
 
 /// An Agent Skill that has passed its checks: its fields, its instructions and all its files.
@@ -52,17 +50,17 @@ impl Skill {
 
     /// The `license` field.
     pub fn license(&self) -> Option<&str> {
-        self.0.license.as_deref()
+        Some(self.0.tables.text(self.0.license)).filter(|text| !text.is_empty())
     }
 
     /// The `compatibility` field: what the skill needs from its surroundings.
     pub fn compatibility(&self) -> Option<&str> {
-        self.0.compatibility.as_deref()
+        Some(self.0.tables.text(self.0.compatibility)).filter(|text| !text.is_empty())
     }
 
     /// The entries of the `allowed-tools` field. This crate grants nothing on their account.
     pub fn allowed_tools(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.0.allowed_tools.iter().map(AsRef::as_ref)
+        self.0.tables.list(self.0.allowed_tools)
     }
 
     /// The `metadata` entries, the optional fields, and where the skill came from.
@@ -72,7 +70,7 @@ impl Skill {
 
     /// Where the skill came from.
     pub fn origin(&self) -> &Origin {
-        &self.0.origin
+        &self.0.tables.origin
     }
 
     /// Every file, SKILL.md included, sorted by path.
@@ -99,7 +97,7 @@ impl Skill {
 
     /// The faults that lenient mode or `allow` let pass, and the files that were left out.
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.0.warnings
+        self.0.warnings()
     }
 
     #[inline]
@@ -133,7 +131,7 @@ impl fmt::Debug for Skill {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Skill")
             .field("name", &self.name())
-            .field("source", &self.0.source)
+            .field("source", &self.0.source())
             .field("resources", &self.resources().len())
             .finish_non_exhaustive()
     }

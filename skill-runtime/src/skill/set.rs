@@ -2,8 +2,9 @@
 
 use std::{fmt, slice};
 
+use embed_skill_format::data::Handle;
+
 use crate::Skill;
-use crate::skill::handle::Handle;
 
 /// Skills with distinct names, sorted by name. A clone is a copy of a pointer.
 ///

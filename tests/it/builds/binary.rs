@@ -41,6 +41,15 @@ fn every_valid_case_is_the_same_embedded_compressed_and_loaded() {
         tree.write("cases/files/new\nline", "y").write("cases/files/\"back\\", [0xff]);
     }
 
+    // So many long descriptions are not all copied, and every other one is not there word for word.
+    for index in 0..50 {
+        let description = format!("{index} {}", ["word ", "word\r\n  "][index % 2].repeat(190));
+        let text = format!(
+            "---\nname: s{index}\ndescription: {description}\nv: {index}\n---\na\r\n{index}"
+        );
+        tree.write(format!("set/s{index}/SKILL.md"), text).write(format!("set/s{index}/same"), "x");
+    }
+
     let rows = folders.iter().map(|f| {
         format!("({f:?}, embed_skill!({f:?}, lenient), embed_skill!({f:?}, lenient, compress)),\n")
     });
@@ -58,6 +67,10 @@ fn every_valid_case_is_the_same_embedded_compressed_and_loaded() {
                 let loaded = Loader::new().lenient().load(folder).unwrap();
                 assert_eq!([plain, packed], [&loaded; 2]);
                 assert_eq!([all(plain), all(packed)], [all(&loaded), all(&loaded)]);
+            }}
+            let loaded = Loader::new().lenient().discover("set").unwrap().skills;
+            for set in [embed_skills!("set", lenient), embed_skills!("set", lenient, compress)] {{
+                assert!(set.len() == 50 && set.iter().map(all).eq(loaded.iter().map(all)));
             }}
             print!("{{}}", cases.len());
         }}"#,

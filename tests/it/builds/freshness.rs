@@ -214,3 +214,38 @@ fn a_build_script_can_make_the_skill() {
     assert_eq!(consumer.run(), r#"{"skill_source": "embedded:$OUT_DIR/made"}"#);
     consumer.assert_fresh("build");
 }
+
+#[test]
+fn a_code_edit_reuses_the_expansion_and_a_change_that_keeps_size_and_time_does_not() {
+    needs_cargo!();
+    let main =
+        r#"fn main() { print!("{}", embed_skill::embed_skill!("skills/demo").description()) }"#;
+    let consumer = Consumer::new("memo", "embed", main);
+    let tree = &consumer.tree;
+    let describe = |description: &str| {
+        let text = format!("---\nname: demo\ndescription: {description}\n---\n[a](gone.md)");
+        tree.write("skills/demo/SKILL.md", text);
+        make_old(&tree.path("skills"));
+    };
+    describe("Sorts.");
+    // Nothing is kept for files that have only just changed.
+    std::thread::sleep(Duration::from_millis(2100));
+    assert_eq!(consumer.run(), "Sorts.");
+
+    let root = tree.root().file_name().unwrap().to_str().unwrap();
+    let is_ours = |path: &PathBuf| {
+        path.extension().is_some_and(|end| end == "memo")
+            && fs::read_to_string(path).unwrap().contains(root)
+    };
+    let memo =
+        files_under(&Consumer::target().join("debug/deps")).into_iter().find(is_ours).unwrap();
+    let marked = SystemTime::UNIX_EPOCH + Duration::from_secs(12_345);
+    set_time(&memo, marked);
+    tree.write("src/main.rs", format!("{main} // edited"));
+    assert_contains(consumer.log("build"), "[broken-link]");
+    assert_eq!(memo.metadata().unwrap().modified().unwrap(), marked);
+
+    describe("Files.");
+    tree.write("src/main.rs", format!("{main} // edited again"));
+    assert_eq!(consumer.run(), "Files.");
+}

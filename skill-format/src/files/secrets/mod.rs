@@ -13,15 +13,15 @@ mod values;
 pub(crate) use names::is_secret_name;
 pub(crate) use tokens::{find_tokens, mask_tokens};
 
-use crate::data::Contents;
+use crate::data::Resource;
 use names::{Name, Role};
 
 /// A larger file is data, and not a key or a program's settings.
 const MAX_JUDGED_BYTES: usize = 1 << 20;
 
-/// Whether the contents of the file called `name` make it a secret.
-pub(crate) fn holds_secret(name: &str, contents: &Contents) -> bool {
-    let (name, bytes) = (Name::new(name), contents.bytes());
+/// Whether the contents of `file` make it a secret, if it is called `name`.
+pub(crate) fn holds_secret(name: &str, file: &Resource) -> bool {
+    let (name, bytes) = (Name::new(name), file.bytes());
     if name.extension() == "key" && !keys::is_other_key_file(bytes) {
         return true;
     }
@@ -29,7 +29,7 @@ pub(crate) fn holds_secret(name: &str, contents: &Contents) -> bool {
         return false;
     }
     let role = name.role();
-    match contents.text() {
+    match file.text() {
         Some(text) => text_holds_secret(&name, role, text),
         None if keys::is_binary_key(bytes) => true,
         None if role == Role::Document => false,
