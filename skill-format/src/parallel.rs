@@ -1,7 +1,7 @@
 //! Spreading independent work over the cores. `rayon` would add seconds to every cold build.
 
-use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
 
 /// Applies `work` to every item, and returns the results in order.
@@ -10,33 +10,44 @@ use std::thread;
 pub fn parallel_map<T: Sync, R: Send>(
     items: &[T],
     per_thread: usize,
-    work: impl Fn(&T) -> R + Sync,
+    work: &(dyn Fn(&T) -> R + Sync),
 ) -> Vec<R> {
-    let wanted = items.len() / per_thread;
-    if wanted < 2 {
-        return items.iter().map(work).collect();
-    }
-    let threads = thread::available_parallelism().map_or(1, |cores| wanted.min(cores.get()));
-    let next = AtomicUsize::new(0);
-    let drain = || -> Vec<(usize, R)> {
-        let take = || {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            Some((index, work(items.get(index)?)))
-        };
-        std::iter::from_fn(take).collect()
-    };
-    let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
-    thread::scope(|scope| {
-        // Where no thread can be started, this one does all the work.
-        let spawn = |_| thread::Builder::new().spawn_scoped(scope, drain).ok();
-        let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
-        let mut done = drain();
-        for helper in helpers {
-            done.extend(helper.join().unwrap_or_else(|panic| resume_unwind(panic)));
-        }
-        for (index, result) in done {
-            results[index] = Some(result);
-        }
+    let mut slots = Vec::with_capacity(items.len());
+    slots.resize_with(items.len(), || Mutex::new(None));
+    for_each_position(items.len(), per_thread, &|position| {
+        let result = work(&items[position]);
+        *slots[position].lock().unwrap_or_else(PoisonError::into_inner) = Some(result);
     });
-    results.into_iter().flatten().collect()
+    let mut results = Vec::with_capacity(items.len());
+    for slot in slots {
+        let result = slot.into_inner().unwrap_or_else(PoisonError::into_inner);
+        results.push(result.expect("every position has been worked on"));
+    }
+    results
+}
+
+/// It is not generic, so that the code for threads is compiled once.
+fn for_each_position(count: usize, per_thread: usize, work: &(dyn Fn(usize) + Sync)) {
+    // Finding this out reads several files on Linux.
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+    let wanted = count / per_thread.max(1);
+    if wanted < 2 {
+        return (0..count).for_each(work);
+    }
+    let next = AtomicUsize::new(0);
+    let take_turns = || {
+        while let position = next.fetch_add(1, Ordering::Relaxed)
+            && position < count
+        {
+            work(position);
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 1..wanted.min(*CORES) {
+            // Where no thread can be started, this one does all the work.
+            let _ = thread::Builder::new().spawn_scoped(scope, take_turns);
+        }
+        take_turns();
+    });
 }

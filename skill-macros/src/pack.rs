@@ -60,7 +60,7 @@ pub(crate) fn compress<'a>(
         if build.is_some_and(|build| build.is_optimised) { RELEASE_PRESET } else { DEBUG_PRESET };
     let pack = |bytes: &[u8]| pack(bytes, preset);
     let cache = build.and_then(|build| Cache::open(build, (call, preset)));
-    let results = parallel_map(&jobs, 1, |(files, parts)| match &cache {
+    let results = parallel_map(&jobs, 1, &|(files, parts)| match &cache {
         Some(cache) => cache.get_or_pack(files, &parts.concat(), &pack),
         None => Packed::Bytes(pack(&parts.concat())),
     });

@@ -18,7 +18,7 @@ pub(super) struct Mention {
 pub(super) fn find(text: &str, piece: Range<usize>, visit: &mut dyn FnMut(Mention)) {
     let bytes = text.as_bytes();
     let mut done = piece.start;
-    for dot in text[piece.clone()].match_indices('.').map(|(at, _)| piece.start + at) {
+    for dot in memchr::memchr_iter(b'.', &bytes[piece.clone()]).map(|at| piece.start + at) {
         if dot < done || !bytes.get(dot + 1).is_some_and(u8::is_ascii_alphabetic) {
             continue;
         }
@@ -27,10 +27,10 @@ pub(super) fn find(text: &str, piece: Range<usize>, visit: &mut dyn FnMut(Mentio
             dot + bytes[dot..piece.end].iter().take_while(|byte| is_ascii_in_name(**byte)).count();
         done = word;
         let path = text[start..word].trim_end_matches(['.', '-', '_']);
-        // Text without spaces runs straight into a path.
+        let end = start + path.len();
+        // In Chinese or Japanese, no space comes between a word and the path after it.
         let path = path
             .trim_start_matches(|c: char| c >= '\u{3040}' && !path.starts_with(|c| c < '\u{3040}'));
-        let end = start + text[start..word].trim_end_matches(['.', '-', '_']).len();
         let (before, after) = (&text[..start], &text[word..]);
 
         let is_anchored =

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::checkout;
@@ -40,9 +41,10 @@ impl Reader {
     /// Whatever may have been a skill but could not be read has a [`Reading`] without one.
     pub fn search(&self, tree: &dyn Tree, root: &Path, label: &str) -> Vec<Reading> {
         let root = Place { tree, path: root, within_set: "", is_found: true, label };
-        if let Err(cause) = tree.open(root.path) {
-            return self.read_other(root, cause, true);
-        }
+        let top = match tree.open(root.path) {
+            Ok(folder) => folder,
+            Err(cause) => return self.read_other(root, cause, true),
+        };
         let (mut readings, mut misnamed_skills) = (Vec::new(), Vec::new());
         let (mut seen, mut link_targets) = (HashSet::new(), HashSet::new());
         let (mut depth, mut folders) = (0, 0);
@@ -62,7 +64,10 @@ impl Reader {
             level.retain(|next| {
                 !next.is_link || is_worth_following(root, &next.path, &mut link_targets)
             });
-            let visited = parallel_map(&level, 4, |pending| self.visit(root, pending));
+            let visited = match depth {
+                0 => vec![self.visit_open(root, &level[0], &*top)],
+                _ => parallel_map(&level, 4, &|pending| self.visit(root, pending)),
+            };
             level.clear();
             for (identity, found) in visited {
                 match found {
@@ -111,35 +116,39 @@ impl Reader {
     }
 
     fn visit(&self, root: Place<'_>, pending: &Pending) -> (Option<Identity>, Found) {
-        let Pending { path, relative, is_link } = pending;
-        let label = join(root.label, relative);
-        let folder = match root.tree.open(path) {
-            Ok(folder) => folder,
-            Err(cause) if cause.kind() == std::io::ErrorKind::NotADirectory => {
-                if *is_link {
-                    return (None, Found::Nothing);
-                }
-                let fault = Fault::unopened(cause).with_help(checkout::LINK_HELP);
-                return (None, Found::Skill(self.refuse(fault, path, &label)));
-            }
-            Err(cause) => {
-                return (None, Found::Skill(self.refuse(Fault::unopened(cause), path, &label)));
-            }
+        let fault = match root.tree.open(&pending.path) {
+            Ok(folder) => return self.visit_open(root, pending, &*folder),
+            Err(cause) if cause.kind() != ErrorKind::NotADirectory => Fault::unopened(cause),
+            Err(_) if pending.is_link => return (None, Found::Nothing),
+            Err(cause) => Fault::unopened(cause).with_help(checkout::LINK_HELP),
         };
+        (
+            None,
+            Found::Skill(self.refuse(fault, &pending.path, &join(root.label, &pending.relative))),
+        )
+    }
+
+    fn visit_open(
+        &self,
+        root: Place<'_>,
+        pending: &Pending,
+        folder: &dyn Folder,
+    ) -> (Option<Identity>, Found) {
+        let Pending { path, relative, .. } = pending;
+        let label = join(root.label, relative);
         let has = |test: fn(&str) -> bool| {
             folder.entries().iter().filter_map(|entry| entry.name.to_str()).any(test)
         };
-        let read = || {
-            self.read_open(Place { path, within_set: relative, label: &label, ..root }, &*folder)
-        };
+        let read =
+            || self.read_open(Place { path, within_set: relative, label: &label, ..root }, folder);
 
-        let found = if !relative.is_empty() && is_generated(&*folder) {
+        let found = if !relative.is_empty() && is_generated(folder) {
             Found::Nothing
         } else if has(is_main) {
             Found::Skill(read())
         } else {
             Found::Category {
-                children: self.children(root.tree, &*folder, pending),
+                children: self.children(root.tree, folder, pending),
                 misnamed: has(is_misnamed_main).then(read),
             }
         };

@@ -12,10 +12,11 @@ const MAX_NESTING: usize = 32;
 pub(super) fn scan<'a>(markdown: &'a str, visit: &mut dyn FnMut(Piece<'a>)) {
     let mut scanner = Scanner { markdown, visit, containers: Vec::new(), open: Open::Nothing };
     let mut start = 0;
-    for line in markdown.split('\n') {
-        let end = start + line.len() - usize::from(line.ends_with('\r'));
-        scanner.line(Line { bytes: &markdown.as_bytes()[..end], at: start });
-        start += line.len() + 1;
+    let bytes = markdown.as_bytes();
+    for line_feed in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]) {
+        let end = line_feed - usize::from(matches!(bytes[start..line_feed], [.., b'\r']));
+        scanner.line(Line { bytes: &bytes[..end], at: start });
+        start = line_feed + 1;
     }
     scanner.close();
 }

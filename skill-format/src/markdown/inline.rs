@@ -45,6 +45,10 @@ pub(super) fn scan<'a>(
             },
             _ => {
                 at += 1;
+                // The four marks above lie in this range.
+                while at < bytes.len() && !matches!(bytes[at], b'['..=b'`') {
+                    at += 1;
+                }
                 continue;
             }
         };

@@ -30,7 +30,7 @@ impl<'a> Source<'a> {
     /// The line that `span` starts in, with a mark under the part of `span` that is in it.
     pub fn excerpt(&self, span: Range<usize>) -> Excerpt {
         let starts = self.line_starts.get_or_init(|| {
-            let breaks = self.text.match_indices('\n').map(|(offset, _)| offset + 1);
+            let breaks = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|offset| offset + 1);
             std::iter::once(0).chain(breaks).collect()
         });
         let start = self.text.floor_char_boundary(span.start);

@@ -85,7 +85,7 @@ impl ServerHandler for McpServer {
         let served = self.served();
         let (range, next_cursor) = page(request, served.skills.len(), SKILLS_PER_PAGE)?;
         let entries = unblock(move || {
-            parallel_map(&Vec::from_iter(range), 4, |&position| served.entry(position).cloned())
+            parallel_map(&Vec::from_iter(range), 4, &|&position| served.entry(position).cloned())
         })
         .await;
         Ok(cacheable!(

@@ -18,7 +18,7 @@ pub fn write_archive(skills: &[&SkillData]) -> io::Result<Vec<u8>> {
         .iter()
         .flat_map(|skill| skill.resources().iter().map(|file| (skill.name(), file)))
         .collect();
-    let packed = parallel_map(&files, 4, |(_, file)| {
+    let packed = parallel_map(&files, 4, &|(_, file)| {
         let bytes = file.portable_bytes();
         let summary = DataDescriptorOutput::new(rawzip::crc32(bytes), bytes.len() as u64);
         (miniz_oxide::deflate::compress_to_vec(bytes, 6), summary)

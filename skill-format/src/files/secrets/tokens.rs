@@ -46,6 +46,17 @@ const PREFIXES: &[&str] = &[
     "ya29.",
 ];
 
+/// A table, because the processor would guess wrong at the branches of a `match`.
+static IS_TOKEN_BYTE: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'+' | b'/');
+        byte += 1;
+    }
+    table
+};
+
 /// Each private key, each token of a known service, and each random value given to a credential's name.
 pub(crate) fn find_tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
     let token_in = |run: Range<usize>| {
@@ -93,31 +104,42 @@ fn is_credential(text: &str, run: Range<usize>) -> bool {
 
 /// The runs of token characters that are long enough to be one.
 ///
-/// Macros are built without optimisation, so this looks at as few bytes as it can: it jumps a
-/// token's length ahead, and walks back to the nearest byte that no token has.
+/// Every such run holds a whole block of half that length. Few blocks of prose pass that test, and
+/// it takes no branch for each byte.
 fn long_runs(text: &str) -> impl Iterator<Item = Range<usize>> {
-    fn is_token_byte(byte: u8) -> bool {
-        matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-' | b'.' | b'+' | b'/')
-    }
-    let (bytes, mut start) = (text.as_bytes(), 0);
+    const BLOCK: usize = MIN_TOKEN_BYTES / 2;
+    let bytes = text.as_bytes();
+    let is_token_byte = |at: usize| IS_TOKEN_BYTE[bytes[at] as usize];
+    let mut next = 0;
     std::iter::from_fn(move || {
-        loop {
-            let mut end = start + MIN_TOKEN_BYTES;
-            if end > bytes.len() {
-                return None;
+        while next + BLOCK <= bytes.len() {
+            let (mut start, mut is_all_token) = (next, true);
+            while next < start + BLOCK {
+                is_all_token &= IS_TOKEN_BYTE[bytes[next] as usize];
+                next += 1;
             }
-            let mut first = end;
-            while first > start && is_token_byte(bytes[first - 1]) {
-                first -= 1;
-            }
-            if first > start {
-                start = first;
+            if !is_all_token {
                 continue;
             }
-            while end < bytes.len() && is_token_byte(bytes[end]) {
-                end += 1;
+            while start > 0 && is_token_byte(start - 1) {
+                start -= 1;
             }
-            return Some(std::mem::replace(&mut start, end)..end);
+            while next < bytes.len() && is_token_byte(next) {
+                next += 1;
+            }
+            if next - start >= MIN_TOKEN_BYTES {
+                return Some(start..next);
+            }
         }
+        None
     })
+}
+
+#[test]
+fn a_run_is_found_at_any_offset_if_it_is_long_enough() {
+    for (start, length) in (0..25).flat_map(|start| (1..45).map(move |length| (start, length))) {
+        let text = format!("{}{} 0123456789ab", " ".repeat(start), "x".repeat(length));
+        let expected = (length >= MIN_TOKEN_BYTES).then_some(start..start + length);
+        assert!(long_runs(&text).eq(expected), "{text:?}");
+    }
 }
