@@ -129,6 +129,9 @@ struct Snippet<'a> {
 }
 
 fn check_file(text: &str, judge: &mut Judge) -> Vec<Fault> {
+    if !judge.is_named_in(text) {
+        return Vec::new();
+    }
     let mut snippets: Vec<Snippet<'_>> = Vec::new();
     markdown::scan(text, &mut |piece| match (piece, snippets.last_mut()) {
         (Piece::CodeLine { block, text, .. }, Some(open))
@@ -147,6 +150,9 @@ fn check_file(text: &str, judge: &mut Judge) -> Vec<Fault> {
     let (source, mut faults) = (Source::new(text), Vec::new());
     for snippet in &snippets {
         let Some((script, may_hold_prose)) = snippet.script(text) else { continue };
+        if !judge.is_named_in(&script) {
+            continue;
+        }
         for words in shell::commands(&script) {
             let Some(arguments) = arguments(&words, judge) else { continue };
             let Some(mistake) = judge.mistake(arguments) else { continue };

@@ -34,6 +34,12 @@ impl Judge {
         ))
     }
 
+    /// Whether `text` has the program's name in it. If not, it has no command line to check.
+    pub(super) fn is_named_in(&self, text: &str) -> bool {
+        text.contains(self.0.get_name())
+            || self.0.get_bin_name().is_some_and(|name| text.contains(name))
+    }
+
     /// Whether `word` runs this program, be it by a path.
     pub(super) fn is_program(&self, word: &str) -> bool {
         let name = word.rsplit(['/', '\\']).next().unwrap_or(word).trim_end_matches(".exe");

@@ -20,8 +20,11 @@ pub(super) fn damaged<'a>(skill: &'a Skill, folder: &Path) -> Vec<&'a Resource> 
     skill.resources().iter().filter(|file| is_intact(file) != Some(true)).collect()
 }
 
-pub(super) fn mend(skill: &Skill, folder: &Path, staging: &StagingDir) -> Result<(), WriteError> {
-    let damaged = damaged(skill, folder);
+pub(super) fn mend(
+    damaged: &[&Resource],
+    folder: &Path,
+    staging: &StagingDir,
+) -> Result<(), WriteError> {
     staging.write_all(damaged.iter().copied(), Resource::bytes)?;
     if !is_real_folder(folder) {
         return staging.replace(folder);

@@ -54,8 +54,11 @@ impl Skill {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return self.extract_in(cache),
             staging => staging?,
         };
-        cleanup::note_use(&slot).at(&slot)?;
-        mend::mend(self, &folder, &staging)?;
+        match &mend::damaged(self, &folder)[..] {
+            [] => cleanup::note_use(&slot).at(&slot)?,
+            // Writing in the slot sets its time too.
+            damaged => mend::mend(damaged, &folder, &staging)?,
+        }
         drop(staging);
         cleanup::remove_unused(cache);
         Ok(folder)

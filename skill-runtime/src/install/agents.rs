@@ -70,9 +70,21 @@ impl CodingAgent {
     }
 }
 
+/// Each folder in which some agent looks for the user's skills.
+pub(super) fn user_folders(home: &Path) -> Vec<PathBuf> {
+    let is_repeat = |position: usize, agent: &CodingAgent| {
+        agent.user.is_some() && AGENTS[..position].iter().any(|earlier| earlier.user == agent.user)
+    };
+    let distinct =
+        AGENTS.iter().enumerate().filter(|(position, agent)| !is_repeat(*position, agent));
+    distinct.map(|(_, agent)| agent.user_folder(home)).collect()
+}
+
 /// Joins name by name, so that Windows shows its own separator.
 fn join(base: &Path, relative: &str) -> PathBuf {
-    relative.split('/').fold(base.to_owned(), |path, name| path.join(name))
+    let mut path = base.to_owned();
+    path.extend(relative.split('/'));
+    path
 }
 
 /// The root of the repository that holds `path`, which is absolute.

@@ -1,19 +1,20 @@
 //! Keeping a program's installed copies as current as the program.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fmt, fs};
 
 use embed_skill_format::data::RECEIPT;
 
-use super::agents::AGENTS;
+use super::agents::user_folders;
 use super::plan::Plan;
 use super::publisher::{Publisher, call_of, calls};
 use super::receipt::Receipt;
 use super::{InstallEntry, InstallStatus, Installer};
 use crate::disk::{Privacy, StagingDir};
-use crate::{Skill, SkillSet, WriteError, printable_line};
+use crate::{Embedding, Skill, SkillSet, WriteError, printable_line};
 
 /// What [`SkillSet::refresh`] did. `Display` gives a line for each entry and each error.
 #[derive(Debug, Default)]
@@ -74,15 +75,7 @@ impl SkillSet {
     /// }
     /// ```
     pub fn refresh(&self) -> RefreshReport {
-        let mut folders: Vec<PathBuf> = Vec::new();
-        for folder in std::env::home_dir()
-            .iter()
-            .flat_map(|home| AGENTS.iter().map(|agent| agent.user_folder(home)))
-        {
-            if !folders.contains(&folder) {
-                folders.push(folder);
-            }
-        }
+        let folders = std::env::home_dir().map(|home| user_folders(&home)).unwrap_or_default();
         let mut report = RefreshReport::default();
         folders.iter().for_each(|folder| Installer::new(folder).refresh(self, &mut report));
         report
@@ -135,60 +128,72 @@ impl Installer {
     /// The installed copies that are not as this build of the program has them.
     fn find_work<'a>(&self, skills: &'a SkillSet) -> Vec<Work<'a>> {
         let Ok(entries) = fs::read_dir(&self.directory) else { return Vec::new() };
-        let embedded = || skills.iter().chain(skills.shadowed());
-        let sets: Vec<_> = calls(embedded())
-            .into_iter()
-            .map(|call| (call, Publisher::of_call(call, None)))
-            .collect();
-        let mut shipped = None;
-        let work = |entry: fs::DirEntry| {
-            let name = entry
-                .file_name()
-                .into_string()
-                .ok()
-                .filter(|_| entry.file_type().is_ok_and(|kind| kind.is_dir()))?;
-            let folder = entry.path();
-            let candidates = skills
-                .get(&name)
-                .into_iter()
-                .chain(skills.shadowed().iter().filter(|skill| skill.name() == name));
-            let ours = candidates.into_iter().find_map(|skill| {
-                Some((
-                    skill,
-                    &sets
-                        .iter()
-                        .find(|(call, _)| {
-                            call_of(skill).is_some_and(|its| std::ptr::eq(its, *call))
-                        })?
-                        .1,
-                ))
-            });
-            if ours.is_some_and(|(skill, publisher)| Receipt::is_for(&folder, skill, publisher)) {
-                return None;
+        let shipped = Shipped::new(skills);
+        let mut work = Vec::new();
+        for entry in entries.flatten() {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir())
+                && let Ok(name) = entry.file_name().into_string()
+            {
+                work.extend(shipped.work_for(name, &entry.path()));
             }
-            // A receipt without files is that of a skill that the user has uninstalled.
-            let installed =
-                Receipt::read(&folder).filter(|receipt| !receipt.files.is_empty())?.publisher;
-            let publisher = match ours {
-                Some((_, publisher)) => may_update(&installed, publisher).then_some(publisher)?,
-                None => {
-                    let shipped: &HashSet<&str> = shipped.get_or_insert_with(|| {
-                        sets.iter().flat_map(|(call, _)| call.names.split('/')).collect()
-                    });
-                    let mut publishers = sets
-                        .iter()
-                        .map(|(_, publisher)| publisher)
-                        .filter(|_| !shipped.contains(&*name));
-                    publishers.find(|publisher| {
-                        publisher.is_same_set_as(&installed) && !installed.is_newer_than(publisher)
-                    })?
-                }
-            };
-            Some(Work { name, publisher: publisher.clone(), skill: ours.map(|(skill, _)| skill) })
-        };
-        let mut work: Vec<Work<'a>> = entries.flatten().filter_map(work).collect();
+        }
         embed_skill_format::sort_by(&mut work, &|a, b| a.name.cmp(&b.name));
         work
+    }
+}
+
+/// The embedded skills of a set, those that an override hides included.
+struct Shipped<'a> {
+    skills: &'a SkillSet,
+    /// The macro calls that they came from, each as a receipt names it.
+    calls: Vec<(&'static Embedding, Publisher)>,
+    /// The name of every skill of those calls, whether or not the set has it.
+    names: OnceCell<HashSet<&'static str>>,
+}
+
+impl<'a> Shipped<'a> {
+    fn new(skills: &'a SkillSet) -> Self {
+        let calls = calls(skills.iter().chain(skills.shadowed())).into_iter();
+        let calls = calls.map(|call| (call, Publisher::of_call(call, None))).collect();
+        Self { skills, calls, names: OnceCell::new() }
+    }
+
+    /// What has to be done with `folder`, which is called `name`.
+    fn work_for(&self, name: String, folder: &Path) -> Option<Work<'a>> {
+        let ours = self.find(&name);
+        if ours.is_some_and(|(skill, publisher)| Receipt::is_for(folder, skill, publisher)) {
+            return None;
+        }
+        // A receipt without files is that of a skill that the user has uninstalled.
+        let installed =
+            Receipt::read(folder).filter(|receipt| !receipt.files.is_empty())?.publisher;
+        let publisher = match ours {
+            Some((_, publisher)) => may_update(&installed, publisher).then_some(publisher)?,
+            None => self.retired_by(&name, &installed)?,
+        };
+        Some(Work { name, publisher: publisher.clone(), skill: ours.map(|(skill, _)| skill) })
+    }
+
+    fn find(&self, name: &str) -> Option<(&'a Skill, &Publisher)> {
+        let hidden = self.skills.shadowed().iter().filter(|skill| skill.name() == name);
+        self.skills.get(name).into_iter().chain(hidden).find_map(|skill| {
+            let call = call_of(skill)?;
+            let (_, publisher) = self.calls.iter().find(|(known, _)| std::ptr::eq(*known, call))?;
+            Some((skill, publisher))
+        })
+    }
+
+    /// The call that `installed` the skill `name`, if the program no longer has that skill.
+    fn retired_by(&self, name: &str, installed: &Publisher) -> Option<&Publisher> {
+        let names = self.names.get_or_init(|| {
+            self.calls.iter().flat_map(|(call, _)| call.names.split('/')).collect()
+        });
+        let mut publishers = self.calls.iter().map(|(_, publisher)| publisher);
+        publishers
+            .find(|publisher| {
+                publisher.is_same_set_as(installed) && !installed.is_newer_than(publisher)
+            })
+            .filter(|_| !names.contains(name))
     }
 }
 
