@@ -9,8 +9,7 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
     let mut faults = Vec::new();
     for file in subject.resources {
         let Some(target) = file.text().and_then(link_target) else { continue };
-        let folder = file.path().rsplit_once('/').map_or("", |(folder, _)| folder);
-        let resolved = path::resolve(folder, target);
+        let resolved = path::resolve(path::folder_of(file.path()), target);
         if target.starts_with("../")
             || (resolved != file.path() && path::holds(subject.resources, &resolved))
         {

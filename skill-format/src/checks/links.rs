@@ -67,7 +67,7 @@ fn missing_target(page: &Page<'_>, url: &str, resources: &[Resource]) -> Option<
     let url = percent_decode_str(&url).decode_utf8_lossy();
     let (folder, url) = match path::after_placeholder(&url) {
         Some(rest) => ("", rest),
-        None => (page.folder(), &*url),
+        None => (path::folder_of(page.path), &*url),
     };
     let has_scheme = url.split_once(':').is_some_and(|(scheme, _)| !scheme.contains('/'));
     if has_scheme || url.starts_with("//") || url.starts_with(['{', '$']) {

@@ -149,7 +149,7 @@ impl<'a> Mentions<'a> {
 }
 
 fn name_of(path: &str) -> String {
-    path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase()
+    path::file_name(path).to_ascii_lowercase()
 }
 
 /// Code in other languages is an example for the user's project.
@@ -187,7 +187,7 @@ fn is_not_ours(before: &str, path: &str, after: &str) -> bool {
 
 /// A script that names a file of another kind than its own may well write it.
 fn is_made_by_a_script(resources: &[Resource], path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = path::file_name(path);
     let is_script =
         |path: &str| [".py", ".sh", ".js", ".mjs", ".ts"].iter().any(|end| path.ends_with(end));
     !is_script(path)

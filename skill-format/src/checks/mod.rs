@@ -120,11 +120,6 @@ impl<'a> Page<'a> {
         &self.source.text[self.start..]
     }
 
-    /// The folder that holds the page. It is empty at the top.
-    fn folder(&self) -> &'a str {
-        self.path.rsplit_once('/').map_or("", |(folder, _)| folder)
-    }
-
     /// Places `fault` at `span` of the Markdown.
     fn place(&self, fault: Fault, span: &Range<usize>) -> Fault {
         fault

@@ -22,7 +22,7 @@ pub use media_type::MediaType;
 pub use origin::{Embedding, Origin};
 pub use printable::{printable, printable_json, printable_line};
 pub use resource::{Attributes, Contents, Resource, ResourceData};
-pub use skill::{Location, SkillData};
+pub use skill::{Location, SkillData, parse_boolean};
 pub use tables::{Span, Tables};
 
 /// Text that is baked into the binary or was read at run time.

@@ -63,6 +63,16 @@ pub fn resolve(folder: &str, relative: &str) -> String {
     names.join("/")
 }
 
+/// The folder that holds `path`. It is empty at the top of the skill.
+pub fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// The last name in `path`.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
 /// Whether `path`, in its normal form, is one of `resources` or a folder that holds one.
 pub fn holds(resources: &[Resource], path: &str) -> bool {
     let folder = [path, "/"].concat();

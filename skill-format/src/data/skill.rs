@@ -45,6 +45,15 @@ pub enum Location {
     InResource(u32, Span),
 }
 
+/// The value of a field, if it is a boolean in any of YAML's spellings.
+pub fn parse_boolean(text: &str) -> Option<bool> {
+    match &*text.to_ascii_lowercase() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
+    }
+}
+
 impl SkillData {
     /// The `name` field.
     #[inline]

@@ -5,6 +5,7 @@ use super::left_out::Reason;
 use super::secrets::is_secret_name;
 use super::tree::Folder;
 use crate::data::RESERVED_PREFIX;
+use crate::data::path::file_name;
 
 /// The options that choose files.
 #[derive(Debug)]
@@ -51,10 +52,6 @@ impl Filter {
             Verdict::Skip
         }
     }
-}
-
-pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 /// Why the default rules leave out a file or folder called `name`.

@@ -3,6 +3,7 @@
 use fast_glob::glob_match;
 
 use crate::data::Code;
+use crate::data::path::file_name;
 use crate::report::fault::{Fault, join};
 
 /// Patterns over whole relative paths. One that matches a folder stands for all that is in it.
@@ -31,8 +32,7 @@ impl Globs {
     /// Whether a pattern matches by more than a bare wildcard, and so was meant for this path.
     pub(crate) fn names(&self, path: &str) -> bool {
         self.0.iter().any(|pattern| {
-            let last = pattern.rsplit('/').next().unwrap_or(pattern);
-            last.contains(char::is_alphanumeric) && glob_match(pattern, path)
+            file_name(pattern).contains(char::is_alphanumeric) && glob_match(pattern, path)
         })
     }
 

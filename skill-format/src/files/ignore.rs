@@ -7,8 +7,8 @@ use std::collections::HashMap;
 
 use fast_glob::glob_match;
 
-use super::filter::file_name;
 use crate::data::Code;
+use crate::data::path::file_name;
 use crate::report::fault::Fault;
 
 pub(super) const GITIGNORE: &str = ".gitignore";

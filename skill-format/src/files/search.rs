@@ -6,12 +6,13 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::checkout;
-use super::filter::{Verdict, file_name, is_generated, is_litter};
+use super::filter::{Verdict, is_generated, is_litter};
 use super::left_out::Reason;
 use super::main_file::{is_main, is_misnamed_main};
 use super::not_a_folder::leads_to_folder;
 use super::tree::{Folder, Identity, Kind, Tree};
 use super::walk::Place;
+use crate::data::path::file_name;
 use crate::data::{Code, Level, RECEIPT};
 use crate::report::fault::{Fault, join};
 use crate::{Limits, Reader, Reading, parallel_map};

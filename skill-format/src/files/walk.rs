@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
 
-use super::filter::{Verdict, file_name, is_generated, skip_by_name};
+use super::filter::{Verdict, is_generated, skip_by_name};
 use super::ignore::{GITIGNORE, Ignores};
 use super::left_out::{LeftOut, Reason};
 use super::limits::Tally;
@@ -13,6 +13,7 @@ use super::media;
 use super::secrets::{holds_secret, is_secret_name};
 use super::tree::{Entry, Folder, Identity, Kind, Tree};
 use crate::Reader;
+use crate::data::path::file_name;
 use crate::data::{Code, Resource, SKILL_MD};
 use crate::report::fault::{Fault, join};
 

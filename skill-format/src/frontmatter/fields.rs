@@ -8,7 +8,7 @@ use super::json::to_json;
 use super::name;
 use super::places::Places;
 use super::yaml::{Entry, Value};
-use crate::data::Code;
+use crate::data::{Code, parse_boolean};
 use crate::report::fault::Fault;
 
 /// The frontmatter as lenient mode reads it.
@@ -226,9 +226,7 @@ impl<'a> Field<'a> {
             (FieldType::Text, Value::List(_) | Value::Map(_)) => "text".to_owned(),
             (FieldType::TextOrList, Value::Map(_)) => "text or a list".to_owned(),
             (FieldType::Map, value) if !matches!(value, Value::Map(_)) => "a map".to_owned(),
-            (FieldType::Boolean, _)
-                if !is_one_of(&["true", "false", "yes", "no", "on", "off", "1", "0"]) =>
-            {
+            (FieldType::Boolean, value) if value.text().and_then(parse_boolean).is_none() => {
                 "`true` or `false`".to_owned()
             }
             (FieldType::OneOf(words), _) if !is_one_of(words) => {

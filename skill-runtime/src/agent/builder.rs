@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::activation::Activation;
 use super::conversation::Budget;
-use super::toolkit::{Recipe, Toolkit};
-use super::toolkits::Toolkits;
+use super::toolkit::Recipe;
+use super::toolkits::{Source, Toolkits};
 use super::{Agent, BuildError, Config, Identity, Memory, Model, Output, ToolRequest};
 use crate::tools::Target;
 use crate::tools::approval::{self, Policy, Verdict};
@@ -28,9 +28,7 @@ impl Agent {
             memory: None,
             output: Output::Auto,
             max_steps: DEFAULT_MAX_STEPS,
-            target: None,
-            #[cfg(feature = "watch")]
-            live: None,
+            source: Source::Fixed(None),
             budget: Budget::default(),
             policy: None,
         }
@@ -41,7 +39,7 @@ impl Agent {
     /// It has `read_resource`, and `search_resources` if there is text besides SKILL.md to search.
     pub fn from_skill(skill: &Skill, model: impl Model + 'static) -> AgentBuilder {
         let builder = Self::from_instructions("", model).identity(skill.into());
-        AgentBuilder { target: Some(Target::One(skill.clone())), ..builder }
+        AgentBuilder { source: Source::Fixed(Some(Target::One(skill.clone()))), ..builder }
     }
 
     /// An agent that is shown the catalogue of `skills`, and activates those that it needs.
@@ -50,9 +48,20 @@ impl Agent {
     /// catalogue is over its budget. An empty set adds nothing.
     pub fn from_skills(skills: &SkillSet, model: impl Model + 'static) -> AgentBuilder {
         AgentBuilder {
-            target: Some(Target::Set(skills.clone())),
+            source: Source::Fixed(Some(Target::Set(skills.clone()))),
             ..Self::from_instructions("", model)
         }
+    }
+
+    /// [`from_skills`](Self::from_skills) for a set that changes while the program runs.
+    ///
+    /// Each call has the set as it was when the call started, and threads follow it.
+    #[cfg(feature = "watch")]
+    pub fn from_live_skills(
+        skills: &crate::LiveSkills,
+        model: impl Model + 'static,
+    ) -> AgentBuilder {
+        AgentBuilder { source: Source::Live(skills.clone()), ..Self::from_instructions("", model) }
     }
 }
 
@@ -67,9 +76,7 @@ pub struct AgentBuilder {
     memory: Option<Box<dyn Memory>>,
     output: Output,
     max_steps: usize,
-    target: Option<Target>,
-    #[cfg(feature = "watch")]
-    pub(super) live: Option<crate::LiveSkills>,
+    source: Source,
     budget: Budget,
     policy: Option<Policy<ToolRequest>>,
 }
@@ -193,12 +200,7 @@ impl AgentBuilder {
         let Self { mut identity, model, memory, output, max_steps, budget, policy, .. } = self;
         identity.meta.extend(self.meta);
         model.check(&output).map_err(BuildError::Model)?;
-        let toolkits = Toolkits::Fixed(Toolkit::new(&self.recipe, self.target.as_ref())?.into());
-        #[cfg(feature = "watch")]
-        let toolkits = self.live.map_or(toolkits, |live| {
-            let toolkit = crate::load::Derived::new(live);
-            Toolkits::Live(super::toolkits::live::Live { recipe: self.recipe, toolkit }.into())
-        });
+        let toolkits = Toolkits::new(self.recipe, self.source)?;
         let config =
             Config { identity, model, memory, output, max_steps, budget, policy, toolkits };
         Ok(Agent(Arc::new(config)))

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use futures::future::join_all;
+use futures_util::future::join_all;
 use serde_json::{Value, json};
 use tracing::{Instrument, info_span};
 

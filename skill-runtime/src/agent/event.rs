@@ -5,9 +5,9 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
-use futures::channel::mpsc::{self, UnboundedReceiver, UnboundedSender};
-use futures::future::{BoxFuture, poll_fn};
-use futures::{Stream, StreamExt};
+use futures_channel::mpsc::{self, UnboundedReceiver, UnboundedSender};
+use futures_util::future::{BoxFuture, poll_fn};
+use futures_util::{Stream, StreamExt};
 
 use super::{AgentError, Meter, Reply, ToolCall, ToolResult, Usage};
 use crate::Blob;

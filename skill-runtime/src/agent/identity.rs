@@ -25,8 +25,10 @@ impl Identity {
 
 impl From<&Skill> for Identity {
     fn from(skill: &Skill) -> Self {
-        let meta =
-            skill.meta().iter().map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
-        Self { meta, ..Self::new(skill.name(), skill.description()) }
+        let mut identity = Self::new(skill.name(), skill.description());
+        identity
+            .meta
+            .extend(skill.meta().iter().map(|(key, value)| (key.to_owned(), value.to_owned())));
+        identity
     }
 }

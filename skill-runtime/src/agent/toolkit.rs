@@ -1,6 +1,6 @@
 //! The system prompt and the tools that follow from an agent's skills.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use embed_skill_format::data::SKILL_MD;
@@ -131,7 +131,7 @@ impl Toolkit {
 }
 
 fn specs(tools: &[Arc<dyn Tool>]) -> Result<Vec<ToolSpec>, BuildError> {
-    let mut names = BTreeSet::new();
+    let mut names = HashSet::new();
     let spec = |tool: &Arc<dyn Tool>| {
         let spec = ToolSpec::of(tool);
         let name = spec.name.clone();

@@ -9,7 +9,9 @@ use super::conversation::Conversation;
 use super::dispatch::Dispatch;
 use super::event::Emitter;
 use super::toolkit::Toolkit;
-use super::{Agent, AgentError, Finish, ModelErrorKind, Output, Part, Reply, Request, Response};
+use super::{
+    Agent, AgentError, BuildError, Finish, ModelErrorKind, Output, Part, Reply, Request, Response,
+};
 use crate::{Content, ToolContext};
 
 /// One call, ready to run.
@@ -26,7 +28,10 @@ impl Turn {
     pub(super) async fn run(self, emitter: Emitter) -> Result<Reply, AgentError> {
         let config = &*self.agent.0;
         self.output.iter().try_for_each(|output| config.model.check(output))?;
-        let toolkit = config.toolkits.current()?;
+        let toolkit = config.toolkits.current().map_err(|error| match error {
+            BuildError::UnknownSkill(name) => AgentError::UnknownSkill(name),
+            other => AgentError::Rebuild(other),
+        })?;
         let history = match &config.memory {
             Some(memory) => memory.load(&self.thread).await.map_err(AgentError::Memory)?,
             None => Vec::new(),

@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::LiveSkills;
 use crate::SkillSet;
 
+/// A value that is computed from a live set, and computed again only after the set has changed.
 pub(crate) struct Derived<T> {
     pub(crate) live: LiveSkills,
-    /// With the version of the set that it is for.
+    /// The value, with the version of the set that it is for.
     latest: Mutex<Option<(u64, Arc<T>)>>,
 }
 

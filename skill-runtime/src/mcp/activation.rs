@@ -8,7 +8,6 @@ use serde_json::Value;
 
 use crate::skill::arguments;
 use crate::skill::catalog::Xml;
-use crate::tools::prompt::Catalog;
 use crate::{
     ActivateSkill, BoxError, Origin, Skill, SkillSet, Tool, ToolContext, ToolOutput, WriteError,
 };
@@ -30,7 +29,7 @@ pub(super) struct Activate {
 
 impl Activate {
     pub(super) fn new(skills: &SkillSet, reveals_folders: bool) -> Self {
-        let (tool, prompt) = (skills.activation_tool(), Catalog::of(skills).prompt());
+        let (tool, prompt) = (skills.activation_tool(), skills.prompt());
         let mut schema = tool.schema();
         if prompt.encode_utf16().count() <= MAX_DESCRIPTION_CHARS {
             return Self { tool: tool.with_description(prompt), schema, reveals_folders };

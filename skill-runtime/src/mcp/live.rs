@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use futures::future::{Either, select};
+use futures_util::future::{Either, select};
 use rmcp::service::SubscriptionContext;
 use rmcp::{Peer, RoleServer};
 

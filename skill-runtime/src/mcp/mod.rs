@@ -10,7 +10,7 @@ mod tools;
 mod uri;
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::{fmt, io};
 
 use rmcp::ServiceExt;
@@ -39,8 +39,10 @@ use crate::{Skill, SkillSet, Tool};
 /// ```
 #[derive(Clone)]
 pub struct McpServer {
-    served: Arc<Served>,
-    /// If it is set, it takes the place of `served`.
+    /// For a live server, the skills as they were when it was made.
+    skills: SkillSet,
+    /// It is filled at the first request, unless the server is live.
+    served: Arc<OnceLock<Arc<Served>>>,
     #[cfg(feature = "watch")]
     live: Option<Arc<crate::load::Derived<Served>>>,
     own_tools: Vec<Arc<dyn Tool>>,
@@ -54,7 +56,8 @@ impl McpServer {
     /// A server for `skills`.
     pub fn new(skills: &SkillSet) -> Self {
         Self {
-            served: Served::new(skills, false).into(),
+            skills: skills.clone(),
+            served: Arc::default(),
             #[cfg(feature = "watch")]
             live: None,
             own_tools: Vec::new(),
@@ -85,7 +88,7 @@ impl McpServer {
     #[must_use]
     pub fn local_files(self) -> Self {
         Self {
-            served: Served::new(&self.served.skills, true).into(),
+            served: Arc::default(),
             #[cfg(feature = "watch")]
             live: self.live.map(|derived| crate::load::Derived::new(derived.live.clone()).into()),
             reveals_folders: true,
@@ -98,7 +101,7 @@ impl McpServer {
     ///
     /// For a live set, these are of the time when the server was made.
     pub fn unlisted(&self) -> impl Iterator<Item = &Skill> {
-        self.served.skills.iter().filter(|skill| entries::outline(skill).is_none())
+        self.skills.iter().filter(|skill| entries::outline(skill).is_none())
     }
 
     /// Serves one client on standard input and output, until it leaves. It needs a Tokio runtime.
@@ -122,7 +125,9 @@ impl McpServer {
             });
             return served;
         }
-        Arc::clone(&self.served)
+        Arc::clone(
+            self.served.get_or_init(|| Served::new(&self.skills, self.reveals_folders).into()),
+        )
     }
 
     fn prompted(&self) -> MutexGuard<'_, BTreeSet<String>> {
@@ -139,6 +144,6 @@ impl McpServer {
 
 impl fmt::Debug for McpServer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("McpServer").field("skills", &self.served.skills).finish_non_exhaustive()
+        f.debug_struct("McpServer").field("skills", &self.skills).finish_non_exhaustive()
     }
 }

@@ -11,6 +11,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
 use super::{ScriptExit, ScriptOutput, Scripts};
+use crate::tools::with_cut_mark;
 
 /// What interpreters need in order to start. API keys are not among them.
 const INHERITED: [&str; 21] = [
@@ -147,10 +148,6 @@ impl Capture {
     }
 
     fn into_text(self) -> String {
-        let text = String::from_utf8_lossy(&self.kept);
-        match self.dropped {
-            0 => text.into_owned(),
-            dropped => format!("{text}\n[{dropped} more bytes are left out.]"),
-        }
+        with_cut_mark(&String::from_utf8_lossy(&self.kept), self.dropped)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Write};
 
-use embed_skill_format::data::SKILL_MD;
+use embed_skill_format::data::{SKILL_MD, parse_boolean};
 
 use super::arguments;
 use crate::{Resource, Skill, SkillSet, printable};
@@ -46,11 +46,7 @@ impl Skill {
     /// The field or the `metadata` entry `key`, if it is a boolean in any of YAML's spellings.
     #[inline]
     pub(crate) fn flag(&self, key: &str) -> Option<bool> {
-        match &*self.meta().get(key)?.to_ascii_lowercase() {
-            "true" | "yes" | "on" | "1" => Some(true),
-            "false" | "no" | "off" | "0" => Some(false),
-            _ => None,
-        }
+        parse_boolean(self.meta().get(key)?)
     }
 
     /// What a model is given when this skill is activated: its instructions, and a list of its files.

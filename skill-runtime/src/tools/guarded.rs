@@ -4,7 +4,7 @@ use std::any::Any;
 use std::error::Error;
 use std::panic::AssertUnwindSafe;
 
-use futures::FutureExt;
+use futures_util::FutureExt;
 
 use super::{BoxError, ToolOutput};
 

@@ -36,8 +36,15 @@ pub use tool::{BoxError, Tool, ToolOutput};
 /// `text` in about `max_bytes`, with a mark for what is left out.
 #[cfg(any(feature = "agent", feature = "mcp"))]
 pub(crate) fn capped(text: &str, max_bytes: usize) -> String {
-    match text.split_at(text.floor_char_boundary(max_bytes)) {
-        (whole, "") => whole.to_owned(),
-        (kept, rest) => format!("{kept}\n[{} more bytes are left out.]", rest.len()),
+    let (kept, rest) = text.split_at(text.floor_char_boundary(max_bytes));
+    with_cut_mark(kept, rest.len() as u64)
+}
+
+/// `kept`, and a line that tells the model of the `cut_bytes` after it, if there were any.
+#[cfg(any(feature = "agent", feature = "mcp", feature = "scripts"))]
+pub(crate) fn with_cut_mark(kept: &str, cut_bytes: u64) -> String {
+    match cut_bytes {
+        0 => kept.to_owned(),
+        _ => format!("{kept}\n[{cut_bytes} more bytes are left out.]"),
     }
 }

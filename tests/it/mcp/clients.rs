@@ -139,3 +139,26 @@ async fn a_client_is_told_when_a_live_set_changes() {
     tokio::time::timeout(std::time::Duration::from_secs(30), changes.recv()).await.unwrap();
     assert_eq!(client.list_all_prompts().await.unwrap()[0].name, "demo");
 }
+
+#[tokio::test]
+async fn a_client_without_a_session_subscribes_to_those_changes() {
+    use rmcp::ServiceExt;
+    use rmcp::model::{ProtocolVersion, ServerNotification, SubscriptionFilter};
+    use rmcp::service::{ClientLifecycleMode, serve_client_with_lifecycle};
+
+    let tree = Tree::new();
+    let live = embed_skill::Loader::new().watch(tree.root(), &SkillSet::default()).unwrap();
+    let (server, (ours, theirs)) = (McpServer::live(&live), tokio::io::duplex(1 << 16));
+    tokio::spawn(async move { server.serve(ours).await.unwrap().waiting().await });
+    let mode = ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::LATEST] };
+    let client = serve_client_with_lifecycle((), theirs, mode).await.unwrap();
+    let mut filter = SubscriptionFilter::default();
+    filter.prompts_list_changed = Some(true);
+    let mut subscription = client.listen(filter).await.unwrap();
+
+    tree.skill("demo");
+    let told = tokio::time::timeout(std::time::Duration::from_secs(30), subscription.next()).await;
+    let told = told.unwrap().unwrap();
+    assert!(matches!(told, Some(ServerNotification::PromptListChangedNotification(_))), "{told:?}");
+    assert_eq!(client.list_all_prompts().await.unwrap()[0].name, "demo");
+}

@@ -13,7 +13,7 @@ use super::answer::{Answer, Ending};
 use super::history::{self, Assistant, Entry, Input, Said};
 use super::kept::Kept;
 use super::{
-    Decoder, Encoded, Format, Step, append, array, merge, object, schema, take, take_items,
+    Decoder, Encoded, Format, Step, append, array, fields, merge, object, schema, take, take_items,
     take_text, tokens,
 };
 use crate::providers::failure::Failure;
@@ -263,10 +263,8 @@ impl AnthropicDecoder {
 
     fn count(&mut self, usage: &Value, answer: &mut Answer) {
         let Some(usage) = usage.as_object() else { return };
-        merge(
-            &mut self.usage,
-            &usage.clone().into_iter().filter(|(_, count)| !count.is_null()).collect(),
-        );
+        let counts = usage.iter().map(|(key, count)| (key.as_str(), count.clone()));
+        merge(&mut self.usage, &fields(counts.collect()));
         let [uncached, read, written] =
             ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"]
                 .map(|key| tokens(&self.usage[key]));

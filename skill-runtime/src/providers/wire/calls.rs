@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::answer::Answer;
 use super::kept::Kept;
-use super::{take, take_text};
+use super::{fields, take, take_text};
 use crate::providers::failure::Failure;
 
 /// The fields of a call that hold a signature.
@@ -42,8 +42,8 @@ impl Calls {
             Value::String(text) => text,
             object => object.to_string(),
         };
-        let kept = KEPT_FIELDS.map(|key| (key.to_owned(), take(&mut piece, key)));
-        let mut new = Call {
+        let kept = KEPT_FIELDS.map(|key| (key, take(&mut piece, key)));
+        let new = Call {
             index: piece
                 .get("index")
                 .filter(|index| !index.is_null())
@@ -52,7 +52,7 @@ impl Calls {
             id: take_text(&mut piece, "id"),
             name: take_text(&mut function, "name"),
             arguments: Arguments::default(),
-            fields: kept.into_iter().filter(|(_, value)| !value.is_null()).collect(),
+            fields: fields(kept.into()),
         };
         let position = self.continued_by(&new, &text).unwrap_or_else(|| {
             self.calls.push(Call { index: new.index.clone(), ..Call::default() });
@@ -65,7 +65,7 @@ impl Calls {
             }
         }
         let call = &mut self.calls[position];
-        call.fields.append(&mut new.fields);
+        call.fields.extend(new.fields);
         if call.id.is_empty() {
             call.id = new.id;
         }

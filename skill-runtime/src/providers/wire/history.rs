@@ -153,7 +153,7 @@ fn assistant<'a>(provider: &Provider, parts: &'a [Part], sends_reasoning: bool) 
         message.parts.push((said, std::mem::take(&mut fields)));
     }
     if let Some((_, last)) = message.parts.last_mut() {
-        last.append(&mut fields);
+        last.extend(fields);
     }
     // Version 0.1 stored reasoning after the text, but it was written before it.
     if has_first_version_forms

@@ -28,6 +28,6 @@ pub(super) enum Kept {
 
 impl Kept {
     pub(super) fn part_field(key: &str, value: Value) -> Self {
-        Self::PartFields(Map::from_iter([(key.to_owned(), value)]))
+        Self::PartFields(super::fields(vec![(key, value)]))
     }
 }

@@ -14,7 +14,7 @@ mod responses;
 mod schema;
 mod stream;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 pub(super) use stream::{Progress, Stream};
 
@@ -108,9 +108,9 @@ impl<'a> Step<'a> {
 }
 
 /// Applies `patch` as a JSON Merge Patch: objects are merged, and a null removes its key.
-fn merge(target: &mut Value, patch: &serde_json::Map<String, Value>) {
+fn merge(target: &mut Value, patch: &Map<String, Value>) {
     if !target.is_object() {
-        *target = Value::Object(serde_json::Map::new());
+        *target = Value::Object(Map::new());
     }
     for (key, value) in patch {
         match value {
@@ -123,16 +123,18 @@ fn merge(target: &mut Value, patch: &serde_json::Map<String, Value>) {
 
 /// An object of the entries that are not null. Unlike `json!`, it does not copy the values.
 fn object<const N: usize>(entries: [(&str, Value); N]) -> Value {
-    fn collect(entries: Vec<(&str, Value)>) -> Value {
-        let mut object = serde_json::Map::new();
-        for (key, value) in entries {
-            if !value.is_null() {
-                object.insert(key.to_owned(), value);
-            }
+    Value::Object(fields(entries.into()))
+}
+
+/// The entries that are not null. `collect` would compile a sort for each caller.
+fn fields(entries: Vec<(&str, Value)>) -> Map<String, Value> {
+    let mut fields = Map::new();
+    for (key, value) in entries {
+        if !value.is_null() {
+            fields.insert(key.to_owned(), value);
         }
-        Value::Object(object)
     }
-    collect(entries.into())
+    fields
 }
 
 /// `items` as an array, or null if there are none.

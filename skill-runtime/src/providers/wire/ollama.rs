@@ -1,12 +1,12 @@
 //! Ollama's own chat API. Unlike its OpenAI one, this can set the size of the context.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::answer::{Answer, Ending};
 use super::history::{self, Entry};
 use super::kept::Kept;
 use super::{
-    Decoder, Encoded, Step, array, chat, merge, object, take, take_items, take_text, tokens,
+    Decoder, Encoded, Step, array, chat, fields, merge, object, take, take_items, take_text, tokens,
 };
 use crate::providers::failure::Failure;
 use crate::{Output, Usage};
@@ -129,10 +129,7 @@ impl Decoder for OllamaDecoder {
     fn end(&mut self, answer: &mut Answer) -> Result<(), Failure> {
         if !self.thinking.is_empty() {
             let thinking = std::mem::take(&mut self.thinking);
-            answer.keep(&Kept::MessageFields(Map::from_iter([(
-                "thinking".to_owned(),
-                thinking.into(),
-            )])));
+            answer.keep(&Kept::MessageFields(fields(vec![("thinking", thinking.into())])));
         }
         Ok(())
     }

@@ -5,7 +5,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::Format;
+use super::{Format, fields};
 
 /// The string formats that both OpenAI and Anthropic know.
 const FORMATS: [&str; 9] =
@@ -20,7 +20,8 @@ pub(super) fn strict(schema: &Value, format: Format) -> Option<Value> {
 fn convert(schema: &Value, format: Format) -> Option<Value> {
     let each = |schemas: &Value| -> Option<Value> {
         let entries = schemas.as_object()?.iter();
-        entries.map(|(key, schema)| Some((key, convert(schema, format)?))).collect()
+        let converted = entries.map(|(key, schema)| Some((key.as_str(), convert(schema, format)?)));
+        Some(fields(converted.collect::<Option<_>>()?).into())
     };
     let (mut strict, mut notes) = (Map::new(), Vec::new());
     for (key, value) in schema.as_object()? {

@@ -57,7 +57,7 @@ impl Index {
     pub(super) fn best(&self, query: &str, count: usize) -> Vec<usize> {
         let mut terms: Vec<usize> = Vec::new();
         for_each_word(query, |word| terms.extend(self.terms.get(&term_of(word))));
-        terms.sort_unstable();
+        embed_skill_format::sort_by(&mut terms, &Ord::cmp);
         terms.dedup();
 
         let mut scores = vec![0.0; self.skills];
