@@ -1,7 +1,7 @@
-//! The data behind [`embed-skill`], and the one reader that its macros and its loader share.
+//! The data types of [`embed-skill`], and the reader that its macros and its loader share.
 //!
-//! A skill flows one way: a tree of files, which of them belong (`files`), its `frontmatter`, the
-//! `checks`, and then a `report` or a skill (`data`). `reader.rs` is that pipeline.
+//! `reader.rs` is the pipeline. Given a tree, it selects the skill's `files`, parses the
+//! `frontmatter` and runs the `checks`. The result is a `report` or a skill (`data`).
 //!
 //! This crate has no stable interface of its own. Depend on `embed-skill`, which pins it.
 //!

@@ -11,9 +11,9 @@ use crate::suggest::nearest;
 /// The options as the user gave them.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// Let every fault of class [`Class::Strict`] pass.
+    /// Downgrade every fault of class [`Class::Strict`] to a warning.
     pub lenient: bool,
-    /// Codes to let pass.
+    /// Codes that never reject a skill.
     pub allow: Vec<String>,
     /// Codes that are errors, whatever else is set.
     pub deny: Vec<String>,
@@ -21,30 +21,31 @@ pub struct Options {
     pub exclude: Vec<String>,
     /// Globs to keep, although a default rule leaves them out.
     pub include: Vec<String>,
-    /// The agent whose own fields are known too, such as `claude-code`.
+    /// The agent whose extra frontmatter fields are accepted, such as `claude-code`.
     pub dialect: Option<String>,
     /// More fields to accept, with any value.
     pub fields: Vec<String>,
-    /// Follow links inside a skill.
+    /// Follow symlinks inside a skill.
     pub follow_links: bool,
-    /// Leave no file out as a secret or as litter. This is for a skill that was read before.
+    /// Turn off the default rules that leave out secrets, ignored files, caches and the like. This
+    /// is for a skill whose files were already filtered by an earlier read.
     pub keep_every_file: bool,
-    /// How much a skill may hold.
+    /// The limits on a skill's size and depth.
     pub limits: Limits,
 }
 
-/// What a skill is read for, which decides the work that can be saved.
+/// Why a skill is being read, which decides what work can be skipped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
-    /// The skill, without advice.
+    /// Build the skill, and skip the advice checks unless one of their codes is denied.
     Load,
-    /// The skill, with advice.
+    /// Build the skill, and run the advice checks.
     Embed,
-    /// The verdict and advice alone. The skill's instructions and files are empty.
+    /// Only validate, with advice. The skill's instructions and files are empty.
     Check,
 }
 
-/// Reads skills under options that have been checked.
+/// Reads skills with options that have been validated.
 #[derive(Debug)]
 pub struct Reader {
     lenient: bool,
@@ -58,7 +59,7 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// Checks the codes and globs in `options`. An error is reported against `label`.
+    /// Validates the codes and globs in `options`. An error is reported against `label`.
     pub fn new(options: &Options, purpose: Purpose, label: &str) -> Result<Self, Box<Diagnostic>> {
         Self::compile(options, purpose)
             .map_err(|fault| fault.into_diagnostic(Level::Error, label).into())
@@ -92,7 +93,8 @@ impl Reader {
             Class::Fatal => Level::Error,
             _ if self.deny.contains(&code) => Level::Error,
             _ if self.allow.contains(&code) => Level::Allowed,
-            // A lenient call embeds other people's skills, and a guess must not fill each build's log.
+            // A lenient macro call embeds other people's skills, so this heuristic must not fill
+            // the log of every build.
             _ if code == Code::MissingFile && self.lenient && self.purpose == Purpose::Embed => {
                 Level::Allowed
             }
@@ -101,7 +103,7 @@ impl Reader {
         }
     }
 
-    /// Denied advice decides the verdict, so even a load must look for it.
+    /// Whether to run the advice checks. Denied advice is an error, so even a load must run them.
     pub(crate) fn gives_advice(&self) -> bool {
         self.purpose != Purpose::Load || self.deny.iter().any(|code| code.class() == Class::Advice)
     }

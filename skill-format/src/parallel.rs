@@ -26,9 +26,9 @@ pub fn parallel_map<T: Sync, R: Send>(
     results
 }
 
-/// It is not generic, so that the code for threads is compiled once.
+/// Calls `work` for each index below `count`. Not generic, so the threading code is compiled once.
 fn for_each_position(count: usize, per_thread: usize, work: &(dyn Fn(usize) + Sync)) {
-    // Finding this out reads several files on Linux.
+    // Cached, because counting the cores reads several files on Linux.
     static CORES: LazyLock<usize> =
         LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
     let wanted = count / per_thread.max(1);
@@ -45,7 +45,7 @@ fn for_each_position(count: usize, per_thread: usize, work: &(dyn Fn(usize) + Sy
     };
     thread::scope(|scope| {
         for _ in 1..wanted.min(*CORES) {
-            // Where no thread can be started, this one does all the work.
+            // If no thread can be spawned, the calling thread does all the work.
             let _ = thread::Builder::new().spawn_scoped(scope, take_turns);
         }
         take_turns();

@@ -18,12 +18,12 @@ use crate::report::fault::{Fault, into_diagnostics};
 use crate::report::source::Source;
 use crate::{LeftOut, Purpose, Reader};
 
-/// All that came of reading one skill.
+/// The result of reading one skill.
 #[derive(Debug)]
 pub struct Reading {
     /// The folder that was read.
     pub directory: PathBuf,
-    /// What diagnostics call it.
+    /// The folder's name in diagnostics.
     pub(crate) label: String,
     /// How SKILL.md is spelt in that folder.
     pub main_file: String,
@@ -38,7 +38,7 @@ pub struct Reading {
     pub duplicate_name: Option<String>,
     /// The first I/O error behind a diagnostic.
     pub cause: Option<io::Error>,
-    /// The links that only the whole set can judge.
+    /// Links that point outside the skill. They are checked once the whole set has been read.
     pub(crate) links_out: Vec<LinkOut>,
 }
 
@@ -54,7 +54,7 @@ impl Reader {
         readings.remove(0)
     }
 
-    /// The reading of a folder that has `fault`, and so cannot be read at all.
+    /// A failed [`Reading`], for a folder that cannot be read at all because of `fault`.
     pub fn refuse(&self, fault: Fault, path: &Path, label: &str) -> Reading {
         self.conclude(&mut Gathered::refused(fault), path, label)
     }
@@ -74,7 +74,7 @@ impl Reader {
 
     /// Adds the faults of SKILL.md and of the checks to `files`.
     ///
-    /// It gives the fields and where the instructions are, or `None` if the frontmatter is unusable.
+    /// Returns the fields and the instructions' range, or `None` if the frontmatter is unusable.
     fn parse_and_check(
         &self,
         place: Place<'_>,
@@ -103,7 +103,7 @@ impl Reader {
         Some((fields?, body))
     }
 
-    /// A reading without a skill, in which the options have given each fault its level.
+    /// Turns the faults in `files` into diagnostics, and returns a [`Reading`] with no skill yet.
     fn conclude(&self, files: &mut Gathered, path: &Path, label: &str) -> Reading {
         let main_file = std::mem::take(&mut files.main);
         let faults = std::mem::take(&mut files.faults);
@@ -134,7 +134,7 @@ impl Reader {
         warnings.retain(|found| found.kind().class() != Class::Advice);
         let own_files = Span::new(0..resources.len());
         let instructions = if self.purpose == Purpose::Check {
-            // A check of many skills would otherwise hold all of them in memory.
+            // Drop the contents, or checking many skills would hold all of them in memory.
             for file in &mut resources {
                 *file = media::resource(file.path().to_owned(), Vec::new(), file.is_executable());
             }
@@ -169,8 +169,8 @@ impl Reader {
     }
 }
 
-/// The instructions are the `body` of SKILL.md. If that has CRLF line ends, they are a copy with
-/// LF, which is added after the skill's own files.
+/// The instructions are the `body` of SKILL.md. If the body has CRLF line endings, a copy with LF
+/// is appended to `resources` and used instead.
 fn locate_instructions(resources: &mut Vec<Resource>, body: Range<usize>) -> Location {
     let main = path::find(resources, SKILL_MD).expect("the frontmatter came from SKILL.md");
     let written = &resources[main].text().unwrap_or_default()[body.clone()];

@@ -1,7 +1,7 @@
-//! Sorting that is compiled once.
+//! A sort that is compiled only once.
 //!
-//! The standard sort is compiled anew for each element type and comparison. With one copy for each
-//! caller, it was a tenth of this crate's build, which every user of the macros waits for.
+//! The standard sort is monomorphised for each element type and comparison. Those copies took a
+//! tenth of this crate's build time, which every user of the macros waits for.
 
 use std::cmp::Ordering;
 
@@ -13,12 +13,12 @@ pub fn sort_by<T>(items: &mut [T], compare: &dyn Fn(&T, &T) -> Ordering) {
     }
 }
 
-/// For each position in turn, the position to swap it with.
+/// Returns, for each position in turn, the position to swap it with.
 fn swaps_to_sort(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut order: Vec<usize> = (0..len).collect();
     order.sort_unstable_by(|a, b| compare(*a, *b).then(a.cmp(b)));
     for position in 0..len {
-        // An item that was at an earlier position has been swapped away from there.
+        // An item that started at an earlier position has already been swapped: follow it.
         while order[position] < position {
             order[position] = order[order[position]];
         }

@@ -1,21 +1,21 @@
-//! "Did you mean…?"
+//! "Did you mean…?" suggestions for mistyped names and paths.
 
 use crate::data::Resource;
 
-/// Edit distance is quadratic, and nobody mistypes their way to a name this long.
+/// Longer input gets no suggestions: edit distance is quadratic, and nobody types such a name.
 const MAX_TYPED_BYTES: usize = 256;
 
 /// The steps of work that one [`Suggester`] may take: some tens of milliseconds.
 const BUDGET: usize = 10_000_000;
 
-/// The three candidates nearest to `typed`, best first. Far ones are not offered.
+/// Up to three candidates nearest to `typed`, best first. Distant ones are not offered.
 ///
-/// A path is also near one with the same file name in another folder.
+/// A path also counts as near if it has the same file name in another folder.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     Suggester::default().nearest(typed, candidates)
 }
 
-/// Answers [`nearest`] many times within one budget of work. When that is spent, it has no suggestions.
+/// Runs [`nearest`] many times on one work budget. Once the budget is spent, it suggests nothing.
 #[derive(Debug, Default)]
 pub struct Suggester {
     spent: usize,
@@ -47,7 +47,7 @@ impl Suggester {
         near.into_iter().take(3).map(|(_, name)| name).collect()
     }
 
-    /// "Did you mean…?" for a path that is none of `resources`.
+    /// A "did you mean…?" hint for a path that is not in `resources`.
     pub fn help(&mut self, typed: &str, resources: &[Resource]) -> Option<String> {
         let near = *self.nearest(typed, resources.iter().map(Resource::path)).first()?;
         let cause = if differs_in_composition(typed, near) { COMPOSITION_NOTE } else { "" };
@@ -75,12 +75,12 @@ impl Suggester {
     }
 }
 
-/// What to add to a suggestion that [`differs_in_composition`].
+/// The note to append when a suggestion [`differs_in_composition`] from what was typed.
 pub const COMPOSITION_NOTE: &str =
     " One spelling is decomposed (Unicode NFD): its accents are characters of their own";
 
-/// Whether one text has a letter and its marks wherever the other has a single character, as `é`
-/// has on old macOS disks. Telling that the marks are the right ones would take Unicode's tables.
+/// Whether one string looks like the decomposed form (Unicode NFD) of the other, as file names are
+/// on old macOS disks. This is a heuristic: matching the exact marks would need Unicode's tables.
 pub fn differs_in_composition(a: &str, b: &str) -> bool {
     // Accents, the voicing marks of kana, and the vowels and finals of Hangul.
     let is_mark = |c: &char| matches!(c, '\u{300}'..='\u{36f}' | '\u{3099}' | '\u{309a}' | '\u{1160}'..='\u{11ff}');
@@ -99,7 +99,7 @@ pub fn differs_in_composition(a: &str, b: &str) -> bool {
     !a.is_ascii() && a != b && (is_decomposed_form(a, b) || is_decomposed_form(b, a))
 }
 
-/// A shared start adds no edits, and the files of one folder often have a long one.
+/// Strips the common prefix, which adds no edits and is often long for files in one folder.
 fn without_shared_start<'a>(a: &'a str, b: &'a str) -> (&'a str, &'a str) {
     let shared =
         a.floor_char_boundary(a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count());

@@ -91,7 +91,7 @@ impl Args {
     }
 }
 
-/// `= ["a", "b"]`
+/// Parses `= ["a", "b"]`.
 fn list(input: ParseStream<'_>) -> Result<Vec<String>> {
     input.parse::<Token![=]>()?;
     let items;

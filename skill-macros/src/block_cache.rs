@@ -1,4 +1,4 @@
-//! Keeping compressed blocks in the build folder, so that an edit to Rust code does not pay for them.
+//! Caching compressed blocks in the build folder, so an edit to Rust code does not recompress them.
 //!
 //! An entry is a copy of the input, followed by the fingerprint of the output. The input is
 //! compared rather than hashed: that is exact, and far faster in an unoptimised macro.
@@ -19,7 +19,7 @@ pub(crate) enum Packed {
         path: String,
         len: usize,
     },
-    /// There is no folder to write in.
+    /// The bytes themselves, when they could not be cached in a file.
     Bytes(Vec<u8>),
 }
 
@@ -44,7 +44,7 @@ pub(crate) struct Cache<'a> {
 }
 
 impl<'a> Cache<'a> {
-    /// `call` tells this macro call from the others in the build.
+    /// `call` uniquely identifies this macro call in the build.
     pub(crate) fn open(build: &'a Build, call: impl Hash) -> Option<Self> {
         let name =
             format!("embed-skill-{}.packed", hash::name_for((env!("CARGO_PKG_VERSION"), call)));
@@ -52,7 +52,8 @@ impl<'a> Cache<'a> {
         fs::create_dir_all(&folder).ok().map(|()| Self { build, folder })
     }
 
-    /// `pack(input)`, from the entry named by `key` if that is for the same input.
+    /// Returns the cached output for `key` if its input matches. Otherwise packs and caches
+    /// `input`.
     pub(crate) fn get_or_pack(
         &self,
         key: impl Hash,
@@ -60,7 +61,7 @@ impl<'a> Cache<'a> {
         pack: &dyn Fn(&[u8]) -> Vec<u8>,
     ) -> Packed {
         let entry = self.folder.join(format!("{}.input", hash::name_for(key)));
-        // The output is named for its contents, so that a compiler cache sees when it changes.
+        // The output is named by its hash, so that a compiler cache sees when it changes.
         let output_of = |id: &[u8]| entry.with_extension(format!("{}.lzma2", id.escape_ascii()));
 
         let stored = fs::read(&entry).unwrap_or_default();
@@ -77,7 +78,7 @@ impl<'a> Cache<'a> {
         written.ok().and_then(|()| Packed::file(&output_of(&id))).unwrap_or(Packed::Bytes(bytes))
     }
 
-    /// Deletes every entry but those of `current`.
+    /// Deletes every cache entry that `current` does not use.
     pub(crate) fn prune(&self, current: &[Packed]) {
         let in_use: HashSet<PathBuf> = current
             .iter()
@@ -91,7 +92,7 @@ impl<'a> Cache<'a> {
             .collect();
         for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             if !in_use.contains(&entry.path()) {
-                // What cannot be deleted now is tried again at the next build.
+                // A failed deletion is retried at the next build.
                 let _ = fs::remove_file(entry.path());
             }
         }

@@ -46,7 +46,7 @@ pub(crate) fn expand(input: TokenStream, target: Target) -> TokenStream {
     let watching = build.as_ref().map(|build| watch::watch(build, &root.path));
     let cache_input = watch::as_cache_input(&code);
     let warnings = warnings.iter().map(|note| report::warning(note, path.span()));
-    // The compiler's own lexer is optimised, and that of proc-macro2 is not.
+    // Parse with the compiler's lexer, which is optimised. That of proc-macro2 is not.
     let code = code.parse::<proc_macro::TokenStream>().expect("the code was made from tokens");
     let code = TokenStream::from(code);
     quote!({
@@ -57,13 +57,13 @@ pub(crate) fn expand(input: TokenStream, target: Target) -> TokenStream {
 }
 
 impl Call {
-    /// Tells this call from the others in the build.
+    /// Uniquely identifies this macro call in the build.
     fn key(&self) -> String {
         let Self { args, root, target, build: _ } = self;
         format!("{:?}", (&root.path, &root.label, target, &args.options, args.compress))
     }
 
-    /// The expansion of an earlier build if it still holds, and otherwise a new one.
+    /// The cached expansion if it is still valid, and otherwise a new one.
     fn expansion(&self) -> Result<Expansion, Vec<String>> {
         let version = std::env::var_os("CARGO_PKG_VERSION");
         let memo = self.build.as_ref().map(|build| Memo::new(build, (self.key(), version)));
@@ -82,7 +82,7 @@ impl Call {
         Ok(expansion)
     }
 
-    /// The readings, sorted by name, if every one is a skill. Otherwise the errors.
+    /// Reads the skills and sorts them by name. If any has an error, returns the error messages.
     fn read(&self, disk: &dyn Tree) -> Result<Vec<Reading>, Vec<String>> {
         let Root { path, label, .. } = &self.root;
         let reader = Reader::new(&self.args.options, Purpose::Embed, label)
@@ -103,7 +103,7 @@ impl Call {
         Ok(readings)
     }
 
-    /// The items and the value, and the files in the build folder that they include.
+    /// Generates the code, and lists the files in the build folder that the code includes.
     fn embed(&self, readings: &[Reading]) -> (TokenStream, Vec<PathBuf>) {
         let Self { args, root, .. } = self;
         let found: Vec<(&Reading, &SkillData)> = readings

@@ -1,13 +1,13 @@
-//! Hashes that only have to change when their input does, and need not resist an attacker.
+//! Non-cryptographic hashes, for detecting changes.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use embed_skill_format::data::Resource;
 
-/// Any large odd number will do. This is the fraction of the golden ratio.
+/// Any large odd number will do. This one is the fractional part of the golden ratio.
 const MULTIPLIER: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
 
-/// A short name for `value`, the same in every run of one compiler.
+/// A hash of `value` in 16 hex digits, which is stable for a given compiler version.
 pub(crate) fn name_for(value: impl Hash) -> String {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
@@ -24,7 +24,7 @@ pub(crate) fn of_files(files: &[Resource]) -> u64 {
     (hash >> 64) as u64
 }
 
-/// Macros are built without optimisation, where the standard hasher takes 20 ms for each megabyte.
+/// Mixes `bytes` into `hash`. The standard hasher takes 20 ms per megabyte in an unoptimised macro.
 pub(crate) fn add(mut hash: u128, bytes: &[u8]) -> u128 {
     let (words, rest) = bytes.as_chunks::<16>();
     let mut last = [0; 16];

@@ -1,4 +1,4 @@
-//! Noting which files and folders a reading looks at.
+//! Recording which files and folders the reader accesses.
 
 use std::ffi::OsStr;
 use std::io;
@@ -9,7 +9,7 @@ use embed_skill_format::Disk;
 use embed_skill_format::data::Origin;
 use embed_skill_format::tree::{Entry, Folder, Identity, OpenFile, Stat, Tree};
 
-/// The disk, as a tree that remembers each path that it is asked about.
+/// A wrapper around [`Disk`] that records every path it is asked about.
 #[derive(Default)]
 pub(crate) struct RecordingDisk(Mutex<Vec<PathBuf>>);
 

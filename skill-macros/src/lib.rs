@@ -1,6 +1,6 @@
-//! The procedural macros behind [`embed-skill`]. Depend on that crate, which wraps and documents them.
+//! The procedural macros of [`embed-skill`]. Depend on that crate, which wraps and documents them.
 //!
-//! They have no rules of their own: arguments go to the reader, and its result comes out as tokens.
+//! They validate no skills themselves: they call the reader, and turn its result into tokens.
 //!
 //! [`embed-skill`]: https://docs.rs/embed-skill
 

@@ -1,8 +1,8 @@
-//! Keeping a call's expansion in the build folder, for as long as its inputs stay the same.
+//! Caching a macro call's expansion in the build folder until its inputs change.
 //!
-//! Cargo does not optimise macros, so reading and checking megabytes of skills takes longer than the
-//! rest of a rebuild. Most rebuilds follow an edit to Rust code, and would find the same again.
-//! As Git does for its index, this trusts a file whose size, times and identity are unchanged.
+//! Cargo does not optimise macros, so reading and checking megabytes of skills takes longer than
+//! the rest of a rebuild. Most rebuilds follow an edit to Rust code, and would give the same
+//! expansion. Like Git's index, the cache trusts a file whose size, times and inode are unchanged.
 
 use std::fs::{self, Metadata};
 use std::hash::Hash;
@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 use crate::hash;
 use crate::rustc::{Build, write_input};
 
-/// The coarsest clock that a file system has. Two writes within one tick get the same time.
+/// The coarsest timestamp resolution of a file system. Two writes within one tick get equal times.
 const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 /// What a call expands to.
@@ -23,9 +23,9 @@ pub(crate) struct Expansion {
     pub(crate) warnings: Vec<String>,
 }
 
-/// The file for one macro call.
+/// The cache file for one macro call.
 ///
-/// It has fields with a NUL after each: the state of the inputs, the code, the warnings, an empty
+/// Its fields are NUL-terminated: a hash of the inputs' state, the code, the warnings, an empty
 /// field, and the paths of the inputs.
 pub(crate) struct Memo<'a> {
     build: &'a Build,
@@ -33,7 +33,7 @@ pub(crate) struct Memo<'a> {
 }
 
 impl<'a> Memo<'a> {
-    /// `call` tells this macro call from the others in its crate.
+    /// `call` uniquely identifies this macro call in its crate.
     pub(crate) fn new(build: &'a Build, call: impl Hash) -> Self {
         let name = format!("embed-skill-{}.memo", hash::name_for((&build.unit, call)));
         Self { build, file: build.folder.join(name) }
@@ -49,9 +49,10 @@ impl<'a> Memo<'a> {
         (state_of(&mut fields.map(Path::new)) == saved_state).then_some(expansion)
     }
 
-    /// Saves `expansion`, which was made from `sources` since `start`, and includes `outputs`.
+    /// Saves `expansion`. It was generated from `sources`, which were read from `start` onwards,
+    /// and its code includes the files `outputs`.
     ///
-    /// Without the file the next build only takes longer, so a failure is not reported.
+    /// A failure is not reported, because it only makes the next build slower.
     pub(crate) fn save(
         &self,
         expansion: &Expansion,
@@ -59,7 +60,7 @@ impl<'a> Memo<'a> {
         outputs: &[PathBuf],
         start: SystemTime,
     ) -> Option<()> {
-        // A new release of this crate, or an edit to it, rebuilds the library that the caller uses.
+        // The libraries are inputs too: upgrading or editing this crate rebuilds them.
         let inputs = [sources, outputs, &self.build.libraries].concat();
         let state = state_of(&mut inputs.iter().map(PathBuf::as_path));
         let is_recent = |path: &PathBuf| {
@@ -78,7 +79,7 @@ impl<'a> Memo<'a> {
     }
 }
 
-/// A hash that changes whenever what one of `paths` leads to does.
+/// A hash that changes whenever the file or folder at one of `paths` does.
 fn state_of(paths: &mut dyn Iterator<Item = &Path>) -> String {
     let mut state = 0;
     for path in paths {
@@ -105,14 +106,14 @@ fn add_state(state: u128, _: &Path, found: &Metadata) -> u128 {
     hash::add(state, numbers.map(u64::to_le_bytes).as_flattened())
 }
 
-/// Unlike the time of the last write, this one cannot be set back.
+/// Uses ctime, which unlike mtime cannot be set back.
 #[cfg(unix)]
 fn changed_at(found: &Metadata) -> SystemTime {
     use std::os::unix::fs::MetadataExt;
     SystemTime::UNIX_EPOCH + Duration::new(found.ctime().unsigned_abs(), found.ctime_nsec() as u32)
 }
 
-/// A copy can keep all of a file's times here, so its contents are compared.
+/// Outside Unix, a copy can keep all of a file's timestamps, so the contents are hashed instead.
 #[cfg(not(unix))]
 fn add_state(state: u128, path: &Path, _: &Metadata) -> u128 {
     let Ok(entries) = fs::read_dir(path) else {
@@ -157,7 +158,7 @@ mod tests {
             save(SystemTime::now() + 2 * CLOCK_TICK).unwrap();
             assert_eq!(memo.load().as_ref(), Some(&expansion));
             assert_eq!(Memo::new(&build, "another call").load(), None);
-            // Past the tick of a modern file system, the same size and write time hide nothing.
+            // Once the clock has ticked, a change is seen even with the same size and mtime.
             std::thread::sleep(Duration::from_millis(20));
             let time = changed.metadata().and_then(|found| found.modified());
             fs::write(changed, "two").unwrap();

@@ -1,7 +1,7 @@
 //! Compressing the files of one macro call.
 //!
-//! Files of one kind are compressed together, because two fonts or two schemas share far more with
-//! each other than each does with itself.
+//! Files of one kind are compressed together, because two fonts or two schemas have far more
+//! redundancy between them than within each.
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
@@ -17,15 +17,15 @@ use crate::block_cache::{Cache, Packed};
 use crate::rustc::Build;
 use crate::store::{Piece, Store};
 
-/// A block is closed at this size. It bounds the work for one file read, and for one file edited.
+/// A block is closed at this size, which bounds the cost of reading or editing one file.
 const BLOCK_BYTES: usize = 2 << 20;
 
-/// The offsets in a block have 32 bits.
+/// Larger files are not compressed, because offsets in a block are 32-bit.
 const MAX_FILE_BYTES: usize = 1 << 31;
 
 /// The fastest preset that packs well. Cargo builds macros without optimisation.
 const DEBUG_PRESET: u32 = 2;
-/// For the builds that are shipped. It packs a tenth tighter, and higher presets gain nothing more.
+/// The preset for optimised builds. Its output is a tenth smaller, and higher presets gain nothing.
 const RELEASE_PRESET: u32 = 6;
 
 /// Formats that are compressed already. Trying again would only cost time.
@@ -34,13 +34,13 @@ const DENSE: [&str; 17] = [
     "woff2", "xlsx", "zip", "zst",
 ];
 
-/// `call` tells this macro call from the others in the build.
+/// Compresses the files in `store`. `call` uniquely identifies this macro call in the build.
 pub(crate) fn compress<'a>(
     mut store: Store<'a>,
     build: Option<&Build>,
     call: impl Hash,
 ) -> Store<'a> {
-    // An editor expands macros at every keystroke, only for their types.
+    // Skip compression in rust-analyzer, which expands macros at every keystroke just for types.
     if build.is_none()
         && std::env::current_exe().is_ok_and(|exe| exe.to_string_lossy().contains("rust-analyzer"))
     {
@@ -70,7 +70,7 @@ pub(crate) fn compress<'a>(
 
     for (number, (block, packed)) in blocks.iter().zip(results).enumerate() {
         let len: usize = block.iter().map(|&at| store.pieces[at].resource.size()).sum();
-        // A gain this small is not worth a copy in memory.
+        // A saving of 5% or less is not worth an unpacked copy in memory.
         if packed.len() >= len - len / 20 {
             continue;
         }
@@ -97,11 +97,11 @@ pub(crate) fn compress<'a>(
     store
 }
 
-/// Groups the positions of `pieces` into blocks.
+/// Groups `pieces` into blocks, each a list of indices.
 fn plan(pieces: &[Piece<'_>]) -> Vec<Vec<usize>> {
     #[derive(PartialEq, Eq, PartialOrd, Ord)]
     enum Kind {
-        /// An agent needs these first.
+        /// Kept apart from other text, because an agent needs the instructions first.
         Instructions,
         Text,
         Binary(String),

@@ -6,14 +6,14 @@ use quote::quote_spanned;
 
 /// A block that stops the build with each of `messages`.
 ///
-/// Its value is the last error, which has every type, so no error follows from these.
+/// The block's value is the last `compile_error!`, which fits any type, so no type error follows.
 pub(crate) fn errors(messages: impl IntoIterator<Item = String>, span: Span) -> TokenStream {
     let errors =
         messages.into_iter().map(|message| quote_spanned!(span=> compile_error!(#message)));
     quote_spanned!(span=> { #(#errors);* })
 }
 
-/// The drawing, with the word that the compiler puts in front left out.
+/// The rendered diagnostic, without the leading `error` or `warning`, which the compiler adds.
 pub(crate) fn message(diagnostic: &Diagnostic) -> String {
     diagnostic.0.draw("").into_iter().map(|(_, text)| text).collect()
 }

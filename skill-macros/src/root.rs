@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use syn::{Error, LitStr, Result};
 
 pub(crate) struct Root {
-    /// Where the folder is on this machine. This must never reach the binary.
+    /// The folder's absolute path, which must never end up in the binary.
     pub(crate) path: PathBuf,
     /// The path as it was written.
     pub(crate) label: String,
@@ -43,7 +43,7 @@ impl Root {
         } else {
             lookup("CARGO_MANIFEST_DIR")?.join(written)
         };
-        // `include_bytes!` would take a relative path from the source file.
+        // `include_bytes!` would resolve a relative path against the source file.
         let path = std::path::absolute(path).map_err(|error| Error::new(literal.span(), error))?;
         Ok(Self { path, label, variable })
     }

@@ -8,16 +8,16 @@ use std::time::{Duration, SystemTime};
 
 use crate::hash;
 
-/// A run of rustc that has a folder to write in. Editors and documentation tests have none.
+/// A run of rustc that has an output folder. Editors and documentation tests have none.
 pub(crate) struct Build {
     /// The only place where the macros write.
     pub(crate) folder: PathBuf,
-    /// Tells this compilation unit from the others that share the folder.
+    /// Identifies this compilation unit among those that share the folder.
     pub(crate) unit: String,
     /// Whether this is a release build, or another with optimisation.
     #[cfg_attr(not(feature = "compress"), expect(dead_code))]
     pub(crate) is_optimised: bool,
-    /// The compiled libraries through which the crate can have reached these macros.
+    /// The compiled dependencies through which the crate may be calling these macros.
     pub(crate) libraries: Vec<PathBuf>,
 }
 
@@ -46,7 +46,7 @@ impl Build {
     }
 }
 
-/// embed-skill itself or, if the macros are re-exported, every direct dependency.
+/// The library file of embed-skill or, if the macros are re-exported, of every direct dependency.
 fn libraries(args: &[String]) -> Vec<PathBuf> {
     let files =
         values(args, "--extern").filter_map(|flag| Some(Path::new(flag.split_once('=')?.1)));
@@ -62,12 +62,12 @@ pub(crate) fn is_listing_inputs() -> bool {
     values(&arguments(), "--emit").eq(["dep-info"])
 }
 
-/// The `--out-dir` that sccache takes away when it lists the inputs.
+/// Reconstructs the `--out-dir` that sccache removes when it lists the inputs.
 ///
-/// After a cache hit there is no other run, so this one has to write the files that Cargo will
+/// After a cache hit rustc is not run again, so this run has to write the files that Cargo will
 /// look for. Cargo has two layouts. In one, all crates share `deps`, which is the first
-/// `-L dependency=`. In the other, each has `build/PACKAGE/HASH/LEAF`, and those flags name the
-/// folders of other crates, beside which ours is.
+/// `-L dependency=`. In the other, each crate has `build/PACKAGE/HASH/LEAF`, so our folder is
+/// derived from the other crates' folders in those flags.
 fn withheld_out_dir(args: &[String], package: &str) -> Option<PathBuf> {
     let dependencies =
         || values(args, "-L").filter_map(|flag| flag.strip_prefix("dependency=")).map(Path::new);
@@ -84,13 +84,13 @@ fn withheld_out_dir(args: &[String], package: &str) -> Option<PathBuf> {
 
 /// Writes a file that the expansion will include.
 ///
-/// It is written whole or not at all, since a crate and its tests are compiled at the same time.
+/// The write is atomic, because a crate and its tests are compiled at the same time.
 pub(crate) fn write_input(build: &Build, path: &Path, parts: &[&[u8]]) -> io::Result<()> {
     let partial =
         build.folder.join(format!("embed-skill-{}.partial", hash::name_for((&build.unit, path))));
     let mut file = File::create(&partial)?;
     parts.iter().try_for_each(|part| file.write_all(part))?;
-    // Cargo takes an input that is newer than the start of the build for a change.
+    // Backdate the file: Cargo treats an input newer than the start of the build as changed.
     file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 29))?;
     drop(file);
     fs::rename(partial, path)

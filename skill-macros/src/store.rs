@@ -1,4 +1,4 @@
-//! Deciding how the bytes of each file get into the binary, so that equal files are there once.
+//! Deciding how each file's bytes get into the binary, so that identical files are stored once.
 
 use std::path::{Path, PathBuf};
 
@@ -11,9 +11,9 @@ use quote::{ToTokens, format_ident, quote};
 pub(crate) struct Piece<'a> {
     /// The first file that has these bytes.
     pub(crate) resource: &'a Resource,
-    /// Where they are on disk. Normalised instructions, and the files of an archive, are nowhere.
+    /// The files on disk with these bytes. Normalised instructions and archive members have none.
     pub(crate) files: Vec<PathBuf>,
-    /// The compressed block that holds them, and where in it.
+    /// The name of the compressed block that holds the bytes, and their span in it.
     pub(crate) packed: Option<(Ident, Span)>,
     uses: usize,
 }
@@ -27,13 +27,13 @@ pub(crate) enum Place {
 }
 
 pub(crate) struct Store<'a> {
-    /// In the order of first use.
+    /// The distinct file contents, in order of first use.
     pub(crate) pieces: Vec<Piece<'a>>,
     /// The items for the compressed blocks.
     pub(crate) blocks: TokenStream,
     /// The files in the build folder that those items include.
     pub(crate) block_files: Vec<PathBuf>,
-    /// A file for each piece, sorted by [`key`], with the piece's position.
+    /// A lookup table, sorted by [`key`]: one file for each piece, with its index in `pieces`.
     positions: Vec<(&'a Resource, Option<usize>)>,
 }
 
@@ -70,7 +70,7 @@ impl<'a> Store<'a> {
         self.pieces[position].uses += 1;
     }
 
-    /// Where the bytes of `file` are in `positions`.
+    /// The index in `positions` of the entry with the same bytes as `file`.
     fn find(&self, file: &Resource) -> usize {
         self.positions.partition_point(|(other, _)| key(other) < key(file))
     }
@@ -92,7 +92,7 @@ impl<'a> Store<'a> {
         }
     }
 
-    /// The items that the places refer to.
+    /// The `static`s and `const`s that a [`Place`] can refer to.
     pub(crate) fn items(&self) -> TokenStream {
         let mut items = self.blocks.clone();
         for (position, piece) in self.pieces.iter().enumerate() {
@@ -105,8 +105,9 @@ impl<'a> Store<'a> {
         items
     }
 
-    /// Items that tell Cargo of the files that no expression includes: copies, and packed files.
-    /// Then it notices when one is gone, even if its folder looks old. They add nothing to the binary.
+    /// Items that make Cargo track the files that no expression includes: duplicates and compressed
+    /// files. Cargo then notices a deletion even if the folder's mtime looks old. The items add
+    /// nothing to the binary.
     pub(crate) fn list_other_files(&self) -> TokenStream {
         let files = self
             .pieces
@@ -119,7 +120,7 @@ impl<'a> Store<'a> {
 
 impl Piece<'_> {
     fn expression(&self) -> TokenStream {
-        // The compiler takes a file much faster than a literal of the same size.
+        // The compiler includes a file much faster than it parses a literal of the same size.
         match (self.files.first().and_then(|file| includable(file)), self.resource.text()) {
             (Some(path), Some(_)) => quote!(::core::include_str!(#path)),
             (Some(path), None) => quote!(::core::include_bytes!(#path)),
@@ -138,7 +139,7 @@ fn key(file: &Resource) -> (usize, bool, &[u8]) {
     (file.size(), file.is_text(), file.bytes())
 }
 
-/// `path` as text, unless it would garble the dependency file, which has no way to escape these.
+/// `path` as a string, unless it has characters that rustc's dep-info file cannot escape.
 pub(crate) fn includable(path: &Path) -> Option<&str> {
     let text = path.to_str()?;
     let has = |byte| text.as_bytes().contains(&byte);

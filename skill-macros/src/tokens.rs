@@ -1,7 +1,7 @@
-//! Skills as `static` items. Every struct is taken apart in full, so no new field can be forgotten.
+//! Generating `static` items for skills. Structs are fully destructured, so no field is forgotten.
 //!
 //! The names used here come from the runtime's `__private` module. Users' text is always a literal.
-//! The compiler reads all of this again at each rebuild, so it is written in few tokens.
+//! The compiler parses the output at every rebuild, so it uses as few tokens as possible.
 
 use std::collections::BTreeMap;
 
@@ -15,11 +15,11 @@ use quote::{ToTokens, format_ident, quote};
 use crate::hash;
 use crate::store::{Place, Store};
 
-/// The compiler's time for one `static` grows faster than its length.
+/// Skills are split into groups, because compile time is superlinear in the size of one `static`.
 const SKILLS_PER_TABLE: usize = 16;
 
-/// Descriptions up to this total are stored beside the names, where listing the skills touches few
-/// pages of the binary. The others stay in their SKILL.md, where they take no more room.
+/// Descriptions up to this total size are copied next to the names, so that listing the skills
+/// touches few pages of the binary. The rest point into their SKILL.md, which takes no extra room.
 const MAX_COPIED_DESCRIPTION_BYTES: usize = 32 << 10;
 
 /// The item that describes the macro call, whose path is `label`.
@@ -40,7 +40,7 @@ pub(crate) fn embedding(label: &str, exclude: &[String], skills: &[&SkillData]) 
 
 /// The items that hold `skills`, and an expression of type `Skill` for each.
 ///
-/// The data is in `static`s, so that it is in the binary once even if the handle to it is a `const`.
+/// The data is in `static`s, so it is in the binary once even if the handle is a `const`.
 pub(crate) fn skills(skills: &[&SkillData], store: &Store<'_>) -> (TokenStream, Vec<TokenStream>) {
     let (mut items, mut handles) = (TokenStream::new(), Vec::new());
     let (mut attributes, mut description_bytes) = (AttributeConstants::default(), 0);
@@ -81,7 +81,7 @@ struct Group<'a> {
 }
 
 impl Group<'_> {
-    /// Adds all that `skill` refers to, and gives its fields other than `tables`.
+    /// Adds the data of `skill` to the group, and returns its field initialisers except `tables`.
     fn add(&mut self, skill: &SkillData, copies_description: bool) -> TokenStream {
         let SkillData {
             tables,
@@ -143,7 +143,7 @@ impl Group<'_> {
         }
     }
 
-    /// `None` if SKILL.md writes the description in another way, or would have to be unpacked.
+    /// Finds the description in SKILL.md. `None` if it is not there verbatim, or is compressed.
     fn description_in_file(&self, skill: &SkillData) -> Option<Location> {
         let position = path::find(skill.resources(), SKILL_MD).ok()?;
         let (file, description) = (&skill.resources()[position], skill.description());

@@ -1,7 +1,7 @@
-//! Making Cargo rebuild when a folder changes, with no build script and no link.
+//! Making Cargo rebuild when a folder changes, with no build script and no symlink.
 //!
-//! `include_bytes!` puts a file in rustc's list of inputs, but takes no folder. Cargo would watch
-//! a folder in that list, with all that is in it. And Cargo splits the list at any Unicode white
+//! `include_bytes!` adds a file to rustc's dep-info list, but does not accept a folder. If a folder
+//! were in that list, Cargo would watch it recursively. Cargo splits the list at any Unicode white
 //! space, while rustc escapes only the plain space. So the macro makes two empty files:
 //!
 //! ```text
@@ -12,7 +12,8 @@
 //! The expansion includes the second. Cargo reads its path as two inputs: the first file, and the
 //! real `/path/to/skill`. Nothing in the build folder leads into the user's sources.
 //!
-//! None of this ever fails a build. `proc_macro::tracked::path` will replace it once it is stable.
+//! A failure here never fails the build. `proc_macro::tracked::path` will replace this module once
+//! it is stable.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -26,10 +27,10 @@ use crate::store::includable;
 
 const EM_SPACE: char = '\u{2003}';
 
-/// The items that have Cargo watch `root`, and the folders that show when `root` is replaced.
+/// Items that make Cargo watch `root`, and the parent folders that change when `root` is replaced.
 pub(crate) fn watch(build: &Build, root: &Path) -> TokenStream {
     let Some(root) = without_parent_steps(root) else { return TokenStream::new() };
-    // Moving in an older folder, or pointing a link elsewhere, changes only the folder above it.
+    // Moving an older folder into place, or retargeting a symlink, changes only the parent folder.
     let replaceable = root.ancestors().filter(|path| *path == root || path.is_symlink());
     let mut folders: Vec<&Path> =
         replaceable.filter_map(Path::parent).filter(|above| may_watch(build, above)).collect();
@@ -57,7 +58,7 @@ fn may_watch(build: &Build, folder: &Path) -> bool {
     is_in_package && !holds_this_build() && !holds_another()
 }
 
-/// Makes the two files for `folder`, and gives the path to include.
+/// Creates the two empty files for `folder`, and returns the path to include.
 fn stand_in(build: &Build, folder: &Path) -> Option<String> {
     let marker = build.folder.join(format!("embed-skill-{}.watch", hash::name_for(folder)));
     let path =
@@ -70,7 +71,7 @@ fn stand_in(build: &Build, folder: &Path) -> Option<String> {
     Some(path)
 }
 
-/// A `..` in the stand-in's path could lead out of the build folder.
+/// Resolves any `..` in `path`, which could otherwise put a marker file outside the build folder.
 fn without_parent_steps(path: &Path) -> Option<PathBuf> {
     let Some(last_step) = path.ancestors().find(|above| above.ends_with("..")) else {
         return Some(path.components().collect());
@@ -80,17 +81,18 @@ fn without_parent_steps(path: &Path) -> Option<PathBuf> {
     Some(real)
 }
 
-/// A Windows path cannot hold a second drive. Cargo fills in the one that it runs on.
+/// Strips the drive, which cannot appear in the middle of a Windows path. Cargo then assumes its
+/// current drive, so this is `None` for a folder on another one.
 fn without_drive(folder: &Path) -> Option<PathBuf> {
     let rest: PathBuf =
         folder.components().filter(|part| !matches!(part, Component::Prefix(_))).collect();
     (rest.canonicalize().ok()? == folder.canonicalize().ok()?).then_some(rest)
 }
 
-/// An item that makes `expansion` an input of the crate, when a compiler cache asks for those.
+/// An item that makes `expansion` an input of the crate, when a compiler cache is listing inputs.
 ///
-/// Such a cache hashes the included files and the variables that were read. It would miss a new
-/// name or mode, so the expansion reads a variable that is named for its own fingerprint.
+/// Such a cache hashes the included files and the environment variables that were read. It would
+/// miss a new file name or mode, so the item reads a variable named after the expansion's hash.
 pub(crate) fn as_cache_input(expansion: &str) -> Option<TokenStream> {
     crate::rustc::is_listing_inputs().then(|| {
         let variable = format!("EMBED_SKILL_{}", hash::name_for(expansion));

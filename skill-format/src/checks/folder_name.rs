@@ -1,4 +1,4 @@
-//! `name-mismatch`: a skill is named for its folder.
+//! `name-mismatch`: a skill's name must match its folder's.
 
 use std::path::Path;
 
@@ -15,7 +15,7 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
         return Vec::new();
     };
     let Place { tree, path, .. } = subject.place;
-    // A link goes by its own name and by its target's, and `.` only by the latter.
+    // A symlink may match by its own name or by its target's. `.` matches only once resolved.
     let is_named = |path: &Path| path.file_name().is_some_and(|folder| folder == name.as_str());
     if !tree.is_named(path)
         || is_named(path)

@@ -5,7 +5,7 @@ use crate::data::Code;
 use crate::report::fault::Fault;
 use crate::report::source::{Source, is_tag_character, span_of};
 
-/// A file with more needs no more telling.
+/// The most faults reported for one file.
 const MAX_PER_FILE: usize = 10;
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
@@ -22,14 +22,14 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
     faults
 }
 
-/// A quick look for the UTF-8 of the characters, which spares nearly every file the slow one.
+/// A fast scan for the UTF-8 bytes of these characters, so most files skip [`first_hidden`].
 fn may_hide(bytes: &[u8]) -> bool {
     memchr::memchr2_iter(0xe2, 0xf3, bytes).any(|at| {
         matches!(bytes[at..], [0xf3, 0xa0, ..] | [_, 0x80, 0xab..=0xae, ..] | [_, 0x81, 0xa7, ..])
     })
 }
 
-/// The first character that hides or reorders text in `line`, and what to say of it.
+/// The first character that hides or reorders text in `line`, and the message for it.
 fn first_hidden(line: &str) -> Option<(&str, &'static str)> {
     let has_right_to_left = line.contains(is_right_to_left);
     let mut flag_end = 0;
@@ -60,7 +60,8 @@ fn first_hidden(line: &str) -> Option<(&str, &'static str)> {
     None
 }
 
-/// The length of the tags at the start of `text` that make a black flag a region's, as Scotland's.
+/// The byte length of the tag sequence at the start of `text` that turns a black flag emoji into a
+/// regional flag, such as Scotland's. Zero if there is none.
 fn region_tags(text: &str) -> usize {
     const LONGEST_CODE: usize = 6;
     let is_code = |c: &char| matches!(c, '\u{e0030}'..='\u{e0039}' | '\u{e0061}'..='\u{e007a}');
@@ -68,7 +69,7 @@ fn region_tags(text: &str) -> usize {
     if text[code..].starts_with('\u{e007f}') { code + '\u{e007f}'.len_utf8() } else { 0 }
 }
 
-/// Hebrew, Arabic and their neighbours.
+/// Whether `c` is in Hebrew, Arabic or a neighbouring right-to-left Unicode block.
 fn is_right_to_left(c: char) -> bool {
     matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
 }

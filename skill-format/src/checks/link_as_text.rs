@@ -1,4 +1,5 @@
-//! `skipped-link`, for a link that Git wrote as a text file. The file stays: it may be meant.
+//! `skipped-link`, for a symlink that Git checked out as a text file. The file stays in the skill,
+//! because this may be a false positive.
 
 use super::Subject;
 use crate::data::{Code, path};

@@ -43,7 +43,7 @@ impl<'a> Links<'a> {
     }
 }
 
-/// Where the links that leave a skill lead, from its folder. Each starts with `../`.
+/// The targets of the links that leave a skill, relative to its folder. Each starts with `../`.
 pub fn links_out_of(resources: &[Resource]) -> Vec<String> {
     let mut targets = Vec::new();
     scan_pages(resources, 0, &mut |page, piece| {
@@ -61,7 +61,7 @@ fn is_outside(target: &str) -> bool {
     target.starts_with(['/', '~']) || target.split('/').next() == Some("..")
 }
 
-/// Where `url` leads, from the skill's folder, if that should be in the skill and is not.
+/// The target of `url`, relative to the skill's folder, if it should be in the skill but is not.
 fn missing_target(page: &Page<'_>, url: &str, resources: &[Resource]) -> Option<String> {
     let url = unescaped(url.split(['#', '?']).next().unwrap_or(url));
     let url = percent_decode_str(&url).decode_utf8_lossy();
@@ -82,7 +82,7 @@ fn missing_target(page: &Page<'_>, url: &str, resources: &[Resource]) -> Option<
     if is_absolute {
         return Some(url.to_owned());
     }
-    // Agents are told the skill's folder, so a path from there works in any page.
+    // Agents are told the skill's folder, so a path relative to that folder works in any page.
     let target = path::resolve(folder, url);
     (!path::holds(resources, &target) && !path::holds(resources, &path::resolve("", url)))
         .then_some(target)

@@ -4,17 +4,17 @@ use std::ops::Range;
 
 use crate::data::path::FOLDER_PLACEHOLDERS;
 
-/// Nobody types a longer one.
+/// Longer text is not treated as a path.
 const MAX_PATH_BYTES: usize = 200;
 
-/// A relative path with an extension. It is no part of a URL, a pattern or a longer path.
+/// A relative path with an extension, which is not part of a URL, a glob or a longer path.
 pub(super) struct Mention {
     pub(super) span: Range<usize>,
-    /// Whether a placeholder for the skill's folder comes before it.
+    /// Whether the path follows a placeholder for the skill's folder, such as `{baseDir}`.
     pub(super) is_anchored: bool,
 }
 
-/// Calls `visit` with each mention in the `piece` of `text`.
+/// Calls `visit` with each mention in `text[piece]`.
 pub(super) fn find(text: &str, piece: Range<usize>, visit: &mut dyn FnMut(Mention)) {
     let bytes = text.as_bytes();
     let mut done = piece.start;

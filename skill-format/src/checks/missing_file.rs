@@ -1,6 +1,7 @@
-//! `missing-file`: the text names one of the skill's own files, outside a link, and it is not there.
+//! `missing-file`: the text mentions a file of the skill, outside a link, that does not exist.
 //!
-//! Most paths in a skill are in the user's project, so this is a guess, and it leans to silence.
+//! Most paths in a skill refer to the user's project, so this is a heuristic. It would rather miss
+//! a fault than give a false positive.
 
 use std::ops::Range;
 
@@ -12,7 +13,7 @@ use crate::markdown::Piece;
 use crate::report::fault::Fault;
 use crate::suggest::Suggester;
 
-/// Words that show a path in their line to be an example, or a file of some other skill or project.
+/// Words that mark a path on the same line as an example, or as another skill's or project's file.
 const NOT_OURS: [&str; 11] = [
     "e.g.",
     "for example",
@@ -37,7 +38,8 @@ const WRITING: [&str; 12] = [
 const READING: [&str; 10] =
     ["see ", "read ", "refer ", "consult ", "load ", "follow ", "run ", "python", "bash ", "node "];
 
-/// Files that every project has, in capitals. A skill may have a page on the same subject.
+/// Files that most projects have, named in capitals. A skill may have its own page of that name in
+/// lower case, so a difference in case is not reported.
 const OF_PROJECTS: [&str; 8] = [
     "agents.md",
     "changelog.md",
@@ -56,7 +58,7 @@ pub(super) struct Mentions<'a> {
     resources: &'a [Resource],
     /// Each file's name in lower case, with its path. Sorted.
     by_name: Vec<(String, &'a str)>,
-    /// The paths that are not there, each with its fault unless a line casts doubt on it.
+    /// The missing paths. The fault is `None` if a mention suggests that it is a false positive.
     missing: Vec<(String, Option<Fault>)>,
 }
 
@@ -81,7 +83,7 @@ impl<'a> Mentions<'a> {
         let text = page.markdown();
         let written = text[span.clone()].trim_start_matches("./");
         let is_in_a_folder = *is_anchored || self.is_own_folder(page, written);
-        // The text of a link is judged with the link.
+        // A link's text is skipped, because the link check covers its target.
         let is_link_text = text[span.end..].trim_start_matches('`').starts_with("](");
         if is_link_text || written.contains("..") || self.missing.len() == MAX_REPORTED {
             return;
@@ -106,7 +108,7 @@ impl<'a> Mentions<'a> {
         }
 
         let (before, after) = context(text, span);
-        // The other pages are often about files in general, so there the text must say to read it.
+        // Other pages often discuss files in general, so they must tell the agent to read the file.
         let is_aside = page.path != SKILL_MD && !READING.iter().any(|word| before.contains(word));
         let is_doubted = is_written(&before)
             || !(*is_anchored || other_case) && (is_aside || is_not_ours(&before, written, &after));
@@ -121,7 +123,7 @@ impl<'a> Mentions<'a> {
         }
     }
 
-    /// Whether `written` starts in a folder that is the skill's, and not likely a project's too.
+    /// Whether `written` starts with a folder that is probably the skill's and not a project's.
     fn is_own_folder(&self, page: &Page<'_>, written: &str) -> bool {
         match written.split_once('/') {
             Some(("references", _)) if page.path == SKILL_MD => true,
@@ -152,13 +154,13 @@ fn name_of(path: &str) -> String {
     path::file_name(path).to_ascii_lowercase()
 }
 
-/// Code in other languages is an example for the user's project.
+/// Whether a code block holds commands. Code in other languages is an example for the user.
 fn is_for_commands(language: &str) -> bool {
     matches!(language, "" | "bash" | "sh" | "shell" | "zsh" | "console" | "powershell" | "text")
 }
 
-/// What is before `span` and what is after it in its line, in lower case. A path that starts a line
-/// goes on from the line above.
+/// The text before and after `span` on its line, in lower case. If the path starts a line, the
+/// previous line is used as the text before it.
 fn context(text: &str, span: &Range<usize>) -> (String, String) {
     let before =
         &text[text.floor_char_boundary(span.start.saturating_sub(CONTEXT_BYTES))..span.start];
@@ -185,7 +187,7 @@ fn is_not_ours(before: &str, path: &str, after: &str) -> bool {
         || NOT_OURS.iter().any(|words| line.contains(words))
 }
 
-/// A script that names a file of another kind than its own may well write it.
+/// Whether `path` is not a script and a script mentions its name, and so may generate it.
 fn is_made_by_a_script(resources: &[Resource], path: &str) -> bool {
     let name = path::file_name(path);
     let is_script =

@@ -25,13 +25,13 @@ use crate::markdown::{self, Piece};
 use crate::report::fault::Fault;
 use crate::report::source::Source;
 
-/// The most faults of one kind that are reported for a skill. A longer list helps nobody.
+/// The maximum number of faults of one kind that are reported for a skill.
 const MAX_REPORTED: usize = 100;
 
 /// The skill that is being checked.
 pub(crate) struct Subject<'a> {
     pub(crate) place: Place<'a>,
-    /// SKILL.md.
+    /// The text of SKILL.md.
     pub(crate) source: &'a Source<'a>,
     /// `None` if the frontmatter is not readable.
     pub(crate) fields: Option<&'a Fields>,
@@ -53,7 +53,7 @@ struct Page<'a> {
 
 type Check = fn(&Subject<'_>) -> Vec<Fault>;
 
-/// The faults that every reading looks for.
+/// Runs the checks that apply to every read.
 pub(crate) fn rules(subject: &Subject<'_>) -> Vec<Fault> {
     run(
         &[folder_name::check, lfs_pointer::check, link_as_text::check, hidden_skills::check],
@@ -61,7 +61,7 @@ pub(crate) fn rules(subject: &Subject<'_>) -> Vec<Fault> {
     )
 }
 
-/// The faults that only an author needs to hear of.
+/// Runs the advice checks, which matter only to the skill's author.
 pub(crate) fn advice(subject: &Subject<'_>, links_out: &mut Vec<LinkOut>) -> Vec<Fault> {
     let checks = [
         packaging::check,
@@ -73,7 +73,7 @@ pub(crate) fn advice(subject: &Subject<'_>, links_out: &mut Vec<LinkOut>) -> Vec
     ];
     let mut faults = run(&checks, subject);
 
-    // These two share one pass over the Markdown.
+    // The link check and the missing-file check share one pass over the Markdown.
     let mut links = links::Links::new(subject.resources);
     let mut mentions = missing_file::Mentions::new(subject.resources);
     scan_pages(subject.resources, subject.body.start, &mut |page, piece| {
@@ -97,7 +97,7 @@ fn scan_pages(resources: &[Resource], body: usize, visit: &mut dyn FnMut(&Page<'
         resources.iter().filter(|file| file.is_markdown() && is_about_the_skill(file.path()));
     for file in main.chain(others) {
         let (path, text) = (file.path(), file.text().unwrap_or_default());
-        // Such a page has no link and no path, and this test is far cheaper than a scan.
+        // A page without `]` or `/` has no links or paths, and this test is cheaper than a scan.
         if path != SKILL_MD && !text.contains(']') && !text.contains('/') {
             continue;
         }
@@ -107,7 +107,7 @@ fn scan_pages(resources: &[Resource], body: usize, visit: &mut dyn FnMut(&Page<'
     }
 }
 
-/// A template, an example or another skill speaks of files that are not this skill's.
+/// False for templates, examples, nested skills and the like, whose paths are not this skill's.
 fn is_about_the_skill(path: &str) -> bool {
     let path = path.to_ascii_lowercase();
     !["assets/", "template", "example", "fixture", "skill.md", "changelog"]
@@ -120,7 +120,7 @@ impl<'a> Page<'a> {
         &self.source.text[self.start..]
     }
 
-    /// Places `fault` at `span` of the Markdown.
+    /// Points `fault` at `span`, a range in [`markdown`](Self::markdown).
     fn place(&self, fault: Fault, span: &Range<usize>) -> Fault {
         fault
             .at(self.source.excerpt(self.start + span.start..self.start + span.end))

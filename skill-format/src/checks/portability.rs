@@ -1,6 +1,6 @@
-//! `not-portable`: spellings of SKILL.md that this crate reads and a real agent does not.
+//! `not-portable`: SKILL.md syntax that this crate accepts but some real agent does not.
 //!
-//! Each was tried in Claude Code, Codex, Gemini CLI and OpenCode.
+//! Each case was tried in Claude Code, Codex, Gemini CLI and OpenCode.
 
 use std::ops::Range;
 

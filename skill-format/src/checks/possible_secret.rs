@@ -6,7 +6,7 @@ use crate::files::secrets::find_tokens;
 use crate::report::fault::Fault;
 use crate::report::source::Source;
 
-/// A file with more is a list of tokens, and its author needs no more telling.
+/// The most faults reported for one file.
 const MAX_PER_FILE: usize = 10;
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
@@ -17,7 +17,7 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
         faults.extend(find_tokens(text).take(MAX_PER_FILE).map(|token| {
             let message = "this looks like a real token or key, and it ships with the skill";
             let help = "revoke it, and write a placeholder or read it from the environment";
-            // An excerpt shows stars in place of a token.
+            // The excerpt masks the token with asterisks.
             Fault::new(Code::PossibleSecret, message, help)
                 .at(source.excerpt(token))
                 .in_file(file.path())

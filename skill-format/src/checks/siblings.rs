@@ -1,4 +1,4 @@
-//! Links from one skill of a set into another, which are judged once all have been read.
+//! Links from one skill of a set into another, which are checked once all have been read.
 
 use std::sync::Arc;
 
@@ -11,9 +11,9 @@ use crate::{Reader, Reading};
 /// A link that leaves its skill.
 #[derive(Debug)]
 pub(crate) struct LinkOut {
-    /// From the skill's folder.
+    /// The link's target, relative to the skill's folder.
     pub(super) target: String,
-    /// The `outside-link` that it is, unless it leads into a sibling.
+    /// The `outside-link` fault to report, unless the link points into a sibling skill.
     pub(super) fault: Fault,
 }
 
@@ -22,7 +22,8 @@ impl Reader {
         if readings.iter().all(|reading| reading.links_out.is_empty()) {
             return;
         }
-        // Installed skills lie side by side, each under its name. A broken one has only its folder's.
+        // Skills are installed side by side, each under its name. A skill that failed to load goes
+        // by its folder's name.
         let name_of = |reading: &Reading| match &reading.skill {
             Some(skill) => skill.name().to_owned(),
             None => {
@@ -65,7 +66,7 @@ fn judge(link: LinkOut, siblings: &[Sibling], suggester: &mut Suggester) -> Opti
 }
 
 impl Reading {
-    /// Adds a diagnostic at its place in reading order.
+    /// Inserts a diagnostic in reading order. An error also discards the skill.
     fn add(&mut self, diagnostic: Diagnostic) {
         if diagnostic.is_error() {
             self.skill = None;

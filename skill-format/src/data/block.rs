@@ -1,4 +1,4 @@
-//! A run of files that were compressed together.
+//! A group of files that were compressed together.
 
 use std::fmt;
 use std::io::Read;
@@ -24,7 +24,7 @@ impl Block {
         Self { packed, len, is_text, unpacked: OnceLock::new() }
     }
 
-    /// The dictionary size that both ends use for a block of `len` bytes.
+    /// The dictionary size that both the encoder and the decoder use for a block of `len` bytes.
     pub fn dictionary_size(len: usize) -> u32 {
         len.clamp(4096, 8 << 20) as u32
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Code, Text};
 
-/// A fault in a skill, or a word of advice for its author.
+/// A fault in a skill, or advice for its author.
 ///
 /// `Display` draws it as rustc would, with control characters made harmless:
 ///
@@ -39,30 +39,30 @@ pub struct DiagnosticData {
 /// How serious a fault is, once `allow`, `deny` and `lenient` are applied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
-    /// It refuses the skill.
+    /// The skill is rejected.
     Error,
-    /// It refuses the skill, but lenient mode would let it pass.
+    /// The skill is rejected, but lenient mode would accept it.
     StrictError,
-    /// It passes.
+    /// The skill is accepted, with a warning.
     Warning,
-    /// It passes, but looks so much like a mistake that no option silences it.
+    /// The skill is accepted, but this is so likely a mistake that no option silences the warning.
     Mistake,
-    /// It passes, and the caller asked not to be told.
+    /// The skill is accepted, and the caller has silenced the warning.
     Allowed,
 }
 
-/// A source line with a mark under it.
+/// A source line with an underlined part.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Excerpt {
     /// The line, from 1.
     pub line: usize,
     /// The column in characters, from 1.
     pub column: usize,
-    /// The line as it is shown: a long one is cut down to the part around the mark.
+    /// The line as it is shown: a long one is truncated around the underline.
     pub text: Text,
-    /// The terminal cells before the mark.
+    /// The width before the underline, in terminal cells.
     pub mark_offset: usize,
-    /// The terminal cells under the mark.
+    /// The width of the underline, in terminal cells.
     pub mark_width: usize,
 }
 
@@ -72,12 +72,12 @@ impl Diagnostic {
         self.0.code.as_str()
     }
 
-    /// The same as [`code`](Self::code), as a value to match on.
+    /// The same as [`code`](Self::code), as an enum to match on.
     pub fn kind(&self) -> Code {
         self.0.code
     }
 
-    /// Whether this refuses the skill. If not, it is a warning.
+    /// Whether this diagnostic rejects the skill. If not, it is a warning.
     pub fn is_error(&self) -> bool {
         matches!(self.0.level, Level::Error | Level::StrictError)
     }

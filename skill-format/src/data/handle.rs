@@ -1,4 +1,4 @@
-//! A pointer that is free for embedded data and counted for loaded data.
+//! A pointer that is a plain reference for embedded data, and reference-counted for loaded data.
 
 use std::ops::Deref;
 use std::sync::Arc;

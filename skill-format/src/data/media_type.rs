@@ -2,12 +2,12 @@
 //!
 //! A full table, such as mime_guess, would add three crates and a build script to every cold build.
 
-/// A row of one of the two tables. It takes less room in a binary than a pointer to the name.
+/// An index into `TEXT` or `BINARY`. It takes less room in a binary than a pointer to the name.
 #[derive(Clone, Copy, Debug)]
 pub enum MediaType {
-    /// Of a text file.
+    /// The type of a text file.
     Text(u8),
-    /// Of any other file.
+    /// The type of any other file.
     Binary(u8),
 }
 
@@ -30,7 +30,7 @@ impl MediaType {
     }
 }
 
-/// Each table is sorted by extension, and its first row is for the extensions that it lacks.
+/// Each table is sorted by extension. Its first row is the fallback for unknown extensions.
 fn row(table: &[(&str, &str)], extension: &str) -> u8 {
     table.binary_search_by(|(known, _)| known.cmp(&extension)).unwrap_or(0) as u8
 }

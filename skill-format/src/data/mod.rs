@@ -1,4 +1,4 @@
-//! What a checked skill is made of. Everything here can be built in a `static`.
+//! The data types of a validated skill. Everything here can be built in a `static`.
 
 #[cfg(feature = "unpack")]
 mod block;
@@ -34,5 +34,5 @@ pub const SKILL_MD: &str = "SKILL.md";
 /// The record of an install, in the skill's folder.
 pub const RECEIPT: &str = ".embed-skill.json";
 
-/// How the names of install receipts, locks and half-written copies begin. They are never resources.
+/// The name prefix of install receipts, locks and partial copies. Such files are never resources.
 pub const RESERVED_PREFIX: &str = ".embed-skill";

@@ -25,7 +25,7 @@ pub struct Embedding {
     pub version: Option<&'static str>,
     #[doc(hidden)]
     pub path: &'static str,
-    /// The globs of `exclude`, with which two calls can take different skills from one folder.
+    /// The `exclude` globs. Two calls on one folder can differ in these, and so in their skills.
     #[doc(hidden)]
     pub exclude: &'static [&'static str],
     /// The names of the call's skills, with `/` between them.
@@ -34,7 +34,7 @@ pub struct Embedding {
 }
 
 impl Embedding {
-    /// The Cargo package that has the call. `None` if Cargo did not build it.
+    /// The Cargo package that contains the macro call. `None` if Cargo did not build it.
     pub fn package(&self) -> Option<&'static str> {
         self.package
     }

@@ -1,12 +1,12 @@
 //! Finding a resource by a path that someone typed.
 //!
-//! The lookup is made of `const fn`s, so that `resource!` and a lookup at run time are the same code.
+//! The lookup is made of `const fn`s, so that `resource!` and run-time lookups share the same code.
 
 use std::cmp::Ordering;
 
 use super::Resource;
 
-/// What authors write for the skill's folder, and agents fill in.
+/// Placeholders for the skill's folder, which authors write and agents expand.
 pub const FOLDER_PLACEHOLDERS: [&str; 5] =
     ["{baseDir}", "${CLAUDE_SKILL_DIR}", "$CLAUDE_SKILL_DIR", "${SKILL_DIR}", "$SKILL_DIR"];
 
@@ -42,15 +42,15 @@ pub fn normalize(path: &str) -> Option<String> {
     is_valid(path).then(|| segments.collect::<Vec<_>>().join("/"))
 }
 
-/// What follows a placeholder for the skill's folder, such as `{baseDir}/`, if `path` starts with one.
+/// The rest of `path`, if it starts with a folder placeholder such as `{baseDir}/`.
 pub fn after_placeholder(path: &str) -> Option<&str> {
     FOLDER_PLACEHOLDERS
         .iter()
         .find_map(|placeholder| path.strip_prefix(placeholder)?.strip_prefix('/'))
 }
 
-/// `relative` as a path from the skill's folder, given the `folder` that it starts at. The `..` that
-/// lead out of the skill stay in front.
+/// Resolves `relative` against `folder`, giving a path relative to the skill's folder. Any `..`
+/// segments that leave the skill are kept at the front.
 pub fn resolve(folder: &str, relative: &str) -> String {
     let mut names = Vec::new();
     for name in folder.split('/').chain(relative.split('/')) {
@@ -68,12 +68,12 @@ pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
-/// The last name in `path`.
+/// The last segment of `path`.
 pub fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
-/// Whether `path`, in its normal form, is one of `resources` or a folder that holds one.
+/// Whether the normalised `path` is one of `resources`, or a folder that contains one.
 pub fn holds(resources: &[Resource], path: &str) -> bool {
     let folder = [path, "/"].concat();
     let next = resources.partition_point(|resource| resource.path() < folder.as_str());
@@ -99,7 +99,7 @@ pub const fn is_valid(path: &str) -> bool {
     true
 }
 
-/// Orders `stored` against the normal form of `typed`, without building that form.
+/// Compares `stored` with the normalised form of `typed`, without allocating.
 const fn compare(mut stored: &[u8], typed: &[u8]) -> Ordering {
     let mut typed = skip_filler(typed);
     loop {
@@ -131,7 +131,7 @@ const fn skip_filler(mut path: &[u8]) -> &[u8] {
     }
 }
 
-/// Whether Windows can give a file this name. It takes `aux.md` for a device, and `a.` for `a`.
+/// Whether `name` is a valid Windows file name. There `aux.md` is a device, and `a.` means `a`.
 pub fn is_windows_name(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
     let is_device = matches!(

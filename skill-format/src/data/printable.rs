@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-/// Replaces each character that a terminal would obey, rather than show, with a visible one.
+/// Replaces each control character that a terminal would act on with a visible character.
 ///
-/// Line feeds and tabs stay. Skills and models are other people's text: pass it through this
-/// before you print it. It keeps no state, so a stream can go through it piece by piece.
+/// Line feeds and tabs are kept. Text from skills and models is untrusted, so pass it through this
+/// function before you print it. It keeps no state, so a stream can go through it in chunks.
 pub fn printable(text: &str) -> Cow<'_, str> {
     if text.chars().all(|c| stand_in(c).is_none()) {
         return Cow::Borrowed(text);
@@ -18,7 +18,7 @@ pub fn printable_line(text: &str) -> String {
     printable(text).replace('\n', "␊")
 }
 
-/// `json` with the characters escaped that JSON allows but a terminal would obey. It means the same.
+/// Escapes the characters that JSON allows but a terminal would act on. The value is unchanged.
 pub fn printable_json(json: &str) -> String {
     let mut safe = String::new();
     for c in json.chars() {
@@ -35,7 +35,7 @@ fn stand_in(c: char) -> Option<char> {
     match c {
         '\n' | '\t' => None,
         '\0'..='\x1f' => char::from_u32(CONTROL_PICTURES + u32::from(c)),
-        // The other controls, and the marks that reorder text.
+        // The other control characters, and the bidirectional formatting characters.
         '\x7f'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
             Some(char::REPLACEMENT_CHARACTER)
         }

@@ -15,7 +15,7 @@ use super::MediaType;
 #[derive(Clone)]
 pub struct Resource(#[doc(hidden)] pub ResourceData);
 
-/// The parts of a [`Resource`]. Each embedded form starts with the path from the skill's folder.
+/// The parts of a [`Resource`]. In each embedded variant, the first field is the file's path.
 #[derive(Clone, Debug)]
 pub enum ResourceData {
     /// Embedded text.
@@ -29,12 +29,12 @@ pub enum ResourceData {
     Loaded(Attributes, Box<(String, Contents)>),
 }
 
-/// What is known of a file besides its path and its bytes.
+/// A file's metadata, besides its path.
 #[derive(Clone, Copy, Debug)]
 pub struct Attributes {
-    /// It agrees with the contents.
+    /// The media type, which is a text type only if the contents are text.
     pub media_type: MediaType,
-    /// By its mode or its `#!`.
+    /// Whether the file has an executable bit, or starts with `#!`.
     pub is_executable: bool,
 }
 
@@ -48,7 +48,7 @@ pub enum Contents {
 }
 
 impl Resource {
-    /// The path from the skill's folder, with `/` on every platform.
+    /// The path relative to the skill's folder, with `/` on every platform.
     #[inline]
     pub const fn path(&self) -> &str {
         match &self.0 {
@@ -92,12 +92,12 @@ impl Resource {
         }
     }
 
-    /// Whether [`text`](Self::text) is `Some`. A compressed file is not unpacked to tell.
+    /// Whether [`text`](Self::text) is `Some`. This does not unpack a compressed file.
     pub fn is_text(&self) -> bool {
         matches!(self.attributes().media_type, MediaType::Text(_))
     }
 
-    /// The length in bytes. A compressed file is not unpacked to tell.
+    /// The length in bytes. This does not unpack a compressed file.
     pub fn size(&self) -> usize {
         #[cfg(feature = "unpack")]
         if let ResourceData::Packed(_, _, _, span) = self.0 {

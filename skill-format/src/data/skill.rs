@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use super::{Diagnostic, Handle, Resource, Span, Tables};
 
-/// Everything that is known about a skill once it has passed the reader, as places in its [`Tables`].
+/// A validated skill. Most fields are spans into its [`Tables`].
 #[derive(Debug)]
 pub struct SkillData {
-    /// What the other fields refer to.
+    /// The storage that the other fields index into.
     pub tables: Handle<Tables>,
     /// The `name` field, in the tables' text.
     pub name: Span,
@@ -21,7 +21,7 @@ pub struct SkillData {
     pub source: Span,
     /// The `allowed-tools` field, as a list.
     pub allowed_tools: Span,
-    /// The entries of `meta()` before `skill_source`, as a list with each key and then its value.
+    /// The entries of `meta()` except `skill_source`, as a list of alternating keys and values.
     pub meta: Span,
     /// The files and folders that are there only because of `include`, as a sorted list.
     pub explicitly_included: Span,
@@ -29,19 +29,19 @@ pub struct SkillData {
     pub instructions: Location,
     /// The files, sorted by path.
     pub resources: Span,
-    /// What was let pass, and what was left out.
+    /// The warnings about tolerated faults and about files that were left out.
     pub warnings: Span,
-    /// For an embedded skill, a hash of its files, which tells an installed copy of this build from
-    /// one of another without reading either. Zero for any other skill.
+    /// For an embedded skill, a hash of its files. It shows whether an installed copy came from
+    /// this build, without reading the files of either. Zero for any other skill.
     pub fingerprint: u64,
 }
 
-/// Where a string is. One that SKILL.md holds word for word need not be stored twice.
+/// Where a string is stored. A string that is in SKILL.md verbatim need not be stored twice.
 #[derive(Clone, Copy, Debug)]
 pub enum Location {
     /// In the tables' text.
     InText(Span),
-    /// In the text file at this position in the tables.
+    /// In the text file at this index of the tables' `resources`.
     InResource(u32, Span),
 }
 
@@ -93,7 +93,7 @@ impl SkillData {
         &self.tables.resources[self.resources.range()]
     }
 
-    /// What was let pass, and what was left out.
+    /// The warnings about tolerated faults and about files that were left out.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.tables.warnings[self.warnings.range()]
     }

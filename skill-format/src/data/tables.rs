@@ -1,32 +1,32 @@
-//! The text, the lists and the files that skills refer to by position.
+//! The shared text, lists and files that skills refer to by index.
 //!
-//! A pointer in a binary takes 32 bytes, with the entry that relocates it. So the skills of a macro
-//! call share a few long lists, and each skill only says which parts of them are its own.
+//! A pointer in a binary takes 32 bytes, counting its relocation entry. So the skills of a macro
+//! call share a few long lists, and each skill stores only its ranges in them.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Diagnostic, Origin, Resource, Text};
 
-/// A start and an end, in half the room of a `Range<usize>`.
+/// A start and an end offset, in half the size of a `Range<usize>`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Span(pub u32, pub u32);
 
 impl Span {
-    /// The same as `range`, which must end below 4 GiB.
+    /// Converts `range`, which must end below 4 GiB.
     pub fn new(range: Range<usize>) -> Self {
         let narrow = |offset| u32::try_from(offset).expect("the limits keep offsets small");
         Self(narrow(range.start), narrow(range.end))
     }
 
-    /// The same, for indexing.
+    /// The span as a range, for indexing.
     #[inline]
     pub fn range(self) -> Range<usize> {
         self.0 as usize..self.1 as usize
     }
 }
 
-/// What one loaded skill, or several embedded ones, are made of.
+/// The storage for one loaded skill, or for several embedded ones.
 #[derive(Debug)]
 pub struct Tables {
     /// Where the skills came from.
@@ -53,14 +53,14 @@ impl Tables {
         }
     }
 
-    /// Adds a string, and gives its place in `text`.
+    /// Appends a string, and returns its span in `text`.
     pub fn add_text(&mut self, text: &str) -> Span {
         let start = self.text.len();
         self.text.to_mut().push_str(text);
         Span::new(start..self.text.len())
     }
 
-    /// Adds a list of strings, and gives its place in `list_items`.
+    /// Appends a list of strings, and returns its span in `list_items`.
     pub fn add_list(&mut self, items: &mut dyn Iterator<Item = &str>) -> Span {
         let start = self.list_items.len();
         for item in items {

@@ -1,10 +1,10 @@
-//! What a Git checkout can leave in place of a file.
+//! Detecting what Git can check out in place of a file: an LFS pointer, or a symlink as text.
 
 use std::ffi::OsStr;
 
 use super::tree::{Folder, Kind};
 
-/// Git LFS takes nothing longer for a pointer, and few links are longer.
+/// The maximum size of a Git LFS pointer. Few symlink targets are longer.
 pub(crate) const MAX_STAND_IN_BYTES: usize = 1024;
 
 pub(crate) const LFS_HELP: &str =
@@ -18,7 +18,7 @@ pub(crate) fn is_lfs_pointer(text: &str) -> bool {
         && text.contains("\noid sha256:")
 }
 
-/// `text`, if it could be what Git writes for a link: a relative path, with no line end.
+/// Returns `text` if it could be a symlink checked out as text: a relative path with no newline.
 pub(crate) fn link_target(text: &str) -> Option<&str> {
     let is_path = text.len() <= MAX_STAND_IN_BYTES
         && text.contains(['/', '.'])
@@ -28,7 +28,7 @@ pub(crate) fn link_target(text: &str) -> Option<&str> {
     is_path.then_some(text)
 }
 
-/// The text of the file `name`, if it is small enough to be a pointer or a link.
+/// The text of the file `name`, if it is small enough to be an LFS pointer or a symlink's target.
 pub(crate) fn small_text(folder: &dyn Folder, name: &OsStr) -> Option<String> {
     let stat = folder.stat(name, false).ok()?;
     if stat.kind != Kind::File || stat.size > MAX_STAND_IN_BYTES as u64 {

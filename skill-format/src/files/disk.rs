@@ -1,4 +1,4 @@
-//! The disk, through paths and the standard library alone.
+//! A [`Tree`] over the file system that uses only paths and the standard library.
 //!
 //! The macros use this tree on every platform, which keeps `rustix` out of their build.
 
@@ -18,7 +18,7 @@ impl Tree for Disk {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Folder + '_>> {
         match DiskFolder::list(path.to_owned()) {
             Ok(folder) => Ok(Box::new(folder)),
-            // Only Unix has one error for this.
+            // Only Unix reliably reports `NotADirectory` for a file.
             Err(_) if path.is_file() => Err(io::ErrorKind::NotADirectory.into()),
             Err(cause) => Err(cause),
         }
@@ -105,7 +105,7 @@ fn is_same(a: &Metadata, b: &Metadata) -> bool {
     (a.dev(), a.ino()) == (b.dev(), b.ino())
 }
 
-/// The standard library has no stable file identity here, so the times stand in for it.
+/// Outside Unix, the standard library has no stable file identity, so compare size and timestamps.
 #[cfg(not(unix))]
 fn is_same(a: &Metadata, b: &Metadata) -> bool {
     let mark = |file: &Metadata| (file.len(), file.created().ok(), file.modified().ok());

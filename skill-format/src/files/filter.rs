@@ -12,7 +12,7 @@ use crate::data::path::file_name;
 pub(crate) struct Filter {
     pub(crate) exclude: Globs,
     pub(crate) include: Globs,
-    /// The files were chosen when the skill was first read, so no default rule drops one now.
+    /// Turns off the default rules, for files that were filtered when the skill was first read.
     pub(crate) keeps_every_file: bool,
 }
 
@@ -35,12 +35,13 @@ impl Filter {
         }
     }
 
-    /// Lets `include` overrule a default rule. A secret has to be named, so that `**` leaks none.
+    /// Lets `include` override a default rule. A secret must be named explicitly, so `**` leaks
+    /// none.
     pub(crate) fn reconsider(&self, path: &str, reason: Reason) -> Verdict {
         let is_included = match reason {
             _ if self.keeps_every_file => true,
             Reason::Secret => self.include.names(path),
-            // `dist/*` ignores the files and not their folder, yet naming the folder should keep them.
+            // `dist/*` ignores the files but not the folder. Including the folder should keep them.
             Reason::Ignored => self.include.covers(path),
             _ => self.include.matches(path),
         };
@@ -56,7 +57,7 @@ impl Filter {
 
 /// Why the default rules leave out a file or folder called `name`.
 pub(crate) fn skip_by_name(name: &str) -> Option<Reason> {
-    // Secrets come first: an editor's backup of one must not be included by a wildcard.
+    // Secrets come first, so that a wildcard cannot include an editor's backup of a secret.
     if is_secret_name(name) {
         Some(Reason::Secret)
     } else {
@@ -72,7 +73,7 @@ pub(crate) fn is_generated(folder: &dyn Folder) -> bool {
     })
 }
 
-/// Whether an editor, a file manager, a version-control system or a package manager made this.
+/// Whether `name` comes from an editor, a file manager, version control or a package manager.
 pub(crate) fn is_litter(name: &str) -> bool {
     let is_editors = match name.as_bytes() {
         [.., b'~'] | [b'~', b'$', ..] | [b'.', b'#' | b'_', ..] | [b'#', .., b'#'] => true,

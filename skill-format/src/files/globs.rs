@@ -6,7 +6,7 @@ use crate::data::Code;
 use crate::data::path::file_name;
 use crate::report::fault::{Fault, join};
 
-/// Patterns over whole relative paths. One that matches a folder stands for all that is in it.
+/// Globs matched against whole relative paths. Matching a folder covers everything in it.
 #[derive(Debug)]
 pub(crate) struct Globs(Vec<String>);
 
@@ -24,19 +24,19 @@ impl Globs {
         self.matches(path) || path.match_indices('/').any(|(end, _)| self.matches(&path[..end]))
     }
 
-    /// Whether a pattern matches `path` with `folder` in front, if there is a folder.
+    /// Whether a pattern matches `folder/path`. False if `folder` is empty.
     pub(crate) fn matches_under(&self, folder: &str, path: &str) -> bool {
         !folder.is_empty() && !self.0.is_empty() && self.matches(&join(folder, path))
     }
 
-    /// Whether a pattern matches by more than a bare wildcard, and so was meant for this path.
+    /// Whether `path` matches a pattern whose last segment is more than a bare wildcard.
     pub(crate) fn names(&self, path: &str) -> bool {
         self.0.iter().any(|pattern| {
             file_name(pattern).contains(char::is_alphanumeric) && glob_match(pattern, path)
         })
     }
 
-    /// Whether a pattern spells out `folder` on its way to something inside it.
+    /// Whether a pattern explicitly names `folder` as a parent of what it matches.
     pub(crate) fn lead_into(&self, folder: &str) -> bool {
         self.0.iter().any(|pattern| {
             let mut prefixes = pattern.match_indices('/').map(|(end, _)| &pattern[..end]);

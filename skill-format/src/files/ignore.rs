@@ -1,7 +1,7 @@
 //! The `.gitignore` files inside a skill, under Git's rules.
 //!
-//! The `ignore` crate would bring a regex engine into every cold build. So each line is rewritten
-//! for the matcher that `exclude` uses, and a property test holds the result to Git's.
+//! The `ignore` crate would add a regex engine to every cold build. So each line is translated for
+//! the glob matcher that `exclude` uses, and a property test compares the result with Git's.
 
 use std::collections::HashMap;
 
@@ -13,7 +13,7 @@ use crate::report::fault::Fault;
 
 pub(super) const GITIGNORE: &str = ".gitignore";
 
-/// Each of these is tried on every path, so their number in one skill is bounded.
+/// The limit on wildcard rules in force at once, because each is tried on every path.
 const MAX_WILDCARD_RULES: usize = 2000;
 
 const NAMED_CLASSES: [(&str, &str); 7] = [
@@ -26,7 +26,7 @@ const NAMED_CLASSES: [(&str, &str); 7] = [
     ("[:upper:]", "A-Z"),
 ];
 
-/// The `.gitignore` files of the folders that lead to the current one, outermost first.
+/// The `.gitignore` files of the current folder and its ancestors, outermost first.
 #[derive(Default)]
 pub(super) struct Ignores(Vec<IgnoreFile>);
 
@@ -41,7 +41,7 @@ struct IgnoreFile {
 
 #[derive(Clone, Copy)]
 struct Rule {
-    /// The last line that matches decides.
+    /// The rule's line number. The last matching line wins.
     line: usize,
     is_negated: bool,
     is_for_folders: bool,
@@ -123,7 +123,7 @@ impl IgnoreFile {
     }
 }
 
-/// A space at the end counts only after a backslash.
+/// Trims trailing spaces, except one that is escaped with a backslash.
 fn without_trailing_spaces(line: &str) -> &str {
     let trimmed = line.trim_end_matches(' ');
     let backslashes = trimmed.len() - trimmed.trim_end_matches('\\').len();

@@ -9,7 +9,7 @@ use crate::report::fault::Fault;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LeftOut {
-    /// The path from the skill's folder.
+    /// The path relative to the skill's folder.
     pub path: String,
     /// Why it was left out.
     pub reason: Reason,
@@ -23,17 +23,17 @@ pub enum Reason {
     Excluded,
     /// Tools leave it behind: `.git`, `__pycache__`, a Python environment, swap files and the like.
     Litter,
-    /// It looks like a key or a login.
+    /// It looks like a private key or a credential.
     Secret,
     /// A `.gitignore` inside the skill names it.
     Ignored,
-    /// It is a link, and `follow_links` is off.
+    /// It is a symlink, and `follow_links` is off.
     Link,
-    /// It is a link to nothing.
+    /// It is a symlink whose target does not exist.
     DanglingLink,
     /// It is a pipe, a socket or a device.
     Special,
-    /// No lookup could name it: its name is not UTF-8, or starts with `~`.
+    /// It could not be looked up by path: its name is not UTF-8, or starts with `~`.
     Unnameable,
 }
 

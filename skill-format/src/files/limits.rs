@@ -1,9 +1,9 @@
-//! How much a skill may hold, and counting a skill against that.
+//! The limits on a skill's size and depth, and their enforcement.
 
 use crate::data::SKILL_MD;
 use crate::report::fault::Fault;
 
-/// The one list of limits. It gives `$define` the name, the default and the meaning of each.
+/// The single list of limits. Calls `$define!` with the name, default and meaning of each.
 #[macro_export]
 macro_rules! with_limits {
     ($define:ident) => {
@@ -21,7 +21,7 @@ macro_rules! with_limits {
 
 macro_rules! define {
     ($($name:ident $default:literal $meaning:literal,)*) => {
-        /// How much a skill may hold.
+        /// The limits on a skill's size and depth.
         #[derive(Clone, Copy, Debug)]
         pub struct Limits {
             $(#[doc = $meaning] pub $name: u64,)*
@@ -51,7 +51,7 @@ pub struct Limit {
     pub name: &'static str,
     /// What it bounds, such as "the size of SKILL.md".
     pub meaning: &'static str,
-    /// Its value unless it is set.
+    /// The default value.
     pub default: u64,
     field: fn(&mut Limits) -> &mut u64,
 }
@@ -62,7 +62,7 @@ impl Limits {
         *(limit.field)(self) = value;
     }
 
-    /// The same limits, lowered to where the offsets in a skill's text fit in 32 bits.
+    /// Clamps the limits so that offsets into a skill's text fit in 32 bits.
     pub(crate) fn addressable(self) -> Self {
         Self {
             max_skill_md_bytes: self.max_skill_md_bytes.min(1 << 31),
@@ -72,7 +72,7 @@ impl Limits {
     }
 }
 
-/// Counts a skill against its limits.
+/// Counts a skill's files, folders and bytes against the limits.
 pub(crate) struct Tally<'a> {
     limits: &'a Limits,
     files: u64,

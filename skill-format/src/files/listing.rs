@@ -1,4 +1,4 @@
-//! Folders made from a flat list of paths, for the sources that have none of their own.
+//! A folder tree built from a flat list of paths, for sources that have no real folders.
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
@@ -10,10 +10,10 @@ use crate::report::fault::Fault;
 
 const FOLDER: Stat = Stat { kind: Kind::Folder, size: 0, mode: 0 };
 
-/// Files by their paths. `T` is what it takes to read one: its bytes, or its place in an archive.
+/// Files by path. `T` is what is needed to read a file: its bytes, or its position in an archive.
 #[derive(Debug)]
 pub struct Listing<T> {
-    /// The root is first. Folders refer to each other by position, so that depth costs no stack.
+    /// The root is first. Folders refer to each other by index, so deep nesting needs no recursion.
     folders: Vec<Contents<T>>,
 }
 
@@ -39,11 +39,11 @@ impl<T> Default for Listing<T> {
 }
 
 impl<T> Listing<T> {
-    /// Adds a file, and the folders that lead to it.
+    /// Adds a file and its parent folders.
     ///
     /// # Errors
     ///
-    /// If `path` leads out of the root, or is taken.
+    /// If `path` escapes the root, or conflicts with a path that was already added.
     pub fn add(&mut self, path: &str, stat: Stat, file: T) -> Result<(), Fault> {
         let invalid = |why: &str| {
             let help = "give each file its own relative path, such as `references/api.md`";

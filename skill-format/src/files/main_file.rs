@@ -10,7 +10,7 @@ use crate::report::fault::Fault;
 pub(crate) fn main_file(folder: &dyn Folder, follow_links: bool) -> Result<&str, Fault> {
     let named =
         || folder.entries().iter().filter_map(|entry| Some((entry.name.to_str()?, entry.kind)));
-    // Capitals sort first, so the right spelling wins.
+    // Capitals sort first, so `SKILL.md` wins over other spellings.
     let main = named().filter(|(name, _)| is_main(name)).min_by_key(|(name, _)| *name);
     let Some((name, kind)) = main else {
         let help = match named().map(|(name, _)| name).filter(|name| is_misnamed_main(name)).min() {
@@ -36,7 +36,7 @@ pub(crate) fn main_file(folder: &dyn Folder, follow_links: bool) -> Result<&str,
     Err(fault.in_file(name))
 }
 
-/// The fault, if `main` is not written in capitals.
+/// A `file-name-case` fault, unless `main` is exactly `SKILL.md`.
 pub(crate) fn check_case(main: &str) -> Option<Fault> {
     let help = "rename it: other programs will not find it where names are case-sensitive";
     (main != SKILL_MD).then(|| {

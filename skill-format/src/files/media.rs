@@ -1,4 +1,4 @@
-//! Telling text from binary by the bytes, and giving a media type that agrees with them.
+//! Classifying a file as text or binary by its contents, and choosing a matching media type.
 
 use crate::data::{Attributes, Contents, MediaType, Resource, ResourceData};
 
@@ -23,18 +23,19 @@ pub(crate) fn resource(path: String, bytes: Vec<u8>, has_executable_bit: bool) -
     ))
 }
 
-/// Text that is stored like a file, but has no path.
+/// A text resource with an empty path, for text that is not one of the skill's files.
 pub(crate) fn text_resource(text: String) -> Resource {
     let attributes = Attributes { media_type: MediaType::of_text(""), is_executable: false };
     Resource(ResourceData::Loaded(attributes, Box::new((String::new(), Contents::Text(text)))))
 }
 
-/// What follows the last dot of the file's name, or nothing.
+/// The file name's extension, or `""` if it has none.
 fn extension(path: &str) -> &str {
     path.rsplit_once('.').map(|(_, end)| end).filter(|end| !end.contains('/')).unwrap_or("")
 }
 
-/// For the formats that models accept. Providers refuse them under a wrong type, whatever their name.
+/// Detects the formats that models accept by their magic bytes. Providers reject such a file if its
+/// media type is wrong, whatever its name.
 fn extension_by_signature(bytes: &[u8]) -> Option<&'static str> {
     match bytes {
         [b'%', b'P', b'D', b'F', b'-', ..] => Some("pdf"),

@@ -1,4 +1,4 @@
-//! A path that was given as a folder and is not one: an archive, or a mistake to explain.
+//! Handling a path that is not a folder: reading it as an archive, or explaining the mistake.
 
 use std::io;
 use std::path::Path;
@@ -39,7 +39,7 @@ impl Reader {
     }
 }
 
-/// Whether `text`, the contents of the file at `path`, is a link to a folder.
+/// Whether `text`, the contents of the file at `path`, is a symlink to a folder in text form.
 pub(super) fn leads_to_folder(tree: &dyn Tree, path: &Path, text: &str) -> bool {
     checkout::link_target(text)
         .is_some_and(|target| tree.open(&path.with_file_name(target)).is_ok())

@@ -17,10 +17,10 @@ use crate::data::{Code, Level, RECEIPT};
 use crate::report::fault::{Fault, join};
 use crate::{Limits, Reader, Reading, parallel_map};
 
-/// A folder that is yet to be looked at.
+/// A folder that the search has yet to visit.
 struct Pending {
     path: PathBuf,
-    /// From the root of the search.
+    /// The path relative to the root of the search.
     relative: String,
     is_link: bool,
 }
@@ -39,7 +39,7 @@ enum Found {
 impl Reader {
     /// Reads every skill under `root`, in the order of their paths. `root` may itself be one.
     ///
-    /// Whatever may have been a skill but could not be read has a [`Reading`] without one.
+    /// A possible skill that could not be read gets a [`Reading`] whose `skill` is `None`.
     pub fn search(&self, tree: &dyn Tree, root: &Path, label: &str) -> Vec<Reading> {
         let root = Place { tree, path: root, within_set: "", is_found: true, label };
         let top = match tree.open(root.path) {
@@ -58,7 +58,8 @@ impl Reader {
                 readings.push(self.refuse(fault, root.path, label));
                 break;
             }
-            // Of two ways to one folder, the shorter wins, and then the one that is no link.
+            // If two paths reach one folder, the shallower wins, then the one that is not a
+            // symlink.
             crate::sort_by(&mut level, &|a, b| {
                 (a.is_link, &a.relative).cmp(&(b.is_link, &b.relative))
             });
@@ -85,7 +86,7 @@ impl Reader {
         }
 
         if !misnamed_skills.is_empty() {
-            // In this order, what is under a folder comes right after it.
+            // Sorted by path components, a folder's descendants come right after it.
             crate::sort_by(&mut readings, &|a, b| a.directory.cmp(&b.directory));
         }
         misnamed_skills.retain(|misnamed: &Reading| {
@@ -101,7 +102,7 @@ impl Reader {
         readings
     }
 
-    /// Like [`search`](Self::search), for a caller to whom finding nothing is a fault.
+    /// Like [`search`](Self::search), but finding no skill is an error.
     pub fn search_some(&self, tree: &dyn Tree, root: &Path, label: &str) -> Vec<Reading> {
         let mut readings = self.search(tree, root, label);
         if readings.is_empty() {
@@ -157,7 +158,7 @@ impl Reader {
     }
 
     fn children(&self, tree: &dyn Tree, folder: &dyn Folder, pending: &Pending) -> Vec<Pending> {
-        // Otherwise the skill behind such a link would be missing without a word.
+        // Visit symlinks that Git checked out as text, or their skills would silently be missing.
         let is_link_as_text = |name: &OsStr| {
             !name.as_encoded_bytes().contains(&b'.')
                 && checkout::small_text(folder, name).is_some_and(|text| {
@@ -191,8 +192,8 @@ fn over_limit(limits: &Limits, depth: u64, folders: u64) -> Option<Fault> {
         .then(|| Fault::limit(what, "max_search_folders", max_search_folders))
 }
 
-/// False if an earlier link had the same target, or if the target holds `root` and would widen the
-/// search. A link to nothing is followed, so that it is reported.
+/// False if an earlier symlink had the same target, or if the target contains `root` and would
+/// widen the search. A dangling symlink is followed, so that it is reported.
 fn is_worth_following(root: Place<'_>, link: &Path, targets: &mut HashSet<Identity>) -> bool {
     let Some(target) = root.tree.real_path(link) else { return true };
     let holds_root = root.tree.real_path(root.path).is_some_and(|root| root.starts_with(&target));
@@ -201,7 +202,7 @@ fn is_worth_following(root: Place<'_>, link: &Path, targets: &mut HashSet<Identi
 
 /// Keeps the first skill of each name, and makes errors of the others.
 ///
-/// An installed copy is no rival to its source, or to an equal copy. It is dropped.
+/// An installed copy that duplicates its source, or an identical copy, is dropped without an error.
 fn without_duplicates(mut readings: Vec<Reading>) -> Vec<Reading> {
     let mut skills = Vec::new();
     for (position, reading) in readings.iter().enumerate() {

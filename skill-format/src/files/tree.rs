@@ -1,6 +1,6 @@
 //! Where files come from: a disk, memory or an archive.
 //!
-//! The walk and the search use these traits as objects, so they are compiled once for all sources.
+//! The walk and the search use trait objects, so they are compiled once for all sources.
 
 use std::ffi::{OsStr, OsString};
 use std::io;
@@ -10,24 +10,24 @@ use crate::data::Origin;
 
 /// A source of folders.
 pub trait Tree: Sync {
-    /// Opens the folder at `path`, following links on the way.
+    /// Opens the folder at `path`, following symlinks.
     fn open(&self, path: &Path) -> io::Result<Box<dyn Folder + '_>>;
 
     /// The origin of a skill whose folder is `path`.
     fn origin(&self, path: &Path) -> Origin;
 
-    /// `path` with every link resolved. `None` if nothing is there, or if the tree has no links.
+    /// The canonical form of `path`. `None` if it does not exist, or if the tree has no symlinks.
     fn real_path(&self, _path: &Path) -> Option<PathBuf> {
         None
     }
 
-    /// Whether the end of `path` is a folder's name. The top of an archive has none.
+    /// Whether the last component of `path` is a folder's name. The root of an archive has no name.
     fn is_named(&self, _path: &Path) -> bool {
         true
     }
 }
 
-/// An open folder. An entry that is a link is followed only if `follow` is true.
+/// An open folder. A symlink is followed only if `follow` is true.
 pub trait Folder {
     /// What the folder holds, in any order.
     fn entries(&self) -> &[Entry];
@@ -35,7 +35,7 @@ pub trait Folder {
     /// Opens the folder called `name`.
     fn child(&self, name: &OsStr, follow: bool) -> io::Result<Box<dyn Folder + '_>>;
 
-    /// Looks at the entry called `name`, without opening it.
+    /// The metadata of the entry called `name`, without opening it.
     fn stat(&self, name: &OsStr, follow: bool) -> io::Result<Stat>;
 
     /// Opens the regular file called `name`.
@@ -50,11 +50,11 @@ pub trait Folder {
 pub struct Entry {
     /// The name, which may not be UTF-8.
     pub name: OsString,
-    /// What it is, without following a link.
+    /// The entry's type, without following a symlink.
     pub kind: Kind,
 }
 
-/// What an entry is.
+/// The type of an entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// A regular file.
@@ -67,10 +67,10 @@ pub enum Kind {
     Special,
 }
 
-/// What is known of an entry before it is read.
+/// The metadata of an entry.
 #[derive(Clone, Copy, Debug)]
 pub struct Stat {
-    /// What it is.
+    /// The entry's type.
     pub kind: Kind,
     /// The length in bytes.
     pub size: u64,
@@ -87,7 +87,7 @@ impl Stat {
 /// A file whose size can be checked against the limits before it is read.
 #[expect(missing_debug_implementations, reason = "it holds a closure")]
 pub struct OpenFile<'a> {
-    /// Describes the file that was opened, even if another has taken its name since.
+    /// The metadata of the opened file, even if its path has since been replaced.
     pub stat: Stat,
     /// Reads the file, given its size.
     pub read: Box<dyn FnOnce(usize) -> io::Result<Vec<u8>> + 'a>,
@@ -102,13 +102,13 @@ impl OpenFile<'_> {
 /// See [`Folder::identity`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Identity {
-    /// A device and a number on it.
+    /// A device number and an inode number, or their equivalents.
     Number(i128, i128),
-    /// A path without links.
+    /// A canonical path.
     Path(PathBuf),
 }
 
-/// The error for an entry that is no longer what its folder listed.
+/// The error for an entry that was replaced after its folder was listed.
 pub fn replaced() -> io::Error {
     io::Error::other("it was replaced while the skill was being read")
 }

@@ -17,8 +17,8 @@ use crate::data::path::file_name;
 use crate::data::{Code, Resource, SKILL_MD};
 use crate::report::fault::{Fault, join};
 
-/// A skill up to this size is read as it is found. A larger one is first measured in full, so that
-/// one past a limit is refused before it fills the memory.
+/// Files are read as they are found until they total this size. Then the whole skill is measured,
+/// so that one that exceeds a limit is rejected before it fills the memory.
 const UNMEASURED_BYTES: u64 = 16 << 20;
 
 /// Where a skill is.
@@ -26,11 +26,11 @@ const UNMEASURED_BYTES: u64 = 16 << 20;
 pub(crate) struct Place<'a> {
     pub(crate) tree: &'a dyn Tree,
     pub(crate) path: &'a Path,
-    /// The path from the root of the search that found the skill. Empty if none did.
+    /// The skill's path relative to the root of the search. Empty if it was not found by a search.
     pub(crate) within_set: &'a str,
     /// Whether a search found the skill, rather than a caller naming it.
     pub(crate) is_found: bool,
-    /// What diagnostics call the folder.
+    /// The folder's name in diagnostics.
     pub(crate) label: &'a str,
 }
 
@@ -82,7 +82,7 @@ pub(crate) fn gather(reader: &Reader, place: Place<'_>, root: &dyn Folder) -> Ga
 enum Phase {
     /// Files are read as they are found, up to [`UNMEASURED_BYTES`].
     Reading,
-    /// Only sizes are taken.
+    /// File sizes are counted, and no file is added.
     Measuring,
     /// The whole skill is known to be within the limits.
     Measured,
@@ -94,7 +94,7 @@ struct Walk<'a> {
     root: &'a dyn Folder,
     main: &'a str,
     phase: Phase,
-    /// The folders that lead to the current one. They are kept only when links are followed.
+    /// The current folder and its ancestors, to detect symlink cycles. Empty unless `follow_links`.
     ancestors: Vec<Identity>,
     ignores: Ignores,
     tally: Tally<'a>,
@@ -131,7 +131,8 @@ impl<'a> Walk<'a> {
         self.folder(self.root, "", None)
     }
 
-    /// `outer` is why `folder` itself is left out, if it is entered only for the sake of `include`.
+    /// Walks `folder`. If it is left out, and entered only to look for what `include` names,
+    /// `parent_reason` is why it is left out.
     fn folder(
         &mut self,
         folder: &dyn Folder,
@@ -155,7 +156,7 @@ impl<'a> Walk<'a> {
             }
             let path = join(path, &entry.name.to_string_lossy());
             if let Some(reason) = self.entry(folder, entry, &path, outer)? {
-                // What has a warning counts as a file, which bounds the number of warnings.
+                // An entry that gets a warning counts as a file, which bounds the warnings.
                 if !matches!(reason, Reason::Excluded | Reason::Litter) {
                     self.tally.file(&path, 0)?;
                 }
@@ -169,7 +170,7 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// Takes up the rules of the `.gitignore` in `folder`, and says whether there is one.
+    /// Loads the rules of the `.gitignore` in `folder`, and returns whether one was loaded.
     fn read_gitignore(&mut self, folder: &dyn Folder, path: &str) -> Result<bool, Fault> {
         let follow = self.reader.follow_links;
         let is_gitignore = |entry: &Entry| {
@@ -226,7 +227,7 @@ impl<'a> Walk<'a> {
                 self.ignores.matches(path, kind == Kind::Folder).then_some(Reason::Ignored)
             }),
         };
-        // A cache or a Python environment is litter, even if it is ignored or is called `.env`.
+        // A cache or a Python environment is skipped silently, even if ignored or named `.env`.
         let child = (kind == Kind::Folder).then(|| parent.child(&entry.name, follow));
         if outer.is_none() && matches!(&child, Some(Ok(child)) if is_generated(&**child)) {
             skip = Some(Reason::Litter);
@@ -262,7 +263,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// `None` if the link leads to nothing.
+    /// `None` if the symlink is dangling.
     fn link_target(&self, parent: &dyn Folder, link: &Entry, path: &str) -> Option<LinkTarget> {
         let Place { tree, path: root, .. } = self.place;
         let kind = parent.stat(&link.name, true).ok()?.kind;
@@ -298,7 +299,8 @@ impl<'a> Walk<'a> {
         Ok(bytes.map(|bytes| media::resource(path.to_owned(), bytes, is_executable)))
     }
 
-    /// A file that was reached through a link is judged under its own name too, `real_name`.
+    /// Adds `file` unless it holds a secret. For a symlink, `real_name` is the target's name, and
+    /// the file is checked under both names.
     fn add_unless_secret(&mut self, file: Resource, real_name: Option<&str>) -> Option<Reason> {
         let is_secret = |name: &str| holds_secret(name, &file);
         if is_secret(file_name(file.path())) || real_name.is_some_and(is_secret) {
@@ -318,10 +320,10 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// What a followed link leads to.
+/// The target of a followed symlink.
 struct LinkTarget {
     kind: Kind,
     name: String,
-    /// By its name, or by the name of a folder that holds it and not the skill.
+    /// Whether the target has a secret's name, or is in such a folder that the skill is not in.
     is_secret: bool,
 }

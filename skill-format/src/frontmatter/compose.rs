@@ -14,7 +14,7 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// The file. Every value is quoted, so that none can add a field or close the frontmatter.
+    /// Renders SKILL.md. Every value is quoted, so none can add a field or close the frontmatter.
     pub fn to_skill_md(&self) -> String {
         let mut text = String::from("---\n");
         for (key, value) in &self.fields {

@@ -10,7 +10,7 @@ pub(super) const STANDARD: [&str; 6] =
 /// From <https://code.claude.com/docs/en/skills#frontmatter-reference>.
 const CLAUDE_CODE: [(&str, FieldType); 14] = [
     ("agent", FieldType::Text),
-    // Its usual form, `[file]`, is a list to YAML.
+    // YAML parses the usual form of this field, `[file]`, as a list.
     ("argument-hint", FieldType::TextOrList),
     ("arguments", FieldType::TextOrList),
     ("background", FieldType::Boolean),
@@ -64,7 +64,7 @@ impl Dialect {
         claude_code_type(key).filter(|_| self.is_claude_code)
     }
 
-    /// The fault of a field that is not known.
+    /// The `unknown-field` fault for `key`, with a suggestion if there is one.
     pub(super) fn unknown(&self, key: &str) -> Fault {
         let fault = |help| Fault::new(Code::UnknownField, format!("unknown field `{key}`"), help);
         if claude_code_type(key).is_some() {
@@ -90,11 +90,11 @@ fn claude_code_type(key: &str) -> Option<FieldType> {
     CLAUDE_CODE.iter().find(|(name, _)| *name == key).map(|(_, field_type)| *field_type)
 }
 
-/// Whether `key` is `known` in another case, with other joiners, or with a slip of the hand.
+/// Whether `key` differs from `known` only in case, in separators, or by a small typo.
 fn is_near_miss(key: &str, known: &str) -> bool {
     let plain = |name: &str| name.to_ascii_lowercase().replace(['-', '_', ' '], "");
     let (key, known) = (plain(key), plain(known));
-    // Among short words, one letter makes another word: `mode` is no slip for `model`.
+    // In a short word, one edit makes a different word: `mode` is not a typo of `model`.
     let slips = match known.len() {
         ..=5 => 0,
         6..=11 => 1,

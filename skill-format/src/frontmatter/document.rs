@@ -12,11 +12,11 @@ use crate::report::fault::Fault;
 use crate::report::source::Source;
 use crate::{Limits, Reader};
 
-/// What SKILL.md says.
+/// A parsed SKILL.md.
 pub(crate) struct Document {
     /// `None` if the frontmatter is not readable.
     pub(crate) fields: Option<Fields>,
-    /// Between the lines of the fences.
+    /// The byte range between the two `---` lines.
     pub(crate) frontmatter: Range<usize>,
     pub(crate) body: Range<usize>,
 }
@@ -54,7 +54,7 @@ pub(crate) fn read(
     Some(Document { fields, frontmatter: sections.frontmatter, body: sections.body })
 }
 
-/// The frontmatter of an accepted SKILL.md as a JSON object, with every field as it was written.
+/// The frontmatter of a valid SKILL.md as a JSON object, with every field as it was written.
 pub fn frontmatter_json(skill_md: &str) -> Option<String> {
     let source = Source::new(skill_md);
     let sections = fences::split(&source).ok()?;
@@ -68,7 +68,7 @@ pub fn frontmatter_json(skill_md: &str) -> Option<String> {
     })
 }
 
-/// Parses the frontmatter, repaired if need be, and lends its entries to `consume`.
+/// Parses the frontmatter, repairing it if necessary, and passes its entries to `consume`.
 fn with_frontmatter<T>(
     source: &Source<'_>,
     sections: &Sections,
@@ -89,7 +89,7 @@ fn with_frontmatter<T>(
     let mut tree = yaml::parse(&first_try, limits);
     if let Err(yaml::Error::Invalid { .. } | yaml::Error::RepeatedKey { .. }) = tree {
         repairs.extend(repair::unquoted_values(written, limits));
-        // Of two repairs of one value, that of the truncated description is first, and stays.
+        // If a value has two repairs, the truncated description's sorts first and is kept.
         crate::sort_by(&mut repairs, &|a, b| a.value.start.cmp(&b.value.start));
         repairs.dedup_by(|later, earlier| later.value.start < earlier.value.end);
         second_try = repair::apply(written, &repairs);
@@ -144,7 +144,7 @@ fn explain(repair: &Repair, frontmatter: &str) -> Fault {
     Fault::new(repair.code, message, help)
 }
 
-/// The help names a cause that cannot be seen, such as a tab, if the frontmatter has one.
+/// An `invalid-yaml` fault. Its help names any hard-to-see cause in the frontmatter, such as a tab.
 fn invalid(message: &str, frontmatter: &str) -> Fault {
     let help = if frontmatter.lines().any(|line| line.trim_start_matches(' ').starts_with('\t')) {
         "indent with spaces, not tabs"

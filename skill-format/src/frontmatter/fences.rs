@@ -13,7 +13,7 @@ const FENCE: &str = "---";
 pub(super) struct Sections {
     pub(super) frontmatter: Range<usize>,
     pub(super) closing_fence: Range<usize>,
-    /// Trimmed.
+    /// The body, without surrounding white space.
     pub(super) body: Range<usize>,
 }
 

@@ -11,7 +11,7 @@ use super::yaml::{Entry, Value};
 use crate::data::{Code, parse_boolean};
 use crate::report::fault::Fault;
 
-/// The frontmatter as lenient mode reads it.
+/// The frontmatter's values. They are filled in even when invalid, for lenient mode to use.
 #[derive(Default)]
 pub(crate) struct Fields {
     pub(crate) name: String,
@@ -22,7 +22,7 @@ pub(crate) struct Fields {
     pub(crate) description_span: Range<usize>,
     /// Where the keys under `metadata` are in SKILL.md.
     pub(crate) metadata_keys: Vec<Range<usize>>,
-    /// This and `compatibility` are empty if they are absent.
+    /// `license` and `compatibility` are empty if they are absent.
     pub(crate) license: String,
     pub(crate) compatibility: String,
     pub(crate) allowed_tools: Vec<String>,
@@ -73,7 +73,8 @@ pub(super) fn check(
     fields
 }
 
-/// The entries of `meta()`. Of two with one key the later wins, and `skill_source` is the last of all.
+/// Builds the entries of `meta()`. For a repeated key the last value wins. `skill_source` is
+/// dropped, because `meta()` appends its own.
 fn merge(fields: &Fields, mut meta: Vec<(String, String)>) -> Vec<(String, String)> {
     for (key, value) in [
         ("license", fields.license.clone()),
@@ -112,7 +113,7 @@ impl<'a> Field<'a> {
         Self { entry, key: &entry.key, value: &entry.node.value, places, faults }
     }
 
-    /// Marks the value if it is text on the key's line, and otherwise the key.
+    /// Adds `fault`, pointing at the value if it is text on the key's line, or else at the key.
     fn report(&mut self, fault: Fault) {
         let [key, value] =
             [&self.entry.key_span, &self.entry.node.span].map(|span| self.places.at(span.clone()));
@@ -205,7 +206,7 @@ impl<'a> Field<'a> {
         pairs
     }
 
-    /// A field that is not in the specification.
+    /// Validates a field that is not in the specification, and returns its key and value.
     fn other(&mut self, dialect: &Dialect) -> (String, String) {
         match dialect.type_of(self.key) {
             Some(_) if self.value.is_null() => {}

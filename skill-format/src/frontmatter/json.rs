@@ -1,4 +1,4 @@
-//! Writing frontmatter values as JSON. `serde_json` would add a second to every cold build for this.
+//! Writing frontmatter values as JSON. `serde_json` would add a second to every cold build.
 
 use super::yaml::Value;
 
@@ -21,8 +21,8 @@ pub(super) fn to_json(value: &Value<'_>) -> String {
     format!("{open}{json}{close}")
 }
 
-/// A boolean or a number of YAML's core schema. A number that JSON can hold as written stays so:
-/// `1.10` equals `1.1`, but is a version to its author.
+/// The JSON for `plain`, if it is a boolean or a number in YAML's core schema. A number that is
+/// already valid JSON keeps its spelling: `1.10` equals `1.1`, but may be a version.
 fn typed(plain: &str) -> Option<String> {
     if matches!(plain, "true" | "True" | "TRUE" | "false" | "False" | "FALSE") {
         return Some(plain.to_lowercase());
@@ -51,14 +51,14 @@ fn typed(plain: &str) -> Option<String> {
     }
 }
 
-/// `text` in double quotes, as both JSON and YAML read it back.
+/// Quotes and escapes `text`, so that both JSON and YAML parse it back unchanged.
 pub(super) fn quote(text: &str) -> String {
     let mut quoted = String::from('"');
     for c in text.chars() {
         match c {
             '"' | '\\' => quoted.extend(['\\', c]),
             '\n' => quoted.push_str("\\n"),
-            // YAML also takes these for line ends, or refuses them.
+            // YAML treats these characters as line breaks, or rejects them.
             '\0'..='\x1f'
             | '\x7f'..='\u{9f}'
             | '\u{2028}'

@@ -1,4 +1,4 @@
-//! SKILL.md, from its bytes to its fields and its body.
+//! Parsing SKILL.md into its fields and its body.
 
 mod allowed_tools;
 pub(crate) mod compose;

@@ -1,4 +1,4 @@
-//! From offsets in the repaired frontmatter to places in SKILL.md.
+//! Mapping offsets in the repaired frontmatter back to SKILL.md.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use super::repair::{self, Repair};
 use crate::data::Excerpt;
 use crate::report::source::Source;
 
-/// Finds the place in SKILL.md of what the YAML parser saw.
+/// Maps the YAML parser's spans to spans in SKILL.md.
 pub(super) struct Places<'a> {
     pub(super) source: &'a Source<'a>,
     pub(super) sections: &'a Sections,
@@ -26,7 +26,7 @@ impl Places<'_> {
         self.source.excerpt(self.span(span))
     }
 
-    /// Where a missing field would go.
+    /// The closing `---`, which is where a missing field is reported.
     pub(super) fn end(&self) -> Excerpt {
         self.source.excerpt(self.sections.closing_fence.clone())
     }

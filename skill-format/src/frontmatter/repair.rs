@@ -1,4 +1,4 @@
-//! Quoting the values that their author meant as text, but YAML would refuse or cut short.
+//! Quoting values that the author meant as text, but that YAML would reject or truncate.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -13,11 +13,11 @@ pub(super) struct Repair {
     /// `unquoted-value` or `truncated-value`.
     pub(super) code: Code,
     pub(super) value: Range<usize>,
-    /// The part to point at.
+    /// The range that the diagnostic underlines.
     pub(super) mark: Range<usize>,
 }
 
-/// A plain `description` with a ` #word`, from which on YAML sees a comment.
+/// The repair for an unquoted `description` with a ` #word`, which YAML takes for a comment.
 pub(super) fn truncated_description(frontmatter: &str) -> Option<Repair> {
     if !frontmatter.contains('#') {
         return None;
@@ -34,7 +34,7 @@ pub(super) fn truncated_description(frontmatter: &str) -> Option<Repair> {
     Some(Repair { code: Code::TruncatedValue, value, mark })
 }
 
-/// The one-line values that are not YAML even on their own, in order.
+/// The repairs, in order, for one-line values that are invalid YAML even when parsed alone.
 pub(super) fn unquoted_values(frontmatter: &str, limits: &Limits) -> Vec<Repair> {
     let broken = |entry: Entry<'_>| {
         let value = without_comment(entry.value);
@@ -52,7 +52,7 @@ pub(super) fn unquoted_values(frontmatter: &str, limits: &Limits) -> Vec<Repair>
     entries(frontmatter).filter_map(broken).collect()
 }
 
-/// `frontmatter` with each repair, in order, in single quotes. No line moves.
+/// Puts each repair's value in single quotes. `repairs` must be sorted. Line numbers do not change.
 pub(super) fn apply<'a>(frontmatter: &'a str, repairs: &[Repair]) -> Cow<'a, str> {
     if repairs.is_empty() {
         return Cow::Borrowed(frontmatter);
@@ -67,7 +67,7 @@ pub(super) fn apply<'a>(frontmatter: &'a str, repairs: &[Repair]) -> Cow<'a, str
     Cow::Owned(repaired + &frontmatter[copied..])
 }
 
-/// The offset in `frontmatter` of what is at `offset` after [`apply`].
+/// Maps `offset` in the output of [`apply`] back to an offset in `frontmatter`.
 pub(super) fn original_offset(frontmatter: &str, repairs: &[Repair], mut offset: usize) -> usize {
     for Repair { value, .. } in repairs {
         let added = 2 + frontmatter[value.clone()].matches('\'').count();
@@ -83,12 +83,12 @@ pub(super) fn original_offset(frontmatter: &str, repairs: &[Repair], mut offset:
 struct Entry<'a> {
     key: &'a str,
     is_top_level: bool,
-    /// Trimmed, with the indented lines that continue it.
+    /// The trimmed value, including its indented continuation lines.
     value: &'a str,
     starts_below: bool,
 }
 
-/// The entries that have a scalar or flow value. The inside of a value is never taken for one.
+/// The entries that have a scalar or flow value. Text inside a value is never taken for an entry.
 fn entries(frontmatter: &str) -> impl Iterator<Item = Entry<'_>> {
     let is_filler = |line: &&str| line.trim().is_empty() || line.trim_start().starts_with('#');
     let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
@@ -136,7 +136,7 @@ fn hashes(value: &str) -> impl Iterator<Item = usize> {
     offsets.filter(|&offset| offset == 0 || value[..offset].ends_with([' ', '\t', '\n']))
 }
 
-/// Cuts off a comment that was meant as one: `# note`, but not `#word`.
+/// Strips a deliberate comment: `# note`, but not `#word`.
 fn without_comment(value: &str) -> &str {
     let is_meant =
         |&offset: &usize| value[offset + 1..].chars().next().is_none_or(char::is_whitespace);
@@ -155,7 +155,8 @@ fn without_lead(mut value: &str) -> &str {
     }
 }
 
-/// Tells `"Deep" research` and `[file] [flags]` from a string or a list with a mistake in it.
+/// Distinguishes prose, such as `"Deep" research` or `[file] [flags]`, from a malformed string,
+/// list or map.
 fn reads_as_prose(value: &str) -> bool {
     let balanced = |open, close| value.matches(open).count() == value.matches(close).count();
     match value.chars().next() {

@@ -1,4 +1,4 @@
-//! Frontmatter as a tree whose scalars are kept as written, with their positions, within limits.
+//! Parsing YAML, within limits, into a tree that keeps positions and scalars as written.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -7,9 +7,9 @@ use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StrI
 
 use crate::Limits;
 
-/// With its aliases expanded, the tree may weigh this many times the limit on the frontmatter's size.
+/// Expanding aliases may copy at most this many times `max_frontmatter_bytes`.
 const MAX_EXPANSION: u64 = 16;
-/// What a node weighs besides its text.
+/// The cost of copying a node, on top of the length of its text.
 const NODE_WEIGHT: u64 = 8;
 
 #[derive(Clone, Debug)]
@@ -78,7 +78,7 @@ fn invalid(message: &str, span: Range<usize>) -> Error {
     Error::Invalid { message: message.to_owned(), span }
 }
 
-/// The one document in `yaml`. If there is none, that is null.
+/// Parses the single document in `yaml`. If there is no document, the result is null.
 pub(super) fn parse<'a>(yaml: &'a str, limits: &Limits) -> Result<Value<'a>, Error> {
     let mut tree = Tree {
         events: Parser::new_from_str(yaml),
@@ -104,9 +104,9 @@ fn range(span: Span) -> Range<usize> {
 
 struct Tree<'a> {
     events: Parser<'a, StrInput<'a>>,
-    /// By their ids, which the parser counts up from 1.
+    /// The anchored nodes, indexed by anchor id. The parser counts ids up from 1.
     anchors: Vec<Option<Node<'a>>>,
-    /// The weight that copies may still add. All else is bounded by the size of the text.
+    /// The budget left for copying anchored nodes. Everything else is bounded by the input's size.
     budget: u64,
 }
 
@@ -131,7 +131,7 @@ impl<'a> Tree<'a> {
             Event::SequenceStart { .. } => Value::List(self.items(inner(levels)?)?),
             Event::MappingStart { .. } => Value::Map(self.entries(inner(levels)?)?),
             Event::Alias { anchor_id, .. } => {
-                // An anchor that is not finished yet holds its own alias, without end.
+                // An alias inside its own anchor would recurse for ever.
                 let original =
                     self.anchors.get(anchor_id).and_then(Option::as_ref).ok_or(Error::TooDeep)?;
                 charge(&original.value, levels, &mut self.budget)?;
@@ -181,7 +181,7 @@ fn inner(levels: u64) -> Result<u64, Error> {
     levels.checked_sub(1).ok_or(Error::TooDeep)
 }
 
-/// Pays for a copy of `value` at a place that has room for `levels` of nesting.
+/// Deducts the cost of copying `value` from `budget`. Fails if `value` nests deeper than `levels`.
 fn charge(value: &Value<'_>, levels: u64, budget: &mut u64) -> Result<(), Error> {
     let mut weight = NODE_WEIGHT;
     match value {

@@ -1,4 +1,4 @@
-//! The lines of Markdown: quotes, list items, code blocks, comments and paragraphs.
+//! Markdown's block structure: quotes, list items, code blocks, comments and paragraphs.
 
 use std::ops::Range;
 
@@ -53,7 +53,7 @@ impl Scanner<'_, '_> {
         if continued == self.containers.len() && self.continues_raw_block(line) {
             return;
         }
-        // A line of a paragraph may leave out its indent and its `>`.
+        // Lazy continuation: a paragraph's later lines may omit the indent and the `>`.
         let is_text = || line.indent() >= CODE_INDENT || !line.starts_block();
         if let Open::Paragraph(paragraph) = &mut self.open
             && !line.is_blank()
@@ -76,7 +76,7 @@ impl Scanner<'_, '_> {
         }
     }
 
-    /// Takes `line` if a fenced block or a comment is open.
+    /// Consumes `line` and returns true if a fenced block or an HTML comment is open.
     fn continues_raw_block(&mut self, mut line: Line<'_>) -> bool {
         match self.open {
             Open::Fence { mark, length, indent, language, start } => {
@@ -139,7 +139,7 @@ impl Scanner<'_, '_> {
     }
 }
 
-/// What is left of a line: `bytes[at..]`.
+/// The unconsumed part of a line: `bytes[at..]`.
 #[derive(Clone, Copy)]
 struct Line<'a> {
     bytes: &'a [u8],
@@ -164,7 +164,7 @@ impl<'a> Line<'a> {
         self.skip_indent(usize::MAX)
     }
 
-    /// Skips up to `columns` of white space, and says how many there were.
+    /// Skips up to `columns` of white space, and returns the number of columns skipped.
     fn skip_indent(&mut self, columns: usize) -> usize {
         let mut skipped = 0;
         while skipped < columns && self.at < self.bytes.len() {
@@ -178,7 +178,7 @@ impl<'a> Line<'a> {
         skipped
     }
 
-    /// Skips what puts this line inside `container`, if it is inside.
+    /// Whether this line is inside `container`. If so, skips the container's `>` or indent.
     fn continues(&mut self, container: Container) -> bool {
         let is_inside = match container {
             Container::Quote => self.text().starts_with(b">") && self.indent() < CODE_INDENT,
@@ -223,7 +223,7 @@ impl<'a> Line<'a> {
         Some(Container::Item(indent + marker + gap))
     }
 
-    /// The mark and the length of the fence that this line is.
+    /// The fence character and its count, if this line is a code fence.
     fn fence(self) -> Option<(u8, usize)> {
         let text @ [mark @ (b'`' | b'~'), ..] = self.text() else { return None };
         let length = text.iter().take_while(|byte| *byte == mark).count();
@@ -238,7 +238,7 @@ impl<'a> Line<'a> {
         text.iter().all(|byte| byte == mark || *byte == b' ')
     }
 
-    /// Whether this is a heading, a rule or a row of a table.
+    /// Whether this line is a heading, a horizontal rule or a table row.
     fn stands_alone(self) -> bool {
         match self.text() {
             text @ [b'#', ..] => {

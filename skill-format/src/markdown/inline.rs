@@ -1,10 +1,10 @@
-//! The inside of a paragraph: code spans and links.
+//! Markdown's inline structure: code spans and links.
 
 use std::ops::Range;
 
 use super::Piece;
 
-/// Limits on what is looked at ahead, which keep the scan linear.
+/// Lookahead limits, which keep the scan linear.
 const MAX_BACKTICKS: usize = 8;
 const MAX_PARENTHESES: usize = 8;
 const MAX_LINK_BYTES: usize = 1024;
@@ -17,7 +17,7 @@ pub(super) fn scan<'a>(
     let bytes = &markdown.as_bytes()[..paragraph.end];
     let (mut at, mut prose) = (paragraph.start, paragraph.start);
     let mut open_brackets = Vec::new();
-    // A run of backticks that nothing closes is text, and so is every later one of that length.
+    // An unclosed run of backticks is plain text, and so is every later run of that length.
     let mut is_unclosed = [false; MAX_BACKTICKS + 1];
     while at < bytes.len() {
         let (end, piece) = match bytes[at] {
@@ -45,7 +45,7 @@ pub(super) fn scan<'a>(
             },
             _ => {
                 at += 1;
-                // The four marks above lie in this range.
+                // Skip ahead: the four bytes matched above all lie in this range.
                 while at < bytes.len() && !matches!(bytes[at], b'['..=b'`') {
                     at += 1;
                 }
@@ -117,7 +117,8 @@ fn target(bytes: &[u8], start: usize) -> Option<(Range<usize>, usize)> {
     (depth == 0).then_some((start..at, at))
 }
 
-/// The target, if `line` defines a reference to a file or a page: `[label]: target "title"`.
+/// The target's range, if `line` is a link reference definition (`[label]: target "title"`) whose
+/// target looks like a path or a URL.
 pub(super) fn definition(line: &str) -> Option<Range<usize>> {
     let (label, rest) = line.strip_prefix('[')?.split_once(']')?;
     let rest = rest.strip_prefix(':')?.trim_start();

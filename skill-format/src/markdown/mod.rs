@@ -1,32 +1,32 @@
 //! Finding the code, the links and the prose in Markdown.
 //!
-//! This is a scanner and not a parser: it builds no tree, and takes one pass. A CommonMark parser
-//! was a fifth of every cold build, and took seconds for each megabyte in an unoptimised macro.
-//! A property test holds the result to that of pulldown-cmark. It differs in two ways: text between
-//! HTML tags is read as Markdown, as a model reads it, and a reference link is found at its definition.
+//! This is a one-pass scanner that builds no tree. A CommonMark parser took a fifth of every cold
+//! build, and seconds per megabyte in an unoptimised macro. A property test compares the result
+//! with pulldown-cmark's. There are two differences: text between HTML tags is read as Markdown, as
+//! a model reads it, and a reference link is reported at its definition.
 
 mod blocks;
 mod inline;
 
 use std::ops::Range;
 
-/// A part of a Markdown text. Each range is in that text.
+/// A part of a Markdown text. Ranges are byte offsets into that text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Piece<'a> {
-    /// A line of a code block, without what indents the block.
+    /// A line of a code block, without the block's indentation.
     CodeLine {
         /// The first word after the fence. It is empty if there is none.
         language: &'a str,
-        /// Where the block starts, which tells one block from the next.
+        /// The block's start offset, which identifies the block.
         block: usize,
-        /// The line, without its end.
+        /// The line, without its line ending.
         text: Range<usize>,
     },
     /// What is between the backticks of a code span.
     CodeSpan(Range<usize>),
     /// A link, an image, or the definition of a reference.
     Link {
-        /// All of it.
+        /// The whole link.
         span: Range<usize>,
         /// Its destination, as it is written.
         target: Range<usize>,

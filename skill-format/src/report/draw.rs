@@ -1,4 +1,4 @@
-//! Drawing a diagnostic as rustc would.
+//! Rendering a diagnostic in the style of rustc.
 
 use std::fmt;
 
@@ -19,14 +19,15 @@ pub enum DrawingPart {
 }
 
 impl Diagnostic {
-    /// The text that `Display` gives, in pieces. No piece holds a control character but `\n` or a tab.
+    /// The `Display` output, in pieces. They contain no control characters except `\n` and tab.
     pub fn draw(&self) -> Vec<(DrawingPart, String)> {
         self.0.draw(if self.is_error() { "error" } else { "warning" })
     }
 }
 
 impl DiagnosticData {
-    /// The drawing, starting with the word `level`. The macros leave that word to the compiler.
+    /// Renders the diagnostic, starting with the word `level`. The macros pass an empty `level`,
+    /// because the compiler prints its own.
     pub fn draw(&self, level: &str) -> Vec<(DrawingPart, String)> {
         use DrawingPart::{Gutter, Message, Plain};
         let code = self.code;

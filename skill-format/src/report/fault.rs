@@ -5,7 +5,7 @@ use std::io;
 use crate::data::{Code, Diagnostic, DiagnosticData, Excerpt, Level, SKILL_MD, Text};
 
 /// A problem that was found, before `allow`, `deny` and `lenient` decide its level.
-// It is boxed to keep `Result`s small.
+// Boxed to keep `Result`s small.
 #[derive(Debug)]
 pub struct Fault(Box<Parts>);
 
@@ -14,7 +14,7 @@ struct Parts {
     code: Code,
     message: Text,
     help: Text,
-    /// From the skill's folder. Empty for the folder itself.
+    /// Relative to the skill's folder. Empty for the folder itself.
     path: Text,
     excerpt: Option<Excerpt>,
     cause: Option<io::Error>,
@@ -29,7 +29,7 @@ impl Fault {
         Self(Box::new(Parts { code, message, help, path, excerpt, cause, is_mistake: false }))
     }
 
-    /// `what` is a sentence such as "SKILL.md is too large".
+    /// A `limit-exceeded` fault. `what` is a sentence such as "SKILL.md is too large".
     pub(crate) fn limit(what: &str, option: &str, limit: u64) -> Self {
         let message = format!("{what} (`{option}` is {limit})");
         Self::new(Code::LimitExceeded, message, format!("make it smaller, or raise `{option}`"))
@@ -40,7 +40,7 @@ impl Fault {
         Self::new(Code::Unreadable, format!("cannot be read: {cause}"), help).caused_by(cause)
     }
 
-    /// For a folder that could not be opened.
+    /// The fault for a folder that could not be opened.
     pub(crate) fn unopened(cause: io::Error) -> Self {
         let message = match cause.kind() {
             io::ErrorKind::NotFound => "there is no such folder",
@@ -55,7 +55,7 @@ impl Fault {
         self.0.code
     }
 
-    /// Another fault at the same place.
+    /// Replaces the code and the message, and keeps the location.
     pub(crate) fn reworded(mut self, code: Code, message: String) -> Self {
         (self.0.code, self.0.message) = (code, message.into());
         self
@@ -66,7 +66,7 @@ impl Fault {
         self
     }
 
-    /// Has the fault pointed out even if its code is allowed.
+    /// Marks the fault as a likely mistake, which is shown even if its code is allowed.
     pub(crate) fn always_shown(mut self) -> Self {
         self.0.is_mistake = true;
         self
@@ -77,14 +77,14 @@ impl Fault {
         self
     }
 
-    /// Places the fault in the file at `path` from the skill's folder.
+    /// Sets the fault's file. `path` is relative to the skill's folder.
     #[must_use]
     pub fn in_file(mut self, path: impl Into<String>) -> Self {
         self.0.path = path.into().into();
         self
     }
 
-    /// Places the fault at a line: of SKILL.md, unless [`in_file`](Self::in_file) follows.
+    /// Sets the fault's line. The file is SKILL.md, unless [`in_file`](Self::in_file) follows.
     #[must_use]
     pub fn at(mut self, excerpt: Excerpt) -> Self {
         self.0.path = SKILL_MD.into();
@@ -92,19 +92,19 @@ impl Fault {
         self
     }
 
-    /// Its place in reading order, in which SKILL.md is first.
+    /// The sort key for reading order: SKILL.md first, then by path, line and column.
     fn position(&self) -> (bool, &str, Option<(usize, usize)>) {
         let Parts { path, excerpt, .. } = &*self.0;
         (path != SKILL_MD, path, excerpt.as_ref().map(|at| (at.line, at.column)))
     }
 
-    /// The diagnostic, in a folder where SKILL.md is spelt `main_file`.
+    /// Like [`into_diagnostic`](Self::into_diagnostic), but shows SKILL.md as `main_file`.
     pub(crate) fn in_folder(self, level: Level, label: &str, main_file: &str) -> Diagnostic {
         let fault = if self.0.path == SKILL_MD { self.in_file(main_file) } else { self };
         fault.into_diagnostic(level, label)
     }
 
-    /// `label` is what the skill's folder is called.
+    /// Converts the fault to a diagnostic. `label` is the name to show for the skill's folder.
     pub fn into_diagnostic(self, level: Level, label: &str) -> Diagnostic {
         let Parts { code, message, help, path, excerpt, cause: _, is_mistake } = *self.0;
         let level = match level {
@@ -116,7 +116,7 @@ impl Fault {
     }
 }
 
-/// Joins two paths that are shown to people. Either may be empty.
+/// Joins two display paths with `/`. Either may be empty.
 pub(crate) fn join(folder: &str, name: &str) -> String {
     let bare = folder.is_empty() || name.is_empty() || folder.ends_with('/');
     [folder, if bare { "" } else { "/" }, name].concat()

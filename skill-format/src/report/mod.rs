@@ -1,4 +1,4 @@
-//! Faults: finding their place in a file, giving them a level, and drawing them.
+//! Locating faults in a file, assigning their level, and rendering them.
 
 pub(crate) mod draw;
 #[cfg(feature = "read")]

@@ -1,4 +1,4 @@
-//! From byte offsets in a file to lines, columns and marked excerpts.
+//! Converting byte offsets in a file to lines, columns and underlined excerpts.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -8,26 +8,26 @@ use unicode_width::UnicodeWidthStr;
 use crate::data::{Excerpt, printable};
 use crate::files::secrets::mask_tokens;
 
-/// How many characters of a long line are shown before the mark, and from the mark on.
+/// A long line is truncated to this many characters before and after the start of the underline.
 const SHOWN_BEFORE: usize = 60;
 const SHOWN_AFTER: usize = 80;
 
-/// A text whose lines are indexed when the first fault asks for it.
+/// A source text. Its line index is built lazily, for the first excerpt.
 #[derive(Debug)]
 pub struct Source<'a> {
     pub(crate) text: &'a str,
     line_starts: OnceCell<Vec<usize>>,
-    /// The text that is quoted, so that no diagnostic puts a token in a build log.
+    /// `text` with its secrets masked. Excerpts quote this copy, so no token reaches a build log.
     masked: OnceCell<String>,
 }
 
 impl<'a> Source<'a> {
-    /// Nothing is indexed yet.
+    /// Wraps `text`, without indexing it yet.
     pub fn new(text: &'a str) -> Self {
         Self { text, line_starts: OnceCell::new(), masked: OnceCell::new() }
     }
 
-    /// The line that `span` starts in, with a mark under the part of `span` that is in it.
+    /// The line that `span` starts in, with the part of `span` on that line underlined.
     pub fn excerpt(&self, span: Range<usize>) -> Excerpt {
         let starts = self.line_starts.get_or_init(|| {
             let breaks = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|offset| offset + 1);
@@ -64,12 +64,12 @@ fn shown(text: &str) -> String {
     printable(text).replace('\t', "    ").replace(is_tag_character, "\u{fffd}")
 }
 
-/// Whether `c` is one of the invisible copies of ASCII.
+/// Whether `c` is a Unicode tag character: an invisible counterpart of an ASCII character.
 pub(crate) fn is_tag_character(c: char) -> bool {
     matches!(c, '\u{e0000}'..='\u{e007f}')
 }
 
-/// Where `part`, which must be a slice of `whole`, lies in it.
+/// The byte range of `part` in `whole`. `part` must be a subslice of `whole`.
 pub(crate) fn span_of(part: &str, whole: &str) -> Range<usize> {
     let start = part.as_ptr().addr() - whole.as_ptr().addr();
     start..start + part.len()

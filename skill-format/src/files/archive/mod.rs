@@ -34,7 +34,7 @@ impl Reader {
     }
 }
 
-/// The folder and the label of the skill that is at the top, or that is all the top holds.
+/// The folder and label of a skill at the archive's root, or inside a chain of lone folders.
 fn only_skill(archive: &Archive, path: &Path, label: &str) -> Option<(PathBuf, String)> {
     let top = archive.open(path).ok()?;
     let names = top.entries().iter().filter_map(|entry| Some((entry.name.to_str()?, entry.kind)));

@@ -12,7 +12,7 @@ use crate::files::tree::{Folder, Kind, Stat, Tree};
 use crate::report::fault::Fault;
 use crate::{Limits, Listing};
 
-/// Its folders have paths that go on from the archive's own.
+/// An open zip file. Paths inside it start with the archive's own path.
 pub(super) struct Archive {
     path: PathBuf,
     listing: Listing<Member>,
@@ -28,7 +28,7 @@ struct Member {
 }
 
 impl Archive {
-    /// Reads the list of files. The limits on a skill's size and on a search hold for all of it.
+    /// Reads the list of files. The size and search limits apply to the archive as a whole.
     pub(super) fn open(path: &Path, limits: &Limits) -> Result<Self, Fault> {
         let Limits { max_bytes, max_depth, max_search_folders, .. } = *limits;
         let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE];
@@ -54,7 +54,7 @@ impl Archive {
                 let what = "with this file the archive is too large";
                 return Err(Fault::limit(what, "max_bytes", max_bytes).in_file(name));
             }
-            // The search may go this deep, and then a skill may.
+            // Allow twice `max_depth`: once for the search, and once inside a skill.
             if name.split('/').count() as u64 / 2 > max_depth {
                 let what = "folders are nested too deeply";
                 return Err(Fault::limit(what, "max_depth", max_depth).in_file(name));
@@ -102,7 +102,7 @@ impl Member {
         }
         let entry = self.zip.get_entry(self.place).map_err(io::Error::other)?;
         let mut stored = Vec::new();
-        // Deflate adds a little to what it cannot shrink, and never this much.
+        // Deflate can expand incompressible data a little, but never by this much.
         entry.reader().take(size as u64 * 2 + 256).read_to_end(&mut stored)?;
         let bytes = match self.method {
             CompressionMethod::STORE => Some(stored),

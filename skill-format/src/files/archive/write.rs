@@ -8,7 +8,7 @@ use rawzip::{CompressionMethod, DataDescriptorOutput, ZipArchiveWriter};
 use crate::data::{Resource, SkillData};
 use crate::parallel_map;
 
-/// An archive with a folder for each skill. It depends on their files alone, and not on the time.
+/// Builds a zip with a folder for each skill. It is reproducible, and has no timestamps.
 ///
 /// # Errors
 ///

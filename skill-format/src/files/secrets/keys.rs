@@ -7,9 +7,9 @@ use super::values::has_placeholder;
 /// The shortest real key, Ed25519, has 64 characters of Base64.
 const MIN_KEY_CHARACTERS: usize = 60;
 
-/// The Base64 of each PEM private key that is complete, even inside a string or an indented block.
+/// The range of the Base64 body of each complete PEM private key, even in a string or indented.
 pub(super) fn whole_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
-    // Every header and footer holds this, and hardly anything else does.
+    // Every PEM header and footer of a private key contains this text, and little else does.
     let marks = memchr::memmem::find_iter(text.as_bytes(), "PRIVATE KEY");
     marks.filter_map(move |mark| {
         let rest = text[mark..].strip_prefix("PRIVATE KEY")?;
@@ -28,7 +28,7 @@ fn is_key_body(body: &str) -> bool {
     !is_shortened && lines.filter(is_varied).map(str::len).sum::<usize>() >= MIN_KEY_CHARACTERS
 }
 
-/// Whether `text` begins as a private key does, though it may be damaged or cut short.
+/// Whether `text` starts like a private key, even a damaged or truncated one.
 pub(super) fn starts_as_key(text: &str) -> bool {
     let (header, rest) = text.split_once(['\n', '\\']).unwrap_or((text, ""));
     let is_header = header.starts_with("-----BEGIN ") && header.contains("PRIVATE KEY");
@@ -45,7 +45,7 @@ pub(super) fn is_binary_key(bytes: &[u8]) -> bool {
         }
         _ => return false,
     };
-    // Each starts with a small version number, which a certificate or a public key does not.
+    // These formats start with a small version number. Certificates and public keys do not.
     usize::from(length) == fields.len() && matches!(fields, [0x02, 0x01, 0 | 1 | 3, ..])
 }
 

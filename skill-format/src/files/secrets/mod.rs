@@ -1,8 +1,8 @@
-//! Recognising the files that must never be baked in or shown to a model.
+//! Detecting secret files, which must never be embedded or shown to a model.
 //!
-//! Some `names` mark a secret whatever the file holds. Private `keys` are one under any name. A
-//! `settings` file is one if it gives a credential a value that looks real (`values`). Prose and
-//! code are never left out for holding `tokens`: the author is only told of those.
+//! Some file names are always secret (`names`), and so is a private key under any name (`keys`). A
+//! configuration file (`settings`) is secret if it gives a credential a real-looking value
+//! (`values`). Prose and code that contain `tokens` are never left out: the author gets a warning.
 
 mod keys;
 mod names;
@@ -16,7 +16,7 @@ pub(crate) use tokens::{find_tokens, mask_tokens};
 use crate::data::Resource;
 use names::{Name, Role};
 
-/// A larger file is data, and not a key or a program's settings.
+/// A larger file is assumed to be data, and is not scanned for keys or credentials.
 const MAX_JUDGED_BYTES: usize = 1 << 20;
 
 /// Whether the contents of `file` make it a secret, if it is called `name`.
@@ -34,13 +34,13 @@ pub(crate) fn holds_secret(name: &str, file: &Resource) -> bool {
         None if keys::is_binary_key(bytes) => true,
         None if role == Role::Document => false,
         None if role == Role::Unknown && is_plainly_data(bytes) => false,
-        // Without its zero bytes, UTF-16 has its keys and tokens in ASCII, as other encodings do.
+        // Removing the NULs turns the keys and tokens in UTF-16 into ASCII, as in other encodings.
         None => text_holds_secret(&name, role, &String::from_utf8_lossy(bytes).replace('\0', "")),
     }
 }
 
-/// Whether `bytes` are text in no encoding, and quote no key. Decoding fonts and the like would take
-/// most of the time of a load.
+/// Whether `bytes` are clearly not text in any encoding, and contain no PEM key. Decoding fonts and
+/// the like would dominate the load time.
 fn is_plainly_data(bytes: &[u8]) -> bool {
     let is_utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
     !is_utf16

@@ -1,8 +1,8 @@
-//! What the name of a file says of it, once the marks of a copy are taken off.
+//! Classifying a file by its name, ignoring copy markers such as `.bak` and ` (1)`.
 
 use super::values::Strictness;
 
-/// The files and folders in which cloud, container, database and package tools keep their logins.
+/// Files and folders where cloud, container, database and package tools store credentials.
 const SECRET_NAMES: &[&str] = &[
     ".aws",
     ".azure",
@@ -38,7 +38,7 @@ const SECRET_NAMES: &[&str] = &[
 const SECRET_EXTENSIONS: &[&str] =
     &["jks", "kdbx", "keystore", "keytab", "p12", "pfx", "ppk", "tfstate"];
 
-/// The names, without an extension, of files that are kept for their logins.
+/// The stems of files that exist to store credentials.
 const LOGIN_STEMS: &[&str] = &[
     "credentials",
     "creds",
@@ -90,7 +90,7 @@ const DOCUMENT_NAMES: &[&str] = &[
 ];
 
 const TEMPLATE_WORDS: &[&str] = &["dist", "example", "sample", "schema", "template", "tmpl", "tpl"];
-/// What people and programs put after a name, for a copy or for one of several environments.
+/// Suffixes that mark a copy of a file, or its variant for one environment.
 const COPY_WORDS: &[&str] = &[
     "backup",
     "bak",
@@ -124,7 +124,7 @@ pub(crate) fn is_secret_name(name: &str) -> bool {
             && !(name.extension() == "tfstate" && name.is_template()))
 }
 
-/// What kind of text a name leads one to expect.
+/// The kind of contents that a file's name suggests.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     /// Prose or code.
@@ -134,7 +134,7 @@ pub(super) enum Role {
 }
 
 pub(super) struct Name {
-    /// In lower case, and without the marks of a copy.
+    /// The name in lower case, without copy markers.
     original: String,
 }
 
@@ -147,7 +147,7 @@ impl Name {
         let name = without_copy_marks(
             name.strip_prefix('.').filter(|rest| rest.starts_with('.')).unwrap_or(name),
         );
-        // Finder and browsers put their mark before the extension.
+        // Finder and browsers put the copy marker before the extension.
         let original = match name.rsplit_once('.') {
             Some((stem, extension)) if stem.contains([' ', '(']) => {
                 format!("{}.{extension}", without_copy_marks(stem))
@@ -198,7 +198,7 @@ impl Name {
     }
 }
 
-/// Takes off ` copy 2`, ` - Copy`, ` (1)`, `.bak`, `_old`, `.2024-01-31` and the like.
+/// Strips ` copy 2`, ` - Copy`, ` (1)`, `.bak`, `_old`, `.2024-01-31` and the like.
 fn without_copy_marks(mut name: &str) -> &str {
     loop {
         let before = match name.rfind(['.', ' ', '-', '_', '(']) {

@@ -1,7 +1,7 @@
 //! Finding a credential in JSON, YAML, TOML, INI, XML or env style.
 //!
-//! All of them write a key, then `:`, `=` or `>`, then a value. Looking for just that finds one
-//! in a file that no parser would accept, too.
+//! All of these formats have a key, then `:`, `=` or `>`, then a value. Scanning for that pattern
+//! also finds credentials in malformed files.
 
 use super::keys::starts_as_key;
 use super::tokens::has_known_token;
@@ -74,7 +74,7 @@ pub(super) fn key_before(text: &str, at: usize) -> &str {
 
 /// The value that follows the separator at `at`, without its quotes.
 fn value_after(text: &str, at: usize) -> &str {
-    // A longer value is judged by its start, which keeps the search linear.
+    // A longer value is truncated, which keeps the search linear.
     const LONGEST_VALUE: usize = 256;
     let after = &text[at + 1..text.floor_char_boundary(at + LONGEST_VALUE)];
     // In YAML, a value may start on the next line.
@@ -95,7 +95,7 @@ fn value_after(text: &str, at: usize) -> &str {
             .and_then(|line| line.split(" #").next()),
     };
     let value = value.unwrap_or_default().trim_end_matches([' ', '\t', '"', '\'']);
-    // What ends in a colon is the next key.
+    // Text that ends in a colon is the next key, not a value.
     if value.ends_with(':') { "" } else { without_scheme(value) }
 }
 

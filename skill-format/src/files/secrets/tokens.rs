@@ -46,7 +46,7 @@ const PREFIXES: &[&str] = &[
     "ya29.",
 ];
 
-/// A table, because the processor would guess wrong at the branches of a `match`.
+/// A lookup table, because a `match` would cause branch mispredictions.
 static IS_TOKEN_BYTE: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0_u8);
     while byte.is_ascii() {
@@ -57,7 +57,7 @@ static IS_TOKEN_BYTE: [bool; 256] = {
     table
 };
 
-/// Each private key, each token of a known service, and each random value given to a credential's name.
+/// The ranges of private keys, known services' tokens, and random values assigned to credentials.
 pub(crate) fn find_tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
     let token_in = |run: Range<usize>| {
         known_token(text, run.clone()).or_else(|| is_credential(text, run.clone()).then_some(run))
@@ -102,10 +102,10 @@ fn is_credential(text: &str, run: Range<usize>) -> bool {
         && looks_random(&text[run])
 }
 
-/// The runs of token characters that are long enough to be one.
+/// The runs of token characters that are at least [`MIN_TOKEN_BYTES`] long.
 ///
-/// Every such run holds a whole block of half that length. Few blocks of prose pass that test, and
-/// it takes no branch for each byte.
+/// Every such run covers a whole block of half that length, so blocks are tested first. The
+/// test needs no branch per byte, and few blocks of prose pass it.
 fn long_runs(text: &str) -> impl Iterator<Item = Range<usize>> {
     const BLOCK: usize = MIN_TOKEN_BYTES / 2;
     let bytes = text.as_bytes();

@@ -1,17 +1,17 @@
 //! Telling a real credential from a placeholder, a name or a word.
 
-/// How much it takes for a value to count as real.
+/// Which values count as real credentials.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Strictness {
     /// In a template, only a random value counts.
     Template,
-    /// A password that a person made up counts too.
+    /// A human-chosen password counts too.
     Usual,
-    /// In a file that is named for its logins, anything but a placeholder counts.
+    /// In a file with a name such as `credentials`, anything but a placeholder counts.
     Logins,
 }
 
-/// What the name of a setting says that its value is.
+/// The kind of credential that a setting's name implies.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Credential {
     Password,
@@ -41,7 +41,7 @@ const TOKEN_ENDINGS: &[&str] = &[
     "subscriptionkey",
     "token",
 ];
-/// These keys and tokens are meant to be seen, or are only a position in a list.
+/// Keys and tokens that are public, or are only pagination cursors.
 const PUBLIC_ENDINGS: &[&str] = &[
     "anonkey",
     "continuationtoken",
@@ -66,7 +66,7 @@ const PLACEHOLDER_WORDS: &[&str] = &[
     "sample",
     "your",
 ];
-/// A made-up password is rarely one of these, but an example often is.
+/// Words that are common in example passwords, and rare in real ones.
 const EXAMPLE_WORDS: &[&str] = &[
     "admin", "false", "here", "key", "none", "null", "p@ss", "pass", "secret", "string", "test",
     "todo", "token", "true",
@@ -87,7 +87,7 @@ impl Credential {
         if ends_with_one(PASSWORD_ENDINGS) {
             return Some(Self::Password);
         }
-        // A plain `key` is an index as often as not, but `STRIPE_KEY` in the environment is not.
+        // A plain `key` is often a lookup key, but a variable such as `STRIPE_KEY` is a credential.
         let is_token = ends_with_one(TOKEN_ENDINGS) || key == "KEY" || key.ends_with("_KEY");
         (is_token && !ends_with_one(PUBLIC_ENDINGS)).then_some(Self::Token)
     }
@@ -118,7 +118,7 @@ impl Credential {
     }
 }
 
-/// Whether `value` asks to be filled in, or refers to a value that is kept elsewhere.
+/// Whether `value` is a placeholder, or refers to a value that is kept elsewhere.
 pub(super) fn has_placeholder(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     value.starts_with(['$', '<', '{', '[', '%', '*', '!', '&', '^', '~'])
@@ -130,7 +130,8 @@ fn is_location(value: &str) -> bool {
     value.starts_with(['/', '.']) || value.contains("://") || value.starts_with("arn:")
 }
 
-/// Eight characters or more, of three of the four kinds, as most sites demand.
+/// Whether `value` has eight or more characters from three of the four classes, as most sites
+/// demand. One must be a digit.
 fn is_strong_password(value: &str) -> bool {
     let kinds: [fn(char) -> bool; 4] = [
         |c| c.is_lowercase(),
@@ -143,7 +144,7 @@ fn is_strong_password(value: &str) -> bool {
         && value.contains(char::is_numeric)
 }
 
-/// Whether a machine drew `value` at random: it is long, and is not words or a pattern like `abc123`.
+/// Whether `value` looks randomly generated: long, and not words or a sequence like `abc123`.
 pub(super) fn looks_random(value: &str) -> bool {
     let is_token_character = |c: char| c.is_ascii_alphanumeric() || "+/=_-.~:|".contains(c);
     let runs = || value.split(|c: char| !c.is_ascii_alphanumeric());
@@ -168,7 +169,7 @@ fn is_mostly_words(run: &str) -> bool {
     let is_usual_case = |word: &str| is_one_case || !word[1..].contains(char::is_uppercase);
     let letters: usize =
         split_words(run).filter(|word| is_word(word) && is_usual_case(word)).map(str::len).sum();
-    // A name has a number or two, but not digits strewn among its letters.
+    // An identifier may have a number or two, but not digits scattered among its letters.
     let numbers = run.split(char::is_alphabetic).filter(|digits| !digits.is_empty()).count();
     letters * 3 >= run.len() * 2 && numbers < 3
 }
@@ -183,7 +184,7 @@ fn split_words(run: &str) -> impl Iterator<Item = &str> {
     pieces.filter_map(|piece| str::from_utf8(piece).ok())
 }
 
-/// Whether these letters could be read aloud.
+/// Whether `letters` are pronounceable.
 fn is_word(letters: &str) -> bool {
     let is_vowel = |c: char| "aeiouyAEIOUY".contains(c);
     letters.len() >= 3
