@@ -12,7 +12,7 @@ pub(super) struct Activation {
 }
 
 impl Activation {
-    /// The activation that a thread keeps under `key`, if that is a skill's.
+    /// Parses a pin key. Returns `None` if the key does not name a skill.
     pub(super) fn from_key(key: &str) -> Option<Self> {
         pin::parse(key).map(|(name, arguments)| Self {
             name: name.into(),
@@ -24,7 +24,7 @@ impl Activation {
         pin::of(&self.name, self.arguments.as_deref())
     }
 
-    /// What the model is given. `None` if `skills` has no such skill.
+    /// The instructions that the model is sent. `None` if `skills` has no such skill.
     pub(super) fn content(&self, skills: &SkillSet) -> Option<Arc<[Content]>> {
         let skill = skills.get(&self.name)?;
         let text = match &self.arguments {

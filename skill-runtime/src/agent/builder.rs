@@ -55,7 +55,8 @@ impl Agent {
 
     /// [`from_skills`](Self::from_skills) for a set that changes while the program runs.
     ///
-    /// Each call has the set as it was when the call started, and threads follow it.
+    /// Each call uses the set as it was when the call started. Existing threads see the changes
+    /// too.
     #[cfg(feature = "watch")]
     pub fn from_live_skills(
         skills: &crate::LiveSkills,
@@ -94,7 +95,7 @@ impl AgentBuilder {
         self
     }
 
-    /// Adds to the instructions, after the skill's or the catalogue.
+    /// Appends to the instructions, after the skill's own instructions or the catalogue.
     pub fn instructions(mut self, more: impl Into<String>) -> Self {
         self.recipe.instructions.push(more.into());
         self
@@ -106,13 +107,13 @@ impl AgentBuilder {
         self
     }
 
-    /// Keeps the turns of each thread. Without this, every call starts afresh.
+    /// Stores the turns of each thread in `memory`. By default, every call starts with no history.
     pub fn memory(mut self, memory: impl Memory + 'static) -> Self {
         self.memory = Some(Box::new(memory));
         self
     }
 
-    /// Sets the form of the answers. The default is [`Output::Auto`].
+    /// Sets the output format of the answers. The default is [`Output::Auto`].
     pub fn output(mut self, output: Output) -> Self {
         self.output = output;
         self
@@ -125,23 +126,23 @@ impl AgentBuilder {
     }
 
     /// Limits a request to about this many tokens, by [an estimate](crate::estimate_tokens). The
-    /// default is 128,000, and the agent lowers it if the model proves to have less room.
+    /// default is 128,000, and the agent lowers it if the model's context turns out to be smaller.
     ///
     /// Old tool results are left out first, then whole turns, then the skills that were activated
-    /// longest ago. What the memory stores stays whole.
+    /// longest ago. The history in the memory is not trimmed.
     pub fn context_budget(mut self, tokens: usize) -> Self {
         self.budget.set(tokens);
         self
     }
 
-    /// Limits the text that the model is sent of one tool's result. The default is 100,000 bytes.
+    /// Truncates the text of each tool result that the model is sent. The default is 100,000 bytes.
     pub fn max_tool_result_bytes(mut self, bytes: usize) -> Self {
         self.budget.max_result_bytes = bytes;
         self
     }
 
-    /// Asks `policy` before any tool runs, the built-in ones too. It answers with a `bool` or a
-    /// [`Verdict`]. A second policy takes the place of the first.
+    /// Asks `policy` before any tool runs, including the built-in ones. The policy returns a `bool`
+    /// or a [`Verdict`]. Calling this again replaces the policy.
     ///
     /// ```
     /// # use embed_skill::{Agent, ScriptedModel, Verdict};
@@ -176,7 +177,8 @@ impl AgentBuilder {
         self
     }
 
-    /// Like [`activate`](Self::activate), with arguments that [fill `$ARGUMENTS`](Skill::activation_with).
+    /// Like [`activate`](Self::activate), with arguments that [fill
+    /// `$ARGUMENTS`](Skill::activation_with).
     pub fn activate_with(mut self, name: impl Into<String>, arguments: impl Into<String>) -> Self {
         self.recipe
             .active
@@ -190,12 +192,12 @@ impl AgentBuilder {
         self
     }
 
-    /// Finishes the agent.
+    /// Builds the agent.
     ///
     /// # Errors
     ///
     /// If two tools share a name, if a tool or a skill to activate is not valid, or if the model
-    /// lacks its key or cannot give the output.
+    /// lacks its API key or does not support the output format.
     pub fn build(self) -> Result<Agent, BuildError> {
         let Self { mut identity, model, memory, output, max_steps, budget, policy, .. } = self;
         identity.meta.extend(self.meta);

@@ -52,7 +52,7 @@ pub struct Call {
     thread: Option<Arc<str>>,
     output: Option<Output>,
     active: Vec<Activation>,
-    /// It holds the caller's data.
+    /// Holds the values attached with [`Call::data`].
     pub(super) context: ToolContext,
     meter: Meter,
 }
@@ -63,7 +63,8 @@ impl Call {
         Self { agent, input, thread: None, output: None, active: Vec::new(), context, meter }
     }
 
-    /// Continues the conversation with this name. Without it, the call gets a fresh, random one.
+    /// Continues the conversation named `thread`. By default, a call starts a new thread with a
+    /// random name.
     pub fn thread(mut self, thread: impl AsRef<str>) -> Self {
         self.thread = Some(thread.as_ref().into());
         self
@@ -75,7 +76,7 @@ impl Call {
         self
     }
 
-    /// Sets the form of this answer, in place of the agent's.
+    /// Sets the output format for this call, overriding the agent's.
     pub fn output(mut self, output: Output) -> Self {
         self.output = Some(output);
         self
@@ -94,8 +95,8 @@ impl Call {
         self
     }
 
-    /// Attaches a value of your own, such as a tenant, for the policy and the tools. They read it by
-    /// its type, with [`ToolContext::data`]. The model does not see it, and it is not stored.
+    /// Attaches a value of your own, such as a tenant, for the policy and the tools. They read it
+    /// by its type, with [`ToolContext::data`]. The model does not see it, and it is not stored.
     pub fn data(mut self, value: impl Any + Send + Sync) -> Self {
         self.context = self.context.with_data(value);
         self
@@ -106,7 +107,7 @@ impl Call {
         self.meter.clone()
     }
 
-    /// Asks, and gives the events as they happen.
+    /// Runs the call, and streams its events as they happen.
     ///
     /// ```
     /// # use embed_skill::{Agent, AgentError, Event, printable};
@@ -127,7 +128,7 @@ impl Call {
         Events::new(turn.thread.clone(), meter, |emitter| Box::pin(turn.run(emitter)))
     }
 
-    /// Asks, and gives the text of the final answer.
+    /// Runs the call, and returns the text of the final answer.
     ///
     /// # Errors
     ///
@@ -136,7 +137,7 @@ impl Call {
         Ok(self.await?.text())
     }
 
-    /// Asks for an answer in the schema of `T`, and checks that it is one.
+    /// Runs the call, asking for JSON in the schema of `T`, and deserialises the answer.
     ///
     /// # Errors
     ///
@@ -205,7 +206,7 @@ impl Reply {
         })
     }
 
-    /// The tokens of all steps together, with those of the agents that it asked as tools.
+    /// The tokens of all steps together, including those of agents used as tools.
     pub fn usage(&self) -> Usage {
         self.usage
     }

@@ -14,10 +14,10 @@ struct Question {
 }
 
 impl Agent {
-    /// A tool that asks this agent, under its name and description.
+    /// Wraps this agent as a tool, with the agent's name and description.
     ///
-    /// Each call has a fresh thread, and the caller's data. The tools that this agent runs are reported
-    /// as progress, and its tokens count towards the caller's. They run under this agent's policy.
+    /// Each call has a fresh thread, and the caller's data. This agent's tools run under its own
+    /// policy, and are reported to the caller as progress. Its tokens count towards the caller's.
     pub fn as_tool(&self) -> FnTool {
         let agent = self.clone();
         let identity = self.identity();

@@ -1,4 +1,4 @@
-//! Running the tool calls of one step. Whatever goes wrong becomes that call's result.
+//! Running the tool calls of one step. An error or a panic becomes that call's result.
 
 use std::any::Any;
 
@@ -19,7 +19,7 @@ use crate::{BoxError, ToolContext, ToolOutput};
 pub struct ToolRequest {
     /// The tool's name, and the arguments that it will get.
     pub call: ToolCall,
-    /// The context that it will get.
+    /// The context that the tool will get.
     pub context: ToolContext,
 }
 
@@ -43,7 +43,7 @@ pub(super) struct Dispatch<'a> {
 }
 
 impl Dispatch<'_> {
-    /// Runs `calls` at the same time. It gives their results in order, and whether any tool ran.
+    /// Runs `calls` concurrently. Returns their results in order, and whether any tool ran.
     pub(super) async fn run(&self, calls: &[&ToolCall]) -> (Vec<ToolResult>, bool) {
         for &call in calls {
             self.emitter.emit(|| Event::ToolStarted(call.clone()));
@@ -76,7 +76,7 @@ impl Dispatch<'_> {
         };
         let arguments = match &call.arguments {
             Value::Object(_) => call.arguments.clone(),
-            // Both are how some providers write "no arguments".
+            // Some providers write "no arguments" as null or as an empty string.
             Value::Null => json!({}),
             Value::String(text) if text.trim().is_empty() => json!({}),
             _ => return Err("invalid arguments: they are not a JSON object".into()),

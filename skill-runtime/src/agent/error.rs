@@ -21,12 +21,13 @@ pub enum BuildError {
     /// Scripts were turned on for an agent that has no skill to take them from.
     #[error("`scripts` needs an agent with skills: start from `from_skill` or `from_skills`")]
     ScriptsWithoutSkill,
-    /// The model lacks its key, or cannot give the output.
+    /// The model lacks its API key, or does not support the output format.
     #[error("{0}")]
     Model(ModelError),
 }
 
-/// Why a call gave no answer. If a tool had run, the thread keeps the call up to its last whole step.
+/// Why a call gave no answer. If a tool had run, the thread keeps the turn up to its last complete
+/// step.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum AgentError {
@@ -36,32 +37,32 @@ pub enum AgentError {
     /// The [`Memory`](crate::Memory) failed.
     #[error("the agent's memory failed")]
     Memory(#[source] BoxError),
-    /// The model still wanted tools after this many steps.
+    /// The model was still calling tools after this many steps.
     #[error("the model gave no answer in {0} steps: raise `max_steps`")]
     StepLimit(usize),
     /// The token limit cut the answer short.
     #[non_exhaustive]
     #[error("the answer was cut short by the token limit: raise `max_tokens`")]
     Truncated {
-        /// The text up to the cut.
+        /// The text that arrived before the limit.
         partial: String,
     },
     /// The model, or its provider's filter, declined to answer.
     #[error("the model, or its provider's filter, declined to answer")]
     Refused,
-    /// The answer does not have the form that was asked for.
+    /// The answer is not in the requested output format.
     #[non_exhaustive]
     #[error("the answer is not in the form asked for: {reason}")]
     InvalidOutput {
-        /// What is wrong with it.
+        /// What is wrong with the answer.
         reason: String,
-        /// Its text.
+        /// The text of the answer.
         text: String,
     },
     /// The set has no skill with this name to activate.
     #[error("there is no skill {0:?} to activate")]
     UnknownSkill(String),
-    /// The live skills changed, and the agent cannot be built on them as they are now.
+    /// The live skills changed, and rebuilding the agent from the new set failed.
     #[error("{0}")]
     Rebuild(BuildError),
 }
@@ -86,7 +87,7 @@ pub struct ModelError {
 pub enum ModelErrorKind {
     /// The model's name, its address or its key is missing or malformed.
     Config,
-    /// The model cannot give the output that was asked for.
+    /// The model does not support the requested output format.
     Unsupported,
     /// The provider answered with this HTTP status.
     Status(u16),
@@ -96,7 +97,7 @@ pub enum ModelErrorKind {
     Timeout,
     /// The answer stopped before its end.
     Interrupted,
-    /// The answer is larger than any real one.
+    /// The response is over the size limit.
     TooLarge,
     /// The request does not fit in the model's context.
     ContextOverflow,
@@ -105,7 +106,7 @@ pub enum ModelErrorKind {
 }
 
 impl ModelError {
-    /// An error with a message for people. It must not hold a key.
+    /// An error with a human-readable message, which must not contain an API key.
     pub fn new(kind: ModelErrorKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into() }
     }

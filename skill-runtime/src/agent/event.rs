@@ -18,31 +18,32 @@ use crate::Blob;
 pub enum Event {
     /// The next piece of the model's text, in any step.
     Text(String),
-    /// A remark on the model's progress, which its provider marks as no part of the answer.
+    /// A remark on the model's progress, which the provider marks as separate from the answer.
     Commentary(String),
     /// An image, a sound or another file from the model.
     Blob(Blob),
     /// A tool is about to run.
     ToolStarted(ToolCall),
-    /// A running tool has something to report.
+    /// A running tool has reported progress.
     #[non_exhaustive]
     Progress {
-        /// The `id` of its call.
+        /// The `id` of the tool call.
         id: String,
-        /// What it reports.
+        /// The tool's progress message.
         message: String,
     },
     /// A tool has finished, or failed.
     ToolFinished(ToolResult),
-    /// The tokens that one step used, of this agent or of one that it asked.
+    /// The tokens used by one step of this agent, or of an agent that it uses as a tool.
     Usage(Usage),
-    /// The answer is whole, checked and remembered. This is the last event.
+    /// The answer is complete, validated and saved to any memory. This is the last event.
     Finished(Reply),
 }
 
-/// The events of a call. It ends after [`Event::Finished`] or an error.
+/// The stream of a call's events. It ends after [`Event::Finished`] or an error.
 ///
-/// The call runs only while this is polled. Dropping it cancels the request and the running tools.
+/// The call runs only while the stream is polled. Dropping the stream cancels the request and the
+/// running tools.
 #[must_use = "the call runs only while its events are read"]
 pub struct Events {
     thread: Arc<str>,
@@ -81,7 +82,7 @@ impl Stream for Events {
     type Item = Result<Event, AgentError>;
 
     fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
-        // The turn goes on only when all that it said has been read. That bounds the queue.
+        // The turn is polled only when the queue is empty, which bounds the queue.
         if let Poll::Ready(Some(event)) = self.queue.poll_next_unpin(context) {
             return Poll::Ready(Some(Ok(event)));
         }
@@ -91,7 +92,7 @@ impl Stream for Events {
         match turn.as_mut().poll(context) {
             Poll::Ready(outcome) => {
                 (self.turn, self.outcome) = (None, Some(outcome));
-                // A tool may have kept its context, but nothing follows the last event.
+                // A tool may still hold a sender in its context, and no event may follow the last.
                 self.queue.close();
                 self.poll_next(context)
             }
@@ -109,7 +110,7 @@ impl fmt::Debug for Events {
     }
 }
 
-/// Where a turn sends its events. If nobody is streaming, they are never made.
+/// Sends a turn's events to its stream. If the call is not streamed, no event is constructed.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Emitter {
     sender: Option<UnboundedSender<Event>>,
@@ -133,13 +134,13 @@ impl Emitter {
 
     pub(super) fn emit(&self, event: impl FnOnce() -> Event) {
         if let Some(sender) = &self.sender {
-            // The stream is gone, and the turn with it.
+            // Sending fails only if the stream has ended or been dropped.
             let _ = sender.unbounded_send(event());
         }
     }
 
-    /// Waits until the events so far have been read, so that the caller can still drop the call
-    /// before something is done that cannot be undone.
+    /// Yields until the queued events have been read, so that the caller can still cancel the call
+    /// before an irreversible action.
     pub(super) async fn settle(&self) {
         let mut is_settled = !self.is_heard();
         poll_fn(|context| {

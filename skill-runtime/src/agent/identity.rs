@@ -1,18 +1,19 @@
-//! Who an agent is.
+//! An agent's name, description and metadata.
 
 use std::collections::BTreeMap;
 
 use crate::Skill;
 
-/// An agent's name, description and metadata. Nothing in it is random, so it is the same in every run.
+/// An agent's name, description and metadata. Nothing in it is random, so it is the same in every
+/// run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Identity {
-    /// Its name in traces, and as a tool.
+    /// The agent's name in traces, and when it is used as a tool.
     pub name: String,
-    /// What it does, for another agent that has it as a tool.
+    /// What the agent does. Another agent that uses it as a tool is shown this.
     pub description: String,
-    /// Anything else that your program wants to keep with it. The model is not shown this.
+    /// Any other data that your program wants to attach. The model is not shown it.
     pub meta: BTreeMap<String, String>,
 }
 

@@ -11,9 +11,9 @@ use crate::BoxError;
 
 /// A [`Memory`] that lasts as long as the process. Clones share their threads.
 ///
-/// A thread that outgrows its limits loses its oldest turns, whole, a quarter at a time. It keeps
-/// the instructions of activated skills while they fit, and always its latest turn. When the memory as a whole is full, the thread
-/// that was added to longest ago is forgotten.
+/// A thread that outgrows its limits loses its oldest turns, a quarter of them at a time. It keeps
+/// the instructions of activated skills while they fit, and always its latest turn. When the whole
+/// memory is full, the least recently updated thread is evicted.
 #[derive(Clone)]
 pub struct InMemory {
     max_messages: usize,
@@ -36,7 +36,8 @@ impl Default for InMemory {
 }
 
 impl InMemory {
-    /// Limits the messages in a thread. The default is 200; a turn has two, and two more a tool step.
+    /// Limits the messages in a thread. The default is 200. A turn has two messages, plus two for
+    /// each step that calls tools.
     #[must_use]
     pub fn max_messages(self, max_messages: usize) -> Self {
         Self { max_messages, ..self }
@@ -70,8 +71,8 @@ impl InMemory {
             thread.messages.len() > self.max_messages || thread.bytes > self.max_thread_bytes
         };
         if is_over(thread) {
-            // Dropping one turn at a time would change the start of every request, and so lose the
-            // provider's cache.
+            // Dropping one turn at a time would change the prefix of every request, and so
+            // invalidate the provider's cache.
             let at_most = thread.turns.len() - thread.turns.len() / 4;
             while thread.turns.len() > 1 && (thread.turns.len() > at_most || is_over(thread)) {
                 thread.drop_oldest_turn();
@@ -149,12 +150,12 @@ impl State {
 
 #[derive(Default)]
 struct Thread {
-    /// What was saved from dropped turns, each key once.
+    /// The pins saved from dropped turns, one for each key.
     pinned: VecDeque<Message>,
     messages: VecDeque<Message>,
     /// The number of messages, and of bytes, in each turn.
     turns: VecDeque<(usize, usize)>,
-    /// Of `pinned` and `messages` together.
+    /// The size of `pinned` and `messages` together.
     bytes: usize,
     added_at: u64,
 }

@@ -7,8 +7,8 @@ use async_trait::async_trait;
 use super::Message;
 use crate::BoxError;
 
-/// Keeps conversations by thread. [`InMemory`](crate::InMemory) is one; [`Message`] has a stable
-/// serde form for those that write to a database.
+/// Stores conversations by thread. [`InMemory`](crate::InMemory) is one implementation. [`Message`]
+/// has a stable serde form, for implementations that write to a database.
 ///
 /// An agent loads a thread when a call starts, and appends the turn only once it has ended. So
 /// calls that overlap lose nothing, though they do not see each other. A turn that failed after a

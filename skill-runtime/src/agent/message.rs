@@ -1,4 +1,4 @@
-//! The history of a conversation. Its serde form is a stored format, and stays readable.
+//! The history of a conversation. Its serde form is stored, so it must stay backward compatible.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::{Content, ToolOutput};
 
-/// One entry in a conversation. A clone is a copy of a pointer.
+/// One entry in a conversation. Cloning is cheap.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -18,12 +18,12 @@ pub enum Message {
     Assistant(Arc<[Part]>),
     /// The results of the calls in the message before, in the order of those calls.
     ToolResults(Arc<[ToolResult]>),
-    /// Lasting guidance that is not, or no longer, part of a tool's result. A model is given it as
-    /// the user's words.
+    /// Pinned content, such as a skill's instructions, that is not (or no longer) part of a tool's
+    /// result. It is sent to the model as a user message.
     Pinned {
         /// See [`ToolOutput::pin`](crate::ToolOutput::pin).
         key: Arc<str>,
-        /// The guidance.
+        /// The pinned content.
         content: Arc<[Content]>,
     },
 }
@@ -34,7 +34,7 @@ impl Message {
         Self::User(Arc::from([content.into()]))
     }
 
-    /// The lasting guidance in this message, each piece as a [`Message::Pinned`].
+    /// The pinned content in this message, each piece as a [`Message::Pinned`].
     ///
     /// A [`Memory`](crate::Memory) that drops this message should keep these in its place.
     pub fn pinned(&self) -> Vec<Message> {
@@ -45,7 +45,7 @@ impl Message {
         self.pins().map(pinned).collect()
     }
 
-    /// The key and the content of each piece of lasting guidance.
+    /// The key and the content of each pin in this message.
     pub(crate) fn pins(&self) -> impl Iterator<Item = (&Arc<str>, &Arc<[Content]>)> {
         let (own, results) = match self {
             Self::Pinned { key, content } => (Some((key, content)), &[][..]),
@@ -81,7 +81,7 @@ pub enum Part {
     ToolCall(ToolCall),
     /// What a provider needs back in later requests, such as signed reasoning. Keep it unchanged.
     Opaque {
-        /// Who can read it. Other providers are not sent it.
+        /// The provider that wrote the data. It is not sent to other providers.
         provider: String,
         /// The provider's own data.
         data: Value,
@@ -129,7 +129,7 @@ pub(super) fn json_size(value: &Value) -> usize {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ToolCall {
-    /// What the provider knows this call by.
+    /// The provider's identifier for this call.
     pub id: String,
     /// The tool's name.
     pub name: String,
@@ -144,7 +144,7 @@ impl ToolCall {
     }
 }
 
-/// What came of a [`ToolCall`].
+/// The result of a [`ToolCall`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ToolResult {
@@ -161,7 +161,8 @@ pub struct ToolResult {
 }
 
 impl ToolResult {
-    /// The result of `call`, for a program that runs the tools itself. An error is text for the model.
+    /// The result of `call`, for a program that runs the tools itself. An `Err` holds the message
+    /// that the model is shown.
     pub fn new(call: &ToolCall, outcome: Result<ToolOutput, String>) -> Self {
         let is_error = outcome.is_err();
         let ToolOutput { content, pin } = outcome.unwrap_or_else(ToolOutput::from);

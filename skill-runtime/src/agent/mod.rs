@@ -41,7 +41,7 @@ pub use usage::{Meter, Usage};
 
 /// Answers questions with a [`Model`], running the tools that the model asks for.
 ///
-/// A clone is a copy of a pointer, and any number of calls can run at once.
+/// Cloning is cheap, and any number of calls can run at once.
 ///
 /// ```
 /// use embed_skill::serde_json::json;
@@ -74,7 +74,7 @@ struct Config {
 }
 
 impl Agent {
-    /// Who the agent is.
+    /// The agent's name, description and metadata.
     pub fn identity(&self) -> &Identity {
         &self.0.identity
     }

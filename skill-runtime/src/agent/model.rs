@@ -12,7 +12,8 @@ use crate::{Content, Tool};
 /// Far beyond any model's token limit, with room for images and sound.
 const MAX_RESPONSE_BYTES: usize = 64 << 20;
 
-/// A language model. `Provider` reaches real ones, and [`ScriptedModel`](crate::ScriptedModel) stands in for tests.
+/// A language model. `Provider` reaches real ones, and [`ScriptedModel`](crate::ScriptedModel)
+/// stands in for tests.
 ///
 /// ```
 /// use embed_skill::{Finish, Model, ModelError, Request, Response, async_trait};
@@ -21,7 +22,11 @@ const MAX_RESPONSE_BYTES: usize = 64 << 20;
 ///
 /// #[async_trait]
 /// impl Model for Counter {
-///     async fn respond(&self, request: Request<'_>, response: &mut Response) -> Result<Finish, ModelError> {
+///     async fn respond(
+///         &self,
+///         request: Request<'_>,
+///         response: &mut Response,
+///     ) -> Result<Finish, ModelError> {
 ///         response.text(format!("I was sent {} messages.", request.messages.len()))?;
 ///         Ok(Finish::Complete)
 ///     }
@@ -29,7 +34,7 @@ const MAX_RESPONSE_BYTES: usize = 64 << 20;
 /// ```
 #[async_trait]
 pub trait Model: Send + Sync {
-    /// Says, before any work is done, whether the model is ready and can give `output`.
+    /// Checks, before any request, that the model is configured and supports `output`.
     ///
     /// # Errors
     ///
@@ -39,11 +44,12 @@ pub trait Model: Send + Sync {
         Ok(())
     }
 
-    /// Takes one step, adding to `response` as the answer arrives. It may be dropped at any await.
+    /// Answers one request, adding to `response` as the answer arrives. The future may be dropped
+    /// at any await point.
     ///
     /// # Errors
     ///
-    /// If the answer did not arrive whole.
+    /// If the request failed, or the answer is incomplete.
     async fn respond(
         &self,
         request: Request<'_>,
@@ -74,7 +80,7 @@ pub struct Request<'a> {
     pub instructions: &'a str,
     /// The conversation so far, oldest first.
     pub messages: &'a [Message],
-    /// The tools that it may call.
+    /// The tools that the model may call.
     pub tools: &'a [ToolSpec],
     /// The form that the final answer must have.
     pub output: &'a Output,
@@ -129,12 +135,12 @@ impl ToolSpec {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Finish {
-    /// It said all that it meant to, be that an answer or tool calls.
+    /// The model finished normally, with an answer or with tool calls.
     #[default]
     Complete,
-    /// It ran out of tokens.
+    /// The model reached its token limit.
     TokenLimit,
-    /// It, or a filter, declined.
+    /// The model, or a content filter, declined to answer.
     Refused,
 }
 
@@ -152,7 +158,7 @@ impl Response {
         Self { parts: Vec::new(), usage: Usage::default(), size: 0, emitter }
     }
 
-    /// Whether nothing has been added, so that a request can still be tried again unnoticed.
+    /// Whether nothing has been added yet, so that a retry would repeat no output.
     pub fn is_empty(&self) -> bool {
         self.parts.is_empty()
     }
@@ -167,7 +173,7 @@ impl Response {
         self.usage
     }
 
-    /// Passes a remark to a streaming caller. It is no part of the answer.
+    /// Sends a progress remark to a streaming caller. The remark is not part of the answer.
     pub fn commentary(&mut self, text: impl Into<String>) {
         self.emitter.emit(|| Event::Commentary(text.into()));
     }

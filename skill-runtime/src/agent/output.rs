@@ -1,4 +1,4 @@
-//! The forms that an answer can be asked to have, and checking that it has.
+//! The output formats that an agent can be asked for, and validation of its answer.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -10,7 +10,8 @@ use serde_json::Value;
 use super::{AgentError, Reply};
 use crate::tools::schema_of;
 
-/// The form of an agent's final answer. It is checked here, because some providers ignore it.
+/// The format of an agent's final answer. The agent validates the answer, because some providers
+/// ignore the requested format.
 ///
 /// ```
 /// # use embed_skill::{Agent, AgentError, Output};
@@ -59,7 +60,7 @@ impl Output {
         })
     }
 
-    /// `instructions`, and the request for JSON. Not every provider has a setting for it.
+    /// Appends a request for JSON to `instructions`, since not every provider has a JSON mode.
     pub(super) fn instruct<'a>(&self, instructions: &'a str) -> Cow<'a, str> {
         let request = match self {
             Self::Json => {
@@ -67,7 +68,8 @@ impl Output {
             }
             Self::Schema(OutputSchema { schema, .. }) => {
                 format!(
-                    "Give your final answer as JSON, with nothing around it. It must match this schema:\n{schema}"
+                    "Give your final answer as JSON, with nothing around it. \
+                     It must match this schema:\n{schema}"
                 )
             }
             _ => return instructions.into(),
@@ -79,7 +81,7 @@ impl Output {
         }
     }
 
-    /// Checks `reply`, and leaves JSON bare so that its text can be parsed as it is.
+    /// Validates `reply`. Strips any code fence from JSON, so that the text can be parsed directly.
     pub(super) fn accept(&self, mut reply: Reply) -> Result<Reply, AgentError> {
         let has = |kind: &str| reply.blobs().any(|blob| blob.media_type().starts_with(kind));
         let lacks = |what| {

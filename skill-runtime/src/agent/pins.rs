@@ -1,13 +1,14 @@
-//! Sending lasting guidance, such as a skill's instructions, only once in a thread.
+//! Sending pinned content, such as a skill's instructions, only once in a thread.
 
 use std::sync::Arc;
 
 use super::{Message, ToolResult};
 use crate::Content;
 
-const ALREADY_GIVEN: &str = "This is already in effect: you were given it earlier in this conversation. Follow it now, and do not ask for it again.";
+const ALREADY_GIVEN: &str = "This is already in effect: you were given it earlier in this \
+    conversation. Follow it now, and do not ask for it again.";
 
-/// The guidance that the model has been given. A skill that has changed since counts as new.
+/// The pinned content that the model has been sent. A skill that has changed since counts as new.
 #[derive(Clone, Default)]
 pub(super) struct Pins(Vec<(Arc<str>, Arc<[Content]>)>);
 
@@ -16,7 +17,7 @@ impl Pins {
         self.0.iter().map(|(key, _)| key.clone()).collect()
     }
 
-    /// Whether this is new.
+    /// Records `content` under `key`. Returns `false` if the same pair was already recorded.
     pub(super) fn insert(&mut self, key: &Arc<str>, content: &Arc<[Content]>) -> bool {
         let is_new = !self.0.iter().any(|(known, given)| known == key && given == content);
         if is_new {
@@ -26,9 +27,10 @@ impl Pins {
         is_new
     }
 
-    /// Notes the guidance in `message`, and takes out what is not new. `false` if nothing is left.
+    /// Records the pins in `message`, and replaces a repeated one in a tool result with a short
+    /// note. Returns `false` if the whole message is a repeat, and should be dropped.
     ///
-    /// A stored history passes through here too: two calls at once can each activate a skill.
+    /// Stored history is deduplicated too, since concurrent calls can activate the same skill.
     pub(super) fn admit(&mut self, message: &mut Message) -> bool {
         match message {
             Message::Pinned { key, content } => return self.insert(key, content),

@@ -15,9 +15,9 @@ use crate::Blob;
 
 type Script = dyn Fn(Request<'_>) -> ScriptedReply + Send + Sync;
 
-/// A [`Model`] that gives the replies it was told to, and records what it was asked.
+/// A [`Model`] that returns scripted replies, and records the requests that it receives.
 ///
-/// Clones share both, so keep one to look at the [`requests`](Self::requests).
+/// Clones share the script and the record, so keep one to inspect the [`requests`](Self::requests).
 #[derive(Clone)]
 pub struct ScriptedModel {
     script: Arc<Script>,
@@ -37,7 +37,7 @@ pub struct RecordedRequest {
 }
 
 impl ScriptedModel {
-    /// Gives one of `replies` a step, in order, and fails when they run out.
+    /// A model that returns one of `replies` per step, in order, and fails when they run out.
     pub fn new(replies: impl IntoIterator<Item = ScriptedReply>) -> Self {
         let replies = Mutex::new(VecDeque::from_iter(replies));
         let ended = || {
@@ -47,7 +47,7 @@ impl ScriptedModel {
         Self::from_fn(move |_| lock(&replies).pop_front().unwrap_or_else(ended))
     }
 
-    /// Gives whatever `script` makes of each request.
+    /// A model that calls `script` to produce the reply to each request.
     pub fn from_fn(script: impl Fn(Request<'_>) -> ScriptedReply + Send + Sync + 'static) -> Self {
         Self { script: Arc::new(script), requests: Arc::default() }
     }
@@ -111,12 +111,12 @@ impl Default for ScriptedReply {
 }
 
 impl ScriptedReply {
-    /// A reply that says nothing yet.
+    /// An empty reply.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Adds a piece of text, which is streamed on its own.
+    /// Adds a piece of text, which is streamed as a separate delta.
     pub fn text(self, text: impl Into<String>) -> Self {
         self.part(Part::Content(text.into().into()))
     }
@@ -131,17 +131,17 @@ impl ScriptedReply {
         self.part(Part::ToolCall(ToolCall::new("", name, arguments)))
     }
 
-    /// Reports tokens.
+    /// Sets the token usage that the reply reports.
     pub fn usage(self, usage: Usage) -> Self {
         Self { usage: Some(usage), ..self }
     }
 
-    /// Stops for this reason.
+    /// Sets the finish reason.
     pub fn finish(self, finish: Finish) -> Self {
         Self { outcome: Ok(finish), ..self }
     }
 
-    /// Fails, after whatever was added.
+    /// Makes the step fail with `error`, after the reply's parts have been streamed.
     pub fn fail(self, error: ModelError) -> Self {
         Self { outcome: Err(error), ..self }
     }

@@ -1,4 +1,4 @@
-//! The system prompt and the tools that follow from an agent's skills.
+//! The system prompt and the tools that are derived from an agent's skills.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -28,17 +28,18 @@ pub(crate) struct Recipe {
 #[derive(Default)]
 pub(super) struct Toolkit {
     pub(super) instructions: String,
-    /// `specs` has an entry for each, in the same order. All are offered at every step: a change
-    /// would lose the provider's cache, and Claude would refuse its earlier thinking.
+    /// `specs` has an entry for each tool, in the same order. All are offered at every step:
+    /// changing the list would invalidate the provider's cache, and Claude would reject its earlier
+    /// thinking blocks.
     pub(super) tools: Vec<Arc<dyn Tool>>,
     pub(super) specs: Vec<ToolSpec>,
     /// The skills that a caller can activate.
     pub(super) skills: SkillSet,
     /// The skills that are already in `instructions`.
     pub(super) pins: Pins,
-    /// `read_resource`, if the agent was built on skills, be there none now.
+    /// The `read_resource` tool. It is set for any agent built from skills, even from an empty set.
     pub(super) reader: Option<ReadResource>,
-    /// What the instructions and the tools cost in each request.
+    /// The estimated tokens that the instructions and the tools add to each request.
     pub(super) tokens: usize,
     /// The names of the program's own tools.
     own_tools: Vec<String>,
@@ -77,8 +78,8 @@ impl Toolkit {
         Ok(toolkit)
     }
 
-    /// Keeps a pin of the program's own tool from passing for one of the agent's skills, which
-    /// would unlock that skill.
+    /// Prefixes the pin key from one of the program's own tools if it looks like a skill's key.
+    /// Otherwise the tool's result would unlock that skill.
     pub(super) fn keep_pin_apart(&self, result: &mut ToolResult) {
         if let Some(key) = &mut result.pin
             && self.reader.is_some()
@@ -115,7 +116,7 @@ impl Toolkit {
             self.tools.push(Arc::new(skills.search_tool()));
         }
         if catalog.is_cut {
-            // The program may have a search of its own, which then takes the place of ours.
+            // A tool of the program's own with the same name replaces the built-in search.
             let search = skills.skill_search_tool();
             if recipe.tools.iter().all(|tool| tool.name() != search.name()) {
                 self.tools.push(Arc::new(search));
@@ -148,7 +149,7 @@ fn specs(tools: &[Arc<dyn Tool>]) -> Result<Vec<ToolSpec>, BuildError> {
     tools.iter().map(spec).collect()
 }
 
-/// What every provider accepts.
+/// The longest tool name that every provider accepts.
 pub(super) const MAX_TOOL_NAME: usize = 64;
 
 pub(super) fn is_tool_name_char(c: char) -> bool {

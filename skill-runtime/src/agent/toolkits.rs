@@ -1,4 +1,4 @@
-//! Which toolkit a call gets: the one that was built, or the one for a live set as it is now.
+//! Choosing a call's toolkit: a fixed one, or one built from the current state of a live set.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ pub(super) enum Toolkits {
 }
 
 impl Toolkits {
-    /// Builds the first toolkit, so that a mistake in `recipe` shows at once.
+    /// Builds the first toolkit now, so that a mistake in `options` is reported by `build`.
     pub(super) fn new(recipe: Recipe, source: Source) -> Result<Self, BuildError> {
         let toolkits = match source {
             Source::Fixed(target) => Self::Fixed(Toolkit::new(&recipe, target.as_ref())?.into()),

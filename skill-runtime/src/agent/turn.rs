@@ -70,7 +70,7 @@ impl Turn {
                 conversation.add_answer(parts);
                 return Ok(reply);
             }
-            // After the last step, nobody would read the results.
+            // On the last step the tools are not run, since the model would never see the results.
             if step < config.max_steps {
                 let context = ToolContext { pins: conversation.unlocked(), ..self.context.clone() };
                 let dispatch =
@@ -82,7 +82,7 @@ impl Turn {
         Err(AgentError::StepLimit(config.max_steps))
     }
 
-    /// One step of the model. A request that proves too long is shortened, and sent again.
+    /// Sends one request to the model. On a context overflow, trims the request and retries.
     async fn ask(
         &self,
         toolkit: &Toolkit,
@@ -120,7 +120,7 @@ impl Turn {
     }
 }
 
-/// The text and the files. Text that reasoning interrupted is joined again.
+/// The text and the files in `parts`. Text that was split by reasoning is joined again.
 fn content(parts: &[Part]) -> Vec<Content> {
     let mut content = Vec::new();
     for part in parts {

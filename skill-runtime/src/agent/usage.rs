@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Usage {
-    /// In the requests, cached or not.
+    /// Tokens in the requests, cached or not.
     pub input_tokens: u64,
-    /// In the answers, reasoning included.
+    /// Tokens in the answers, reasoning included.
     pub output_tokens: u64,
     /// Of the input tokens, those that were read from the provider's cache.
     pub cache_read_tokens: u64,
@@ -47,7 +47,8 @@ impl AddAssign for Usage {
     }
 }
 
-/// The tokens of a call so far, helpers included. It outlasts a call that fails or is dropped.
+/// A running count of a call's tokens, including those of agents used as tools. It can still be
+/// read after the call fails or is dropped.
 ///
 /// ```
 /// # async fn bill(agent: &embed_skill::Agent) {

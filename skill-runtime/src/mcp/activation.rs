@@ -12,15 +12,15 @@ use crate::{
     ActivateSkill, BoxError, Origin, Skill, SkillSet, Tool, ToolContext, ToolOutput, WriteError,
 };
 
-/// Claude Code cuts a tool's description, and a server's instructions, after this many.
+/// Claude Code truncates a tool's description, and a server's instructions, to this length.
 const MAX_DESCRIPTION_CHARS: usize = 2048;
-/// About what Claude Code accepts from a tool.
+/// Roughly the largest tool result that Claude Code accepts.
 const MAX_INSTRUCTIONS_BYTES: usize = 90_000;
 
 const DESCRIPTION: &str = "Loads a skill's instructions and lists its files. \
     The `name` parameter describes each skill. Call this before a task that one of them covers.";
 
-/// `activate_skill`, with the catalogue in it: many clients show the model nothing but the tools.
+/// `activate_skill` with the catalogue included, since many clients show the model only the tools.
 pub(super) struct Activate {
     tool: ActivateSkill,
     schema: Value,
@@ -34,7 +34,8 @@ impl Activate {
         if prompt.encode_utf16().count() <= MAX_DESCRIPTION_CHARS {
             return Self { tool: tool.with_description(prompt), schema, reveals_folders };
         }
-        // A schema reaches the model whole.
+        // The catalogue is too long for the description, so it goes in the schema, which is not
+        // truncated.
         schema["properties"]["name"]["description"] = prompt.into();
         Self { tool: tool.with_description(DESCRIPTION), schema, reveals_folders }
     }
@@ -59,7 +60,8 @@ impl Tool for Activate {
     }
 }
 
-/// The activation of `skill`. With `reveals_folder`, it says where the files are, and may extract them.
+/// The activation text of `skill`. With `reveals_folder`, the text includes the path of the skill's
+/// files, which are extracted if necessary.
 pub(super) fn text(
     skill: &Skill,
     given: Option<&str>,

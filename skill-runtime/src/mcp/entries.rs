@@ -11,7 +11,8 @@ use serde_json::json;
 use super::uri;
 use crate::{Resource, Skill, SkillSet};
 
-// What the extension has every host support. It advises servers to list nothing larger.
+// The limits that the Skills extension requires every host to support. It advises servers to list
+// nothing larger.
 const MAX_FILES: usize = 512;
 pub(super) const MAX_BYTES: usize = 16 << 20;
 
@@ -24,10 +25,11 @@ pub(super) fn outline(skill: &Skill) -> Option<model::Skill> {
     if files.len() > MAX_FILES || files.iter().map(Resource::size).sum::<usize>() > MAX_BYTES {
         return None;
     }
-    // A host compares this with its own reading of SKILL.md, so it is not our trimmed fields.
+    // A host compares the frontmatter with its own parse of SKILL.md, so the skill's trimmed fields
+    // cannot be used.
     let frontmatter = frontmatter_json(skill.resource(SKILL_MD).ok()?.text()?)?;
     let mut fields: model::JsonObject = serde_json::from_str(&frontmatter).ok()?;
-    // The protocol wants these as text, even where YAML sees a number.
+    // The protocol requires strings for these fields, even where YAML parses a number.
     for (key, text) in [("name", skill.name()), ("description", skill.description())] {
         fields.entry(key).and_modify(|value| {
             if !value.is_string() {
@@ -54,12 +56,17 @@ pub(super) fn entry(skill: &Skill) -> Option<model::Skill> {
     Some(entry)
 }
 
-/// `skill://index.json`, in the form of Agent Skills Discovery. Whoever reads it offers each
-/// skill to a model, so it leaves out those that a model may not choose.
+/// `skill://index.json`, in the Agent Skills Discovery format. Clients offer every skill in it to a
+/// model, so skills that are not model-invocable are left out.
 pub(super) fn index(skills: &SkillSet) -> ResourceContents {
     let entry = |skill: &Skill| {
         let url = uri::format(skill.name(), SKILL_MD);
-        json!({ "name": skill.name(), "type": "skill-md", "description": skill.description(), "url": url })
+        json!({
+            "name": skill.name(),
+            "type": "skill-md",
+            "description": skill.description(),
+            "url": url,
+        })
     };
     let index = json!({
         "$schema": "https://schemas.agentskills.io/discovery/0.2.0/schema.json",
@@ -68,7 +75,7 @@ pub(super) fn index(skills: &SkillSet) -> ResourceContents {
     ResourceContents::text(index.to_string(), uri::INDEX).with_mime_type("application/json")
 }
 
-/// A prompt is a user's slash command, which `user-invocable: false` declines.
+/// A prompt is a user's slash command, and a skill opts out with `user-invocable: false`.
 pub(super) fn has_prompt(skill: &Skill) -> bool {
     skill.flag("user-invocable") != Some(false)
 }
@@ -94,7 +101,8 @@ pub(super) fn resource(skill: &Skill, file: &Resource) -> model::Resource {
     }
 }
 
-/// What is directly inside `folder`, which is empty for the skill's own. A folder always holds something.
+/// The direct children of `folder`, which is `""` for the skill's root. The result is empty only if
+/// there is no such folder.
 pub(super) fn children(skill: &Skill, folder: &str) -> Vec<model::Resource> {
     let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
     let mut children: Vec<model::Resource> = Vec::new();

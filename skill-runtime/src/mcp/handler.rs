@@ -1,4 +1,4 @@
-//! The answer to each request.
+//! The handlers for MCP requests.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -21,16 +21,17 @@ use super::{McpServer, activation, entries, tools, uri};
 use crate::blocking::unblock;
 use crate::{SkillSet, Tool, ToolContext};
 
-/// With 512 files in each, a page is still under 8 MB.
+/// Even with 512 files in each skill, a page is under 8 MB.
 const SKILLS_PER_PAGE: usize = 100;
 const RESOURCES_PER_PAGE: usize = 2000;
 
-/// A fixed set never changes while the server runs, but the next run may have others.
+/// How long clients may cache a fixed set. It can change only when the server restarts.
 const TTL_MS: u64 = 60_000;
 
 type Context = RequestContext<RoleServer>;
 
-/// Adds the caching hints that the protocol requires. The skills may be one user's own.
+/// Adds the caching hints that the protocol requires. The scope is private, since the skills may
+/// belong to one user.
 macro_rules! cacheable {
     ($server:expr, $result:expr) => {
         $result
@@ -60,7 +61,7 @@ impl ServerHandler for McpServer {
         self.tell_of_changes(context.peer);
     }
 
-    /// rmcp narrows this to what the capabilities promise.
+    /// Accepts any filter for a live set. rmcp narrows it to the advertised capabilities.
     fn accepted_subscription_filter(
         &self,
         requested: &SubscriptionFilter,
@@ -229,7 +230,7 @@ impl ServerHandler for McpServer {
             return Ok(result.ok_or_else(|| ErrorData::internal_error("cancelled", None))?.into());
         }
         let tool = named(&served.tools, &name).ok_or_else(|| invalid("no such tool", &name))?;
-        // The built-in tools compute without a pause, and would hold up every other request.
+        // The built-in tools never yield, so they would block every other request on this thread.
         let runtime = tokio::runtime::Handle::current();
         Ok(unblock(move || runtime.block_on(tools::call(&tool, arguments, context))).await.into())
     }
@@ -252,7 +253,7 @@ fn read(skills: &SkillSet, address: String) -> Result<ResourceContents, ErrorDat
     }
 }
 
-/// The items on the page that `request` asks for, and the cursor of the next. A cursor is a position.
+/// The range of items on the requested page, and the next page's cursor, which is an item index.
 fn page(
     request: Option<PaginatedRequestParams>,
     total: usize,

@@ -1,4 +1,4 @@
-//! Serving a live set, and telling clients when it changes.
+//! Serving a live set, and notifying clients when it changes.
 
 use std::time::Duration;
 
@@ -10,22 +10,23 @@ use super::McpServer;
 use crate::LiveSkills;
 use crate::load::Derived;
 
-/// How often a wait for a change stops to see whether its client has left.
+/// How often to check whether the client has disconnected, while waiting for a change.
 const LEAVING_CHECK: Duration = Duration::from_secs(30);
 
 impl McpServer {
-    /// A server for a set that changes. It tells its clients when that happens.
+    /// A server for a set that changes. It notifies its clients of each change.
     pub fn live(skills: &LiveSkills) -> Self {
         Self { live: Some(Derived::new(skills.clone()).into()), ..Self::new(&skills.current()) }
     }
 
-    /// For a client of the protocol versions that have a session, which is told without asking.
+    /// Notifies a client of changes without a subscription, in protocol versions that have
+    /// sessions.
     pub(super) fn tell_of_changes(&self, peer: Peer<RoleServer>) {
         let Some(mut changes) = self.changes() else { return };
         tokio::spawn(async move {
             while !peer.is_transport_closed() {
                 if tokio::time::timeout(LEAVING_CHECK, changes.next()).await.is_ok() {
-                    // A client that has left is noticed above.
+                    // Errors are ignored: the loop's condition detects a disconnected client.
                     let _ = peer.notify_tool_list_changed().await;
                     let _ = peer.notify_prompt_list_changed().await;
                     let _ = peer.notify_resource_list_changed().await;
@@ -34,13 +35,13 @@ impl McpServer {
         });
     }
 
-    /// For a client that has asked, with `subscriptions/listen`.
+    /// Notifies a client that has subscribed with `subscriptions/listen`.
     pub(super) async fn tell_subscriber(&self, subscription: &SubscriptionContext) {
         let Some(mut changes) = self.changes() else { return };
         while let Either::Left(_) =
             select(Box::pin(changes.next()), Box::pin(subscription.cancelled())).await
         {
-            // The sink refuses the kinds that the client has not asked for.
+            // Errors are ignored: the sink rejects kinds that the client has not subscribed to.
             let _ = subscription.sink().notify_tool_list_changed().await;
             let _ = subscription.sink().notify_prompt_list_changed().await;
             let _ = subscription.sink().notify_resource_list_changed().await;
@@ -59,7 +60,7 @@ struct Changes {
 }
 
 impl Changes {
-    /// Waits for a change to the skills, and passes over those to the failures alone.
+    /// Waits until the skills change. A reload that changes only the failures is ignored.
     async fn next(&mut self) {
         while self.live.versioned().0 == self.told {
             self.live.changed().await;

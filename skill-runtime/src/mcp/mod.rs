@@ -25,8 +25,9 @@ use crate::{Skill, SkillSet, Tool};
 ///
 /// Clients with the `io.modelcontextprotocol/skills` extension get `skills/list`, `skills/get` and
 /// directory reads. All clients get each file as a `skill://NAME/PATH` resource, each skill as a
-/// prompt, `skill://index.json`, and the tools `activate_skill`, `read_resource`, `search_resources`
-/// and `search_skills`. It runs no script, unless you add a [`tool`](Self::tool) that does.
+/// prompt, `skill://index.json`, and the tools `activate_skill`, `read_resource`,
+/// `search_resources` and `search_skills`. It runs no script, unless you add a [`tool`](Self::tool)
+/// that does.
 ///
 /// ```no_run
 /// use embed_skill::{McpServer, SkillSet, embed_skills};
@@ -41,13 +42,13 @@ use crate::{Skill, SkillSet, Tool};
 pub struct McpServer {
     /// For a live server, the skills as they were when it was made.
     skills: SkillSet,
-    /// It is filled at the first request, unless the server is live.
+    /// Initialised at the first request. A live server uses `live` instead.
     served: Arc<OnceLock<Arc<Served>>>,
     #[cfg(feature = "watch")]
     live: Option<Arc<crate::load::Derived<Served>>>,
     own_tools: Vec<Arc<dyn Tool>>,
     reveals_folders: bool,
-    /// The skills whose prompt a user has asked for. The tools reach their files from then on.
+    /// The skills whose prompt a user has requested. The tools can then access their files.
     prompted: Arc<Mutex<BTreeSet<String>>>,
     implementation: Implementation,
 }
@@ -73,7 +74,7 @@ impl McpServer {
         Self { implementation: Implementation::new(name, version), ..self }
     }
 
-    /// Adds a tool of the program's own. It takes the place of any other with its name.
+    /// Adds one of the program's own tools. It replaces any other tool with the same name.
     #[must_use]
     pub fn tool(mut self, tool: impl Tool + 'static) -> Self {
         self.own_tools.retain(|other| other.name() != tool.name());
@@ -81,10 +82,12 @@ impl McpServer {
         self
     }
 
-    /// Tells the client where an activated skill's files are, so that it can run the scripts itself.
+    /// Tells the client where an activated skill's files are, so that it can run the scripts
+    /// itself.
     ///
-    /// That is the folder it was loaded from, or else an [extracted](Skill::extract) copy. It is of
-    /// use only to a client on this machine, and shows it your paths.
+    /// The path is the folder that the skill was loaded from, or else an
+    /// [extracted](Skill::extract) copy. It is useful only to a client on this machine, and reveals
+    /// your paths to the client.
     #[must_use]
     pub fn local_files(self) -> Self {
         Self {
@@ -96,15 +99,16 @@ impl McpServer {
         }
     }
 
-    /// The skills that `skills/list` leaves out: those over the extension's 512 files or 16 MiB, and
-    /// those with a name that only lenient mode lets pass. Resources, prompts and tools still serve them.
+    /// The skills that `skills/list` leaves out: those over the extension's 512 files or 16 MiB,
+    /// and those with a name that only lenient mode accepts. Resources, prompts and tools still
+    /// serve them.
     ///
-    /// For a live set, these are of the time when the server was made.
+    /// For a live set, this uses the skills as they were when the server was created.
     pub fn unlisted(&self) -> impl Iterator<Item = &Skill> {
         self.skills.iter().filter(|skill| entries::outline(skill).is_none())
     }
 
-    /// Serves one client on standard input and output, until it leaves. It needs a Tokio runtime.
+    /// Serves one client on standard input and output until it disconnects. Needs a Tokio runtime.
     ///
     /// # Errors
     ///

@@ -1,4 +1,4 @@
-//! What is worked out once for a set of skills.
+//! The listing entries and the tools that are cached for a set of skills.
 
 use std::sync::{Arc, OnceLock};
 
@@ -10,7 +10,7 @@ use crate::{SkillSet, Tool};
 
 pub(super) struct Served {
     pub(super) skills: SkillSet,
-    /// For each skill, in order. A skill is not unpacked or hashed until a client asks about it.
+    /// One entry per skill, in order. A skill is not unpacked or hashed until a client asks for it.
     entries: Vec<OnceLock<Option<model::Skill>>>,
     pub(super) tools: Vec<Arc<dyn Tool>>,
 }

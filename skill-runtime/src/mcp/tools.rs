@@ -8,7 +8,7 @@ use super::{entries, uri};
 use crate::tools::guarded;
 use crate::{Content, Tool, ToolContext};
 
-/// The image formats that every model takes. Another, as an image block, fails the whole request.
+/// The image formats that every model accepts. An image block in any other fails the whole request.
 const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 /// In Base64 this is 5 MB, the most that Claude takes as one image.
 const MAX_BLOB_BYTES: usize = 3_750_000;
@@ -19,7 +19,8 @@ pub(super) fn describe(tool: &dyn Tool) -> model::Tool {
     model::Tool::new(tool.name().to_owned(), tool.description().to_owned(), schema)
 }
 
-/// Nothing is promised of the program's own tools, so that a client asks before it runs them.
+/// Marks a built-in tool as read-only. The program's own tools get no such annotation, so that a
+/// client asks before it runs them.
 pub(super) fn describe_built_in(tool: &dyn Tool) -> model::Tool {
     describe(tool).with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
 }

@@ -5,7 +5,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 const SCHEME: &str = "skill://";
 pub(super) const INDEX: &str = "skill://index.json";
 
-/// All but RFC 3986's unreserved characters, and the separator.
+/// Every character is escaped except RFC 3986's unreserved ones and `/`.
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
 

@@ -1,12 +1,12 @@
-//! What each provider can take and give.
+//! The file types that each provider accepts, and the output formats that it supports.
 
 use super::Provider;
 use super::wire::Format::{Anthropic, Chat, Gemini};
 use crate::{Blob, ModelError, ModelErrorKind, Output};
 
-/// Anthropic's limit of 5 MiB an image counts its Base64 form.
+/// Anthropic's limit of 5 MiB per image applies to the Base64 encoding.
 const MAX_ANTHROPIC_IMAGE_BYTES: usize = (5 << 20) / 4 * 3;
-/// In Base64, this fits Gemini's 20 MB for a whole request, which is the lowest.
+/// In Base64, this fits Gemini's limit of 20 MB per request, the lowest of any provider.
 const MAX_FILE_BYTES: usize = 14 << 20;
 
 pub(super) fn check_output(provider: &Provider, output: &Output) -> Result<(), ModelError> {
@@ -25,7 +25,7 @@ pub(super) fn check_output(provider: &Provider, output: &Output) -> Result<(), M
     Err(ModelError::new(ModelErrorKind::Unsupported, message))
 }
 
-/// Whether the provider's API has a place for `blob`. A given model may still refuse it.
+/// Whether the provider's API accepts the type and size of `blob`. A model may still refuse it.
 pub(super) fn takes(provider: &Provider, blob: &Blob) -> bool {
     let kind = provider.service.format;
     let is_major = matches!(

@@ -11,13 +11,13 @@ use super::wire::Format;
 use super::{Provider, config_error};
 use crate::ModelError;
 
-/// Some local servers insist on a key, and then ignore it.
+/// A placeholder, since some local servers require a key and then ignore it.
 const NO_KEY: &str = "none";
 
 pub(super) struct Access {
     base_url: Uri,
     pub(super) headers: HeaderMap,
-    /// What must not be in an error.
+    /// The strings to redact from error messages.
     secrets: Vec<String>,
     variable: Option<&'static str>,
 }
@@ -46,7 +46,7 @@ impl Access {
         let password =
             login_and_server(&base_url).0.and_then(|login| Some(login.split_once(':')?.1));
         let in_url = [password, base_url.query()].into_iter().flatten().map(str::to_owned);
-        // The last word of a header is the credential in `Bearer …`.
+        // Take the last word of each header value, which is the credential in `Bearer …`.
         let in_headers = provider
             .headers
             .iter()
@@ -61,7 +61,7 @@ impl Access {
         Ok(Self { base_url, headers, secrets, variable })
     }
 
-    /// The address of `path`, which may have a query of its own. It has no login in it.
+    /// The full URL for `path`, which may have its own query. Any `user:password` is left out.
     pub(super) fn url(&self, path: &str) -> Result<Uri, ModelError> {
         let base = &self.base_url;
         let (path, query) =
@@ -75,7 +75,7 @@ impl Access {
             .map_err(|_| config_error("the model's name cannot be part of an address".into()))
     }
 
-    /// What to do when the provider does not accept the key.
+    /// Advice for the user when the provider rejects the key.
     pub(super) fn key_advice(&self) -> String {
         match self.variable {
             Some(variable) if !is_private(&self.base_url) => {
@@ -86,7 +86,7 @@ impl Access {
         }
     }
 
-    /// `text` without the key, or the secrets in the address. Servers echo them in their errors.
+    /// Redacts the key and the other secrets from `text`. Servers echo them in their errors.
     pub(super) fn redact(&self, text: &str) -> String {
         self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[redacted]"))
     }
@@ -102,7 +102,8 @@ fn headers(provider: &Provider, key: Option<&str>, url: &Uri) -> Result<HeaderMa
     let mut set = |name: &str, value: &str| {
         let invalid = |what: &str| {
             config_error(format!(
-                "the header {name:?} cannot be sent: its {what} holds a control character or the like"
+                "the header {name:?} cannot be sent: \
+                 its {what} holds a control character or the like"
             ))
         };
         let mut value = HeaderValue::from_str(value.trim()).map_err(|_| invalid("value"))?;
@@ -145,7 +146,7 @@ fn login_and_server(url: &Uri) -> (Option<&str>, &str) {
     authority.rsplit_once('@').map_or((None, authority), |(login, server)| (Some(login), server))
 }
 
-/// Whether what is sent to `url` is hidden from the network.
+/// Whether traffic to `url` is encrypted, or stays on this machine.
 fn is_private(url: &Uri) -> bool {
     is_https(url) || is_loopback(url)
 }

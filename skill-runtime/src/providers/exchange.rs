@@ -1,4 +1,4 @@
-//! One step: send the request, read the answer to its end, and try again where that is safe.
+//! One step: send the request, read the answer to its end, and retry where that is safe.
 
 use std::time::Duration;
 
@@ -13,9 +13,10 @@ use super::wire::{Concessions, Encoded, Format, Progress, Step, Stream};
 use crate::{Finish, ModelError, ModelErrorKind as Kind, Output, Request, Response};
 
 const MAX_ERROR_BYTES: usize = 1 << 20;
-/// How long to wait for another event, such as the count of tokens, once the model has stopped.
+/// How long to wait for another event, such as the token usage, once the model has stopped.
 const WAIT_FOR_USAGE: Duration = Duration::from_secs(5);
-/// How long to wait for the end of the body after its last event, so that the connection can be reused.
+/// How long to wait for the end of the body after its last event, so that the connection can be
+/// reused.
 const WAIT_FOR_CLOSE: Duration = Duration::from_millis(100);
 
 pub(super) async fn with_retries(
@@ -46,7 +47,8 @@ pub(super) async fn with_retries(
     }
 }
 
-/// Gives up the part of the request that the server seems to refuse. Each part is given up once.
+/// Turns on a fallback for the part of the request that the server seems to reject. Returns `false`
+/// if no unused fallback applies.
 fn concede(step: &Step<'_>, failure: &Failure, concessions: &mut Concessions) -> bool {
     let asks_for_json = matches!(step.request.output, Output::Json | Output::Schema(_));
     let Concessions { no_tool_files, no_reasoning, no_json_setting, large_context } = concessions;
@@ -76,7 +78,7 @@ fn concede(step: &Step<'_>, failure: &Failure, concessions: &mut Concessions) ->
             large_context,
             step.provider.service.format == Format::Ollama && failure.kind == Kind::ContextOverflow,
         ),
-        // The model asked for a file that it turns out it cannot see. It is told so instead.
+        // The model may not support a file that a tool returned, so describe the file instead.
         (no_tool_files, step.history.has_tool_files && failure.may_be_about_a_file()),
     ];
     remedies
@@ -132,7 +134,7 @@ async fn attempt(
 
 async fn refusal(provider: &Provider, mut reply: hyper::Response<Incoming>) -> Failure {
     let (mut body, limit) = (Vec::new(), MAX_ERROR_BYTES.min(provider.max_response_bytes));
-    // The status says enough, if the body does not arrive whole.
+    // If the body is cut short, the status code is enough for the error.
     while let Ok(Ok(Some(bytes))) =
         timeout(provider.idle_timeout, next_chunk(reply.body_mut())).await
     {

@@ -1,4 +1,4 @@
-//! Why a request failed, and whether to try again.
+//! Why a request failed, and whether to retry.
 
 use std::error::Error;
 use std::time::{Duration, SystemTime};
@@ -14,7 +14,7 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const MAX_WAIT: Duration = Duration::from_secs(60);
 const MAX_DETAIL_BYTES: usize = 600;
 
-/// What servers say, in lower case, when the request does not fit the model's context.
+/// Lower-case phrases in an error that mean the request does not fit the model's context.
 const OVERFLOW_SIGNS: [&str; 12] = [
     "context length",
     "context limit",
@@ -29,7 +29,7 @@ const OVERFLOW_SIGNS: [&str; 12] = [
     "reduce the length of the messages",
     "request_too_large",
 ];
-/// What they say when waiting will not help.
+/// Lower-case phrases in an error that mean the quota is used up, so a retry will not help.
 const EMPTY_QUOTA_SIGNS: [&str; 9] = [
     "billing_hard_limit",
     "credit balance",
@@ -44,7 +44,7 @@ const EMPTY_QUOTA_SIGNS: [&str; 9] = [
 
 pub(super) struct Failure {
     pub(super) kind: Kind,
-    /// It may hold secrets, and anything else that the server sent.
+    /// Raw text from the server, which may contain secrets or anything else.
     detail: String,
     /// Whether the same request may succeed later.
     is_transient: bool,
@@ -58,7 +58,7 @@ impl Failure {
         Self { kind, detail: detail.into(), is_transient, retry_after: None }
     }
 
-    /// A fault in an answer, which another try may not have.
+    /// A malformed answer, which a retry may fix.
     pub(super) fn transient(detail: impl Into<String>) -> Self {
         Self { is_transient: true, ..Self::new(Kind::Other, detail) }
     }
@@ -106,9 +106,9 @@ impl Failure {
         self
     }
 
-    /// How long to wait before retry number `retry`, from 0, if there should be one.
+    /// How long to wait before retry number `retry`, counted from 0. `None` means do not retry.
     pub(super) fn wait(&self, retry: u32) -> Option<Duration> {
-        // The random part keeps many callers from all coming back at once.
+        // Jitter keeps many callers from retrying at the same moment.
         let backoff =
             || (FIRST_BACKOFF * 2_u32.pow(retry.min(6))).mul_f64(0.75 + fastrand::f64() / 2.0);
         self.is_transient
@@ -123,7 +123,7 @@ impl Failure {
             && subjects.iter().any(|subject| detail.contains(subject))
     }
 
-    /// Whether the request may have been refused for a file in it. llama.cpp says that with a 500.
+    /// Whether a file in the request may have caused the refusal. llama.cpp reports that as a 500.
     pub(super) fn may_be_about_a_file(&self) -> bool {
         matches!(self.kind, Kind::Status(400 | 413 | 415 | 422))
             || (self.kind == Kind::Status(500) && self.detail.contains("support"))
@@ -216,14 +216,14 @@ fn message_in(error: &Value) -> String {
     let places = [error, &error["message"], &error["detail"], &error["msg"], &error["status_msg"]];
     let message =
         places.into_iter().find_map(Value::as_str).map_or_else(|| error.to_string(), str::to_owned);
-    // OpenRouter passes on the words of the service behind it.
+    // OpenRouter forwards the upstream provider's message in this field.
     match error["metadata"]["raw"].as_str() {
         Some(raw) => format!("{message}: {raw}"),
         None => message,
     }
 }
 
-/// The status that an error would have had, if the response had not begun.
+/// The HTTP status that an in-stream error corresponds to, judging by its fields.
 fn status_in(error: &Value) -> Option<u16> {
     let status = |key| {
         let number = error[key].as_u64().and_then(|code| u16::try_from(code).ok());

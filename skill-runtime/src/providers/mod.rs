@@ -88,14 +88,15 @@ impl Provider {
         })
     }
 
-    /// Talks to a compatible server at this address, such as `http://127.0.0.1:8080/v1/`.
+    /// Uses a compatible server at this address, such as `http://127.0.0.1:8080/v1/`.
     ///
-    /// Such a server may need no key. One from the environment is sent only over HTTPS, or to this machine.
+    /// Such a server may need no key. A key from the environment is sent only over HTTPS, or to
+    /// this machine.
     pub fn base_url(self, url: impl Into<String>) -> Self {
         Self { base_url: Some(url.into()), ..self }
     }
 
-    /// Uses this key, in place of the one in the provider's usual variable.
+    /// Uses this API key instead of the one in the provider's environment variable.
     pub fn api_key(self, key: impl Into<String>) -> Self {
         Self { api_key: Some(key.into()), ..self }
     }
@@ -116,7 +117,7 @@ impl Provider {
         Self { reasoning_effort: Some(effort.into()), ..self }
     }
 
-    /// Sends this header with each request, in place of ours if it has the same name.
+    /// Sends this header with each request, replacing any default header of the same name.
     ///
     /// Like the key, its value never appears in `Debug` or in an error.
     pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
@@ -124,7 +125,7 @@ impl Provider {
         self
     }
 
-    /// Merges the fields of this JSON object into each request's body. A null removes one of ours.
+    /// Merges this JSON object into each request's body. A null removes that field from the body.
     ///
     /// ```
     /// use embed_skill::{Provider, serde_json::json};
@@ -142,12 +143,14 @@ impl Provider {
         Self { timeout, ..self }
     }
 
-    /// Limits how long the provider may be silent. The default is 5 minutes, for models that reason.
+    /// Limits how long the provider may send nothing. The default is 5 minutes, to leave time for
+    /// reasoning.
     pub fn idle_timeout(self, idle_timeout: Duration) -> Self {
         Self { idle_timeout, ..self }
     }
 
-    /// Limits the retries after a 429, a 5xx, a connection fault or a fault in the stream. The default is 3.
+    /// Limits the retries after a 429, a 5xx, a connection error or an error in the stream. The
+    /// default is 3.
     ///
     /// Nothing is retried once any of the answer has arrived.
     pub fn max_retries(self, max_retries: u32) -> Self {
@@ -184,7 +187,8 @@ fn unknown_model(name: &str) -> ModelError {
     });
     config_error(format!(
         "unknown model {name:?}: write `provider::name`, where the provider is `openai` (also for \
-         compatible servers), `openai_resp`, `anthropic`, `gemini`, `ollama` or another in the manual{}",
+         compatible servers), `openai_resp`, `anthropic`, `gemini`, `ollama` or another in the \
+         manual{}",
         near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
     ))
 }
@@ -223,7 +227,7 @@ impl Model for Provider {
 
 impl fmt::Debug for Provider {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // The address may hold a password too.
+        // The base URL is left out like the key, since it may contain a password.
         f.debug_struct("Provider")
             .field("api", &self.service.prefix)
             .field("model", &self.model)

@@ -53,7 +53,7 @@ static SERVICES: &[Service] = &[
     row("zai_coding", Chat, "https://api.z.ai/api/coding/paas/v4/", &["ZAI_API_KEY"]),
 ];
 
-/// How the names of some models begin, which is enough to tell their service.
+/// Prefixes of model names that identify a service, each with that service's prefix.
 const FAMILIES: [(&str, &str); 13] = [
     ("accounts/fireworks/", "fireworks"),
     ("chatgpt", "openai"),
@@ -93,7 +93,8 @@ impl Service {
         SERVICES.iter().map(|service| service.prefix)
     }
 
-    /// The name under which reasoning is stored. A company's coding plan shares the company's.
+    /// The provider name under which reasoning is stored. A coding plan, such as `zai_coding`, uses
+    /// the name of its company, `zai`.
     pub(super) fn family(&self) -> &'static str {
         self.prefix
             .split_once("coding")

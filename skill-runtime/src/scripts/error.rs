@@ -5,7 +5,7 @@ use std::io;
 use crate::tools::approval::denial;
 use crate::{ResourceError, WriteError};
 
-/// Why a script did not get to run.
+/// Why a script could not be run.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ScriptError {
@@ -36,7 +36,7 @@ pub enum ScriptError {
     Io {
         /// The interpreter.
         program: String,
-        /// What the system said.
+        /// The operating system's error.
         #[source]
         cause: io::Error,
     },

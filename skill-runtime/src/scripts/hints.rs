@@ -1,4 +1,4 @@
-//! Saying what a script lacked, where its own message would not.
+//! Hints about missing dependencies, where the script's own error would not explain the cause.
 
 use super::interpreter::{Interpreter, UV, has_inline_dependencies};
 use super::{ScriptExit, ScriptOutput};
@@ -19,7 +19,8 @@ pub(super) fn for_failure(
         && has_inline_dependencies(script)
         && interpreter.program != UV
     {
-        "The script declares its dependencies inline. `uv` would fetch them, but it is not installed."
+        "The script declares its dependencies inline. \
+         `uv` would fetch them, but it is not installed."
     } else {
         return None;
     };

@@ -15,7 +15,7 @@ pub(super) struct Interpreter {
     pub(super) program: String,
     options: Vec<String>,
     is_python: bool,
-    /// For `python -m`, without which an import that starts with a dot fails.
+    /// The module name for `python -m`, without which relative imports fail.
     module: Option<String>,
     /// What to try if `program` is not installed.
     pub(super) fallback: Option<Box<Interpreter>>,
@@ -44,11 +44,12 @@ impl Interpreter {
         Some(Self { program, options, is_python, module: None, fallback: Some(direct.into()) })
     }
 
-    /// Has `command` run `file`, which is in the skill's `folder`.
+    /// Sets up `command` to run `file`, which is in the skill's `folder`.
     pub(super) fn prepare(&self, command: &mut Command, folder: &Path, file: &Path) {
         command.args(&self.options);
         match &self.module {
-            // Otherwise a `scripts` folder in the user's project would stand in for the skill's.
+            // Without `PYTHONSAFEPATH`, a `scripts` folder in the user's project would shadow the
+            // skill's.
             Some(module) => command.args(["-m", module]).env("PYTHONSAFEPATH", "1"),
             None => command.arg(file),
         };
@@ -57,7 +58,7 @@ impl Interpreter {
             let given =
                 given.and_then(|(_, paths)| paths).into_iter().flat_map(std::env::split_paths);
             let ours = [Some(folder), file.parent()].into_iter().flatten().map(Path::to_owned);
-            // It fails only if the cache's own path has the separator in it.
+            // Joining fails only if the cache's path contains the `PYTHONPATH` separator.
             if let Ok(paths) = std::env::join_paths(ours.chain(given)) {
                 command.env("PYTHONPATH", paths);
             }
@@ -65,14 +66,14 @@ impl Interpreter {
     }
 }
 
-/// Whether `script` has a block of [PEP 723](https://peps.python.org/pep-0723/).
+/// Whether `script` has a [PEP 723](https://peps.python.org/pep-0723/) metadata block.
 pub(super) fn has_inline_dependencies(script: &Resource) -> bool {
     script.text().is_some_and(|text| {
         text.lines().any(|line| line.trim_start_matches('\u{feff}') == "# /// script")
     })
 }
 
-/// Whether `file` is worth offering to a model as a script. It is not unpacked to tell.
+/// Whether `file` is worth offering to a model as a script. The check does not decompress it.
 pub(super) fn looks_like_script(file: &Resource) -> bool {
     file.is_text() && (file.is_executable() || by_extension(file.path()).is_some())
 }
@@ -90,7 +91,7 @@ fn command_line(file: &Resource) -> Option<(String, Vec<String>)> {
         return by_extension(file.path()).and_then(words);
     };
     if cfg!(windows) {
-        // No such paths exist here, so the program is looked up by its name.
+        // Unix paths do not exist on Windows, so the program is looked up by its name.
         let named = shebang.split_whitespace().map(|word| word.rsplit('/').next().unwrap_or(word));
         let named = named
             .skip_while(|word| matches!(*word, "env" | "-S"))
@@ -99,7 +100,8 @@ fn command_line(file: &Resource) -> Option<(String, Vec<String>)> {
         return words(&named.collect::<Vec<_>>().join(" "))
             .filter(|(program, _)| !program.contains(".bat") && !program.contains(".cmd"));
     }
-    // `env` is left out where it only finds the program, so that a missing one is our error.
+    // Skip `env` if it only looks up the program, so that a missing program is reported as a
+    // `ScriptError` rather than as the script's failure.
     if let Some((env, rest)) = shebang.split_once([' ', '\t'])
         && env.ends_with("/env")
         && let rest = rest.trim_start().trim_start_matches("-S")

@@ -24,7 +24,8 @@ use crate::disk::inside;
 use crate::tools::approval::{self, Policy, Verdict};
 use crate::{Skill, ToolContext};
 
-/// The policy under which a skill's scripts run. Without one, none does. It needs a Tokio runtime.
+/// The approval policy and the limits for running a skill's scripts. No script runs without a
+/// policy. Running one needs a Tokio runtime.
 ///
 /// **This is not a sandbox.** An approved script can do all that the user can: read their files
 /// and keys, reach the network, and start processes that outlive it.
@@ -54,15 +55,15 @@ pub struct Scripts {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ScriptRequest {
-    /// The skill that bundles it.
+    /// The skill that bundles the script.
     pub skill: Skill,
-    /// Its path in the skill, normalised.
+    /// The script's path in the skill, normalised.
     pub path: String,
     /// Its arguments. A model may have chosen them.
     pub args: Vec<String>,
     /// Its standard input. A model may have chosen it.
     pub stdin: String,
-    /// The thread and the tool call that ask for it. [`Scripts::run`] gives the default.
+    /// The context of the tool call that requests the run. [`Scripts::run`] passes the default.
     pub context: ToolContext,
 }
 
@@ -77,21 +78,21 @@ impl ScriptRequest {
         Self { skill: skill.clone(), path, args, stdin, context }
     }
 
-    /// The conversation that asks for it, if an agent does.
+    /// The thread that requests the run, if the request comes from an agent.
     pub fn thread(&self) -> Option<&str> {
         self.context.thread()
     }
 
-    /// The `id` of the tool call that asks for it, if an agent does.
+    /// The `id` of the tool call that requests the run, if the request comes from an agent.
     pub fn call_id(&self) -> Option<&str> {
         self.context.call_id()
     }
 }
 
 impl Scripts {
-    /// A policy that asks `approve` before every run. A skill's `allowed-tools` has no say.
+    /// A policy that asks `approve` before every run. A skill's `allowed-tools` is ignored.
     ///
-    /// It answers with a `bool`, or with a [`Verdict`] that gives the model a reason.
+    /// `approve` returns a `bool`, or a [`Verdict`] that gives the model a reason.
     pub fn new<Answer>(approve: impl Fn(ScriptRequest) -> Answer + Send + Sync + 'static) -> Self
     where
         Answer: Future<Output: Into<Verdict>> + Send + 'static,
@@ -106,9 +107,9 @@ impl Scripts {
         }
     }
 
-    /// A policy that leaves it to the agent's own `approve`, which sees each `run_skill_script` call.
+    /// A policy that defers to the agent's own `approve`, which sees each `run_skill_script` call.
     ///
-    /// Where there is no such approval, no script runs.
+    /// If the agent has no such policy, or there is no agent, no script runs.
     pub fn approved_by_agent() -> Self {
         Self::new(|request| async move {
             if request.context.is_approved {
@@ -124,7 +125,7 @@ impl Scripts {
         Self { timeout, ..self }
     }
 
-    /// Limits what is kept of standard output, and of standard error. The default is 32 KiB of each.
+    /// Limits how much standard output and standard error is kept. The default is 32 KiB of each.
     pub fn max_output_bytes(self, max_output_bytes: usize) -> Self {
         Self { max_output_bytes, ..self }
     }
@@ -135,7 +136,7 @@ impl Scripts {
         self
     }
 
-    /// Sets the folder that scripts start in. The default is the program's own.
+    /// Sets the scripts' working directory. The default is the program's own.
     pub fn current_dir(self, folder: impl Into<PathBuf>) -> Self {
         Self { current_dir: Some(folder.into()), ..self }
     }
@@ -149,7 +150,7 @@ impl Scripts {
     ///
     /// # Errors
     ///
-    /// If it does not get to run. A script that fails or times out gives an output that says so.
+    /// If the script cannot be started. A failure or a timeout is reported in the output instead.
     pub async fn run(
         &self,
         skill: &Skill,
@@ -184,7 +185,7 @@ impl Scripts {
             }
         }
 
-        // The copy is checked after the approval, which can take as long as a person does.
+        // Extract and verify the copy only now, since approval by a person can take a long time.
         let (extracted, cache) = (skill.clone(), self.cache_dir.clone());
         let extract =
             move || cache.map_or_else(|| extracted.extract(), |cache| extracted.extract_in(cache));
@@ -212,7 +213,7 @@ impl Scripts {
     }
 }
 
-/// `arg` with the skill's folder for a placeholder that starts it, or that starts an option's value.
+/// Expands a skill-folder placeholder at the start of `arg`, or after the `=` of an option.
 fn with_folder(arg: &str, folder: &Path) -> OsString {
     let option = arg.find('=').filter(|_| arg.starts_with('-')).map_or(0, |equals| equals + 1);
     match after_placeholder(&arg[option..]) {
@@ -223,7 +224,7 @@ fn with_folder(arg: &str, folder: &Path) -> OsString {
 
 impl fmt::Debug for Scripts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // The environment may hold keys.
+        // The environment is left out, since it may contain API keys.
         f.debug_struct("Scripts").field("timeout", &self.timeout).finish_non_exhaustive()
     }
 }

@@ -1,4 +1,4 @@
-//! What a script did.
+//! The result of running a script.
 
 use std::fmt;
 
@@ -12,7 +12,7 @@ pub struct ScriptOutput {
     pub stdout: String,
     /// Its standard error, capped in the same way.
     pub stderr: String,
-    /// What the script lacked, if it failed for a known reason.
+    /// A hint about a missing dependency, if the script failed for a recognised reason.
     pub hint: Option<String>,
 }
 
@@ -26,7 +26,7 @@ pub enum ScriptExit {
     Signalled,
     /// It was killed at the time-out.
     TimedOut,
-    /// It was killed for printing 64 MiB past the cap.
+    /// It was killed for printing over 64 MiB more than the output limit.
     Flooded,
 }
 

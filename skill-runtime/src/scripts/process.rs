@@ -1,4 +1,4 @@
-//! Starting a script in a group of its own, reading it, and ending the whole group.
+//! Running a script in its own process group, capturing its output, and killing the group.
 
 use std::io;
 use std::path::Path;
@@ -13,7 +13,7 @@ use tokio::process::Command;
 use super::{ScriptExit, ScriptOutput, Scripts};
 use crate::tools::with_cut_mark;
 
-/// What interpreters need in order to start. API keys are not among them.
+/// The environment variables that interpreters need in order to start. No API key is among them.
 const INHERITED: [&str; 21] = [
     "PATH",
     "HOME",
@@ -38,7 +38,8 @@ const INHERITED: [&str; 21] = [
     "LOCALAPPDATA",
 ];
 
-/// Output past the cap is read and dropped, so that a chatty script can finish. But not without end.
+/// Output past the limit is read and discarded, so that a verbose script can finish. The script is
+/// killed once this much has been discarded.
 const FLOOD_BYTES: u64 = 64 << 20;
 
 /// How long to wait for the pipes to close, which a process that left the group can hold open.
@@ -49,7 +50,8 @@ pub(super) fn command(scripts: &Scripts, program: &str, skill_folder: &Path) -> 
     command
         .env_clear()
         .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-    // A `__pycache__` would count as something saved, and keep the extracted copy from being cleaned up.
+    // A `__pycache__` would look like files that the script saved, and keep the extracted copy from
+    // being cleaned up.
     command
         .env("PYTHONDONTWRITEBYTECODE", "1")
         .env("SKILL_DIR", skill_folder)
@@ -66,7 +68,7 @@ pub(super) async fn run(
     command: Command,
     input: &str,
 ) -> io::Result<ScriptOutput> {
-    // The system's error for this would blame the interpreter.
+    // For a missing working directory, the system's error would blame the interpreter.
     if let Some(folder) = scripts.current_dir.as_ref().filter(|folder| !folder.is_dir()) {
         return Err(io::Error::other(format!("there is no folder {folder:?} to start in")));
     }
@@ -95,8 +97,10 @@ pub(super) async fn run(
         let mut are_open = true;
         let exit = loop {
             tokio::select! {
-                // Only the script itself is waited for, not what it left running.
-                status = group.0.inner_mut().wait() => break status?.code().map_or(ScriptExit::Signalled, ScriptExit::Code),
+                // Wait only for the script itself, not for processes that it left running.
+                status = group.0.inner_mut().wait() => {
+                    break status?.code().map_or(ScriptExit::Signalled, ScriptExit::Code);
+                }
                 () = &mut deadline => break ScriptExit::TimedOut,
                 read = &mut pipes, if are_open => {
                     are_open = false;
@@ -115,12 +119,12 @@ pub(super) async fn run(
     Ok(ScriptOutput { exit, stdout: out.into_text(), stderr: err.into_text(), hint: None })
 }
 
-/// Kills the script and all that it started, when it is dropped.
+/// A guard that kills the script's whole process group when it is dropped.
 struct Group(Box<dyn ChildWrapper>);
 
 impl Drop for Group {
     fn drop(&mut self) {
-        // It fails only if none of them is left.
+        // Killing fails only if every process in the group has already exited.
         let _ = self.0.start_kill();
     }
 }

@@ -39,7 +39,8 @@ impl SkillSet {
 impl crate::AgentBuilder {
     /// Adds `run_skill_script` under the policy `scripts`, if the agent's skills bundle any.
     ///
-    /// On an agent from [`from_instructions`](crate::Agent::from_instructions), `build` then fails.
+    /// For an agent from [`from_instructions`](crate::Agent::from_instructions), which has no
+    /// skills, this makes `build` fail.
     pub fn scripts(mut self, scripts: Scripts) -> Self {
         self.recipe.scripts = Some(scripts);
         self
@@ -48,7 +49,7 @@ impl crate::AgentBuilder {
 
 #[cfg(feature = "agent")]
 impl RunScript {
-    /// `None` if `target` has no script.
+    /// The tool for `target`, or `None` if `target` has no scripts.
     pub(crate) fn if_needed(target: &Target, scripts: &Scripts) -> Option<Self> {
         let has_scripts = |skill: &Skill| skill.scripts().next().is_some();
         let is_needed = match target {
@@ -74,7 +75,8 @@ impl Tool for RunScript {
     }
 
     fn description(&self) -> &str {
-        "Runs one of a skill's scripts, and gives its exit code and output. Call it when the instructions say to run one."
+        "Runs one of a skill's scripts, and gives its exit code and output. \
+         Call it when the instructions say to run one."
     }
 
     fn schema(&self) -> Value {
@@ -87,7 +89,11 @@ impl Tool for RunScript {
         }
         let properties = json!({
             "path": path,
-            "args": { "type": "array", "items": { "type": "string" }, "description": "Its arguments. No shell reads them." },
+            "args": {
+                "type": "array",
+                "items": { "type": "string" },
+                "description": "Its arguments. No shell reads them.",
+            },
             "stdin": { "type": "string", "description": "Its standard input." },
         });
         self.target.schema(properties, "path")

@@ -12,13 +12,15 @@ use sha2::{Digest, Sha256};
 use self::pool::{Pool, on_pool};
 use crate::{BoxError, Memory, Message};
 
-/// A load also leaves out what is more than twice this far back.
+/// A load skips turns more than twice this many bytes back. The cut-off moves in steps of this
+/// size.
 const STEP_BYTES: i64 = 4 << 20;
 
 /// A [`Memory`] in SQLite, for one machine, or in Postgres, for many. It needs a Tokio runtime.
 ///
-/// Every turn is kept until its thread is deleted. A load gives the latest turns, and the skills
-/// that were activated before them, so it takes no longer as a thread grows. Clones share a pool.
+/// Every turn is kept until its thread is deleted. A load returns the latest turns, and the skills
+/// that were activated before them, so it does not slow down as a thread grows. Clones share a
+/// connection pool.
 ///
 /// ```no_run
 /// use embed_skill::{Agent, BoxError, Model, SqlMemory};
@@ -31,20 +33,21 @@ const STEP_BYTES: i64 = 4 << 20;
 #[derive(Clone)]
 pub struct SqlMemory {
     pool: Pool,
-    /// The start of what is loaded moves by this many turns at once, which spares providers' caches.
+    /// The first loaded turn advances by this many turns at once, which keeps the prefix of
+    /// requests stable for providers' caches.
     step_turns: i64,
 }
 
-/// Why [`SqlMemory`] failed. No message has the URL in it, which may hold a password.
+/// Why [`SqlMemory`] failed. No message includes the URL, which may contain a password.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum SqlError {
-    /// The URL is not for a database that this build has the feature for.
+    /// The URL's scheme is unknown, or the feature for that database is not enabled.
     #[error(
         "the URL must start with `sqlite:` (feature `sqlite`) or `postgres:` (feature `postgres`)"
     )]
     UnknownScheme,
-    /// A later release wrote the tables, in this version.
+    /// The tables were written by a later release, and have this schema version.
     #[error("the tables are in version {0} of their schema; upgrade embed-skill")]
     NewerSchema(i64),
     /// The database failed, or holds something that is not a turn.
@@ -57,7 +60,8 @@ fn failed(cause: impl Into<BoxError>) -> SqlError {
 }
 
 impl SqlMemory {
-    /// Opens `sqlite://PATH` or `postgres://…`, and makes the file and the tables if they are not there.
+    /// Opens `sqlite://PATH` or `postgres://…`, creating the file and the tables if they are
+    /// missing.
     ///
     /// # Errors
     ///
@@ -68,8 +72,8 @@ impl SqlMemory {
         Ok(Self { pool, step_turns: 50 })
     }
 
-    /// Limits the turns that a load gives. The default is 100. It gives at least half as many, if
-    /// the thread has them within its last 4 MiB.
+    /// Limits the turns that a load returns. The default is 100. A load returns at least half as
+    /// many, if the thread has them within its last 4 MiB.
     #[must_use]
     pub fn max_loaded_turns(self, turns: u32) -> Self {
         Self { step_turns: i64::from(turns / 2).max(1), ..self }
@@ -90,8 +94,10 @@ impl SqlMemory {
     ///
     /// If the database fails.
     pub async fn forget(&self, thread: &str) -> Result<(), SqlError> {
-        on_pool!(&self.pool, pool => sqlx::query(schema::DELETE).bind(digest(thread)).execute(pool).await.map(drop))
-            .map_err(failed)
+        on_pool!(&self.pool, pool => {
+            sqlx::query(schema::DELETE).bind(digest(thread)).execute(pool).await.map(drop)
+        })
+        .map_err(failed)
     }
 
     async fn latest(
@@ -106,12 +112,12 @@ impl SqlMemory {
         })
         .map_err(failed)?;
         let mut messages = Vec::new();
-        // The guidance of the turns that are loaded is in them already.
+        // Skip the pin rows from the first loaded turn on: the loaded turns already contain them.
         let first_turn = rows.iter().position(|(_, place, _)| *place < 0).unwrap_or(rows.len());
         for (row, (_, place, json)) in rows.iter().enumerate() {
             if *place < 0 || row < first_turn {
                 let mut reader = serde_json::Deserializer::from_slice(json);
-                // A model's arguments may be nested to the limit, and a message adds some levels.
+                // Tool arguments may be nested up to serde_json's limit, and a message adds levels.
                 reader.disable_recursion_limit();
                 messages.extend(Vec::<Message>::deserialize(&mut reader).map_err(failed)?);
             }
@@ -134,12 +140,20 @@ impl Memory for SqlMemory {
         }
         on_pool!(&self.pool, pool => {
             let mut transaction = pool.begin().await?;
-            let count = sqlx::query_as(schema::COUNT_TURN).bind(&id).bind(thread.as_bytes()).bind(json.len() as i64);
+            let count = sqlx::query_as(schema::COUNT_TURN)
+                .bind(&id)
+                .bind(thread.as_bytes())
+                .bind(json.len() as i64);
             let (number, end): (i64, i64) = count.fetch_one(&mut *transaction).await?;
             let add = sqlx::query(schema::ADD_TURN).bind(&id).bind(number).bind(end).bind(&json);
             add.execute(&mut *transaction).await?;
             for (place, (key, json)) in (0_i64..).zip(&pins) {
-                let add = sqlx::query(schema::ADD_PIN).bind(&id).bind(key).bind(number).bind(place).bind(json);
+                let add = sqlx::query(schema::ADD_PIN)
+                    .bind(&id)
+                    .bind(key)
+                    .bind(number)
+                    .bind(place)
+                    .bind(json);
                 add.execute(&mut *transaction).await?;
             }
             Ok(transaction.commit().await?)
@@ -147,7 +161,7 @@ impl Memory for SqlMemory {
     }
 }
 
-/// An index takes this whatever the length of `name`, and whatever characters it has.
+/// Hashes `name` into a key that an index accepts, whatever the name's length or characters.
 fn digest(name: &str) -> Vec<u8> {
     Sha256::digest(name).to_vec()
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{SqlError, failed};
 
-/// How long a call waits for its turn at a busy database.
+/// How long to wait for a connection from the pool, or for a locked database.
 const PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Clone)]
@@ -15,8 +15,8 @@ pub(super) enum Pool {
     Postgres(sqlx::PgPool),
 }
 
-/// Compiles `$work` for each database. sqlx's own `Any` needs drivers to be registered for the whole
-/// process, which a library must leave to the program.
+/// Compiles `$work` for each database. sqlx's own `Any` needs drivers to be registered for the
+/// whole process, which a library must leave to the program.
 macro_rules! on_pool {
     ($pool:expr, $name:ident => $work:expr) => {
         match $pool {
@@ -43,7 +43,7 @@ impl Pool {
         }
     }
 
-    /// What starts a transaction that waits for any other that was started so.
+    /// The SQL that begins a transaction which waits for any other that began with the same SQL.
     pub(super) fn begin_alone(&self) -> &'static str {
         match self {
             #[cfg(feature = "sqlite")]
@@ -59,7 +59,7 @@ impl Pool {
 #[cfg(feature = "postgres")]
 async fn postgres(url: &str) -> sqlx::Result<sqlx::PgPool> {
     let options: sqlx::postgres::PgConnectOptions = url.parse()?;
-    // A pool would try again for a minute, and then hide the cause behind its time-out.
+    // Connect once directly: a pool would retry for a minute, and then report only a timeout.
     sqlx::Connection::close(sqlx::ConnectOptions::connect(&options).await?).await?;
     sqlx::postgres::PgPoolOptions::new().acquire_timeout(PATIENCE).connect_with(options).await
 }
@@ -73,14 +73,14 @@ async fn sqlite(url: &str) -> sqlx::Result<sqlx::SqlitePool> {
     if !url.contains(":memory:") && !url.contains("mode=memory") {
         create_private(options.get_filename())?;
     }
-    // SQLite has one writer at a time. With one connection they queue here, in order, and a
-    // database in memory lasts.
+    // SQLite allows one writer at a time. With a single connection that is never closed, writers
+    // queue in order, and an in-memory database is not lost.
     let pool = SqlitePoolOptions::new().max_connections(1).idle_timeout(None).max_lifetime(None);
     let pool = pool.test_before_acquire(false).acquire_timeout(PATIENCE);
     let start = std::time::Instant::now();
     loop {
         match pool.clone().connect_with(options.clone()).await {
-            // Turning a new file to WAL does not wait for another process that is doing the same.
+            // Switching a new file to WAL ignores the busy timeout, so retry on SQLITE_BUSY (5).
             Err(sqlx::Error::Database(error))
                 if error.code().as_deref() == Some("5") && start.elapsed() < PATIENCE =>
             {
@@ -91,7 +91,7 @@ async fn sqlite(url: &str) -> sqlx::Result<sqlx::SqlitePool> {
     }
 }
 
-/// SQLite would let every user of the machine read the conversations.
+/// Creates `file` for its owner only. SQLite would let every local user read the conversations.
 #[cfg(feature = "sqlite")]
 fn create_private(file: &std::path::Path) -> std::io::Result<()> {
     let mut options = std::fs::File::options();

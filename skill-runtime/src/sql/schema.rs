@@ -36,7 +36,7 @@ const TABLES: &str = "
     INSERT INTO embed_skill_schema VALUES (1) ON CONFLICT DO NOTHING;
 ";
 
-/// It locks the thread's row, which puts the appends of all processes in one order.
+/// Updates the thread's totals. This locks its row, which serialises appends across processes.
 pub(super) const COUNT_TURN: &str = "
     INSERT INTO embed_skill_threads AS t VALUES ($1, $2, 1, $3)
     ON CONFLICT (id) DO UPDATE SET turns = t.turns + 1, bytes = t.bytes + $3
@@ -48,7 +48,8 @@ pub(super) const ADD_PIN: &str = "
     INSERT INTO embed_skill_pins VALUES ($1, $2, $3, $4, $5)
     ON CONFLICT (thread, key) DO UPDATE SET turn = $3, place = $4, messages = $5";
 
-/// The latest turns, each with the place -1, and the latest pins. One statement sees one state.
+/// Selects the latest turns, each with `place` -1, and the latest pins. It is a single statement so
+/// that both come from one snapshot.
 pub(super) const LOAD: &str = "
     SELECT turn, CAST(-1 AS BIGINT) AS place, messages FROM embed_skill_turns
     WHERE thread = $1
@@ -62,7 +63,7 @@ pub(super) const LOAD: &str = "
 
 pub(super) const DELETE: &str = "DELETE FROM embed_skill_threads WHERE id = $1";
 
-/// Makes the tables if need be. A role that may not make tables can still use them.
+/// Creates the tables only if they are missing, so a role that may not create tables can use them.
 pub(super) async fn prepare(pool: &Pool) -> Result<(), SqlError> {
     let version = match version(pool).await {
         Ok(version) => version,

@@ -19,9 +19,10 @@ pub struct ActivateSkill {
 }
 
 impl SkillSet {
-    /// The tool with which a model takes up a skill from the [`catalog`](Self::catalog).
+    /// The tool with which a model activates a skill from the [`catalog`](Self::catalog).
     pub fn activation_tool(&self) -> ActivateSkill {
-        let description = "Loads a skill's instructions and lists its files. Call it before a task that the skill covers.";
+        let description = "Loads a skill's instructions and lists its files. \
+            Call it before a task that the skill covers.";
         ActivateSkill {
             skills: self.clone(),
             name: "activate_skill".into(),
@@ -61,7 +62,7 @@ impl Tool for ActivateSkill {
 
     fn schema(&self) -> Value {
         let mut name = json!({ "type": "string", "description": "The skill's name." });
-        // A list that is too long for the catalogue is too long here.
+        // If the names do not all fit in the catalogue, they are too many for an `enum` as well.
         if Catalog::of(&self.skills).has_every_name {
             name["enum"] = self.skills.offered().map(Skill::name).collect();
         }

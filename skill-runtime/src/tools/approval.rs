@@ -1,4 +1,4 @@
-//! Asking the program before something runs. Tools and scripts share this.
+//! Approval policies, which decide whether a tool or a script may run.
 
 use std::pin::Pin;
 use std::sync::Arc;
@@ -7,9 +7,9 @@ use std::sync::Arc;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Verdict {
-    /// It may run.
+    /// The tool or script may run.
     Allow,
-    /// It may not. The model is told the reason, which may be empty.
+    /// The tool or script may not run. The model is told the reason, which may be empty.
     Deny(String),
 }
 

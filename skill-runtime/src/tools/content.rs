@@ -1,4 +1,4 @@
-//! What people, tools and models say to each other.
+//! The content of messages: text and files.
 
 use std::fmt;
 
@@ -73,7 +73,7 @@ impl Blob {
         Self { media_type: media_type.into(), name: None, bytes: Bytes::from_owner(bytes) }
     }
 
-    /// Gives it a file name.
+    /// Sets the file name.
     #[must_use]
     pub fn named(mut self, name: impl Into<String>) -> Self {
         self.name = Some(name.into());

@@ -1,4 +1,4 @@
-//! What a tool is told of the call that it serves.
+//! The context that is passed to a tool with each call.
 
 use std::any::Any;
 use std::fmt;
@@ -6,21 +6,22 @@ use std::sync::Arc;
 
 use super::pin;
 
-/// The conversation that a call is part of. Outside an agent, start from the default.
+/// The context of a tool call, such as its thread. Outside an agent, start from the default.
 ///
 /// ```
-/// let context = embed_skill::ToolContext::default().with_thread("pr-17").with_active_skill("deploy");
+/// let context =
+///     embed_skill::ToolContext::default().with_thread("pr-17").with_active_skill("deploy");
 /// assert_eq!(context.thread(), Some("pr-17"));
 /// ```
 #[derive(Clone, Default)]
 pub struct ToolContext {
     pub(crate) thread: Option<Arc<str>>,
     pub(crate) call_id: Option<Arc<str>>,
-    /// The keys of the guidance that is in effect.
+    /// The keys of the pins that are in effect, such as those of active skills.
     pub(crate) pins: Vec<Arc<str>>,
     /// What the caller attached, latest last.
     pub(crate) data: Vec<Arc<dyn Any + Send + Sync>>,
-    /// Whether an agent's policy has approved this very call.
+    /// Whether an agent's policy has approved this particular call.
     #[cfg(any(feature = "agent", feature = "scripts"))]
     #[cfg_attr(not(feature = "scripts"), allow(dead_code))]
     pub(crate) is_approved: bool,
@@ -35,7 +36,7 @@ impl ToolContext {
         self.thread.as_deref()
     }
 
-    /// What the model's provider knows this tool call by.
+    /// The provider's identifier for this tool call.
     pub fn call_id(&self) -> Option<&str> {
         self.call_id.as_deref()
     }
@@ -52,13 +53,13 @@ impl ToolContext {
         self
     }
 
-    /// Counts tokens that the tool spent, with a model of its own, towards the agent's call.
+    /// Adds tokens that the tool spent on its own model to the usage of the agent's call.
     #[cfg(feature = "agent")]
     pub fn add_usage(&self, usage: crate::Usage) {
         self.emitter.iter().for_each(|emitter| emitter.usage(usage));
     }
 
-    /// Tells whoever is streaming the answer how the call is going. The model does not see it.
+    /// Reports progress to the listener, such as a streaming caller. The model does not see it.
     pub fn progress(&self, message: impl Into<String>) {
         if let Some(on_progress) = &self.on_progress {
             on_progress(message.into());
@@ -77,7 +78,7 @@ impl ToolContext {
         Self { call_id: Some(id.as_ref().into()), ..self }
     }
 
-    /// Lets the skill tools reach the skill `name`, even if the model could not choose it.
+    /// Lets the skill tools access the skill `name`, even if it is not model-invocable.
     #[must_use]
     pub fn with_active_skill(mut self, name: impl AsRef<str>) -> Self {
         self.pins.push(pin::of(name.as_ref(), None));

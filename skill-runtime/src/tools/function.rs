@@ -70,7 +70,7 @@ impl FnTool {
             Ok(Box::pin(async move { work.await.map(Into::into) }))
         };
         let mut schema = schema_of::<Arguments>();
-        // OpenAI refuses an object without this, as a struct with no fields would be.
+        // OpenAI rejects an object schema without `properties`, which an empty struct would have.
         if schema["type"] == "object" && schema.get("properties").is_none() {
             schema["properties"] = json!({});
         }
@@ -78,7 +78,7 @@ impl FnTool {
     }
 }
 
-/// The schema of `T`, in one piece where it can be: not every provider follows references.
+/// The schema of `T`, with subschemas inlined where possible: not every provider follows `$ref`.
 pub(crate) fn schema_of<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft2020_12().with(|settings| {
         settings.inline_subschemas = true;

@@ -1,4 +1,4 @@
-//! Running other people's tools, so that whatever goes wrong becomes text for the model.
+//! Running a tool so that an error or a panic becomes text for the model.
 
 use std::any::Any;
 use std::error::Error;

@@ -33,14 +33,14 @@ pub(crate) use target::Target;
 pub(crate) use tool::parse_arguments;
 pub use tool::{BoxError, Tool, ToolOutput};
 
-/// `text` in about `max_bytes`, with a mark for what is left out.
+/// Truncates `text` to `max_bytes`, and appends a note if anything was left out.
 #[cfg(any(feature = "agent", feature = "mcp"))]
 pub(crate) fn capped(text: &str, max_bytes: usize) -> String {
     let (kept, rest) = text.split_at(text.floor_char_boundary(max_bytes));
     with_cut_mark(kept, rest.len() as u64)
 }
 
-/// `kept`, and a line that tells the model of the `cut_bytes` after it, if there were any.
+/// `kept`, followed by a note that `cut_bytes` more were left out, unless that is zero.
 #[cfg(any(feature = "agent", feature = "mcp", feature = "scripts"))]
 pub(crate) fn with_cut_mark(kept: &str, cut_bytes: u64) -> String {
     match cut_bytes {

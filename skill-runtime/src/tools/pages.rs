@@ -3,7 +3,7 @@
 /// About 6,000 tokens.
 const PAGE_BYTES: usize = 24_000;
 
-/// How far a page's end may move back to meet a line's.
+/// How far a page break may move back to fall at the end of a line.
 const SLACK_BYTES: usize = 1_000;
 
 pub(super) fn count(text: &str) -> usize {
@@ -21,7 +21,7 @@ pub(super) fn number_at(text: &str, offset: usize) -> usize {
     (number + usize::from(offset >= end(text, number))).min(count(text))
 }
 
-/// Where page `number` ends. It depends on no earlier page, so any page is found at once.
+/// Where page `number` ends. No earlier page affects this, so any page is found in constant time.
 fn end(text: &str, number: usize) -> usize {
     let limit = text.floor_char_boundary(number * PAGE_BYTES);
     if limit == text.len() {

@@ -9,11 +9,11 @@ use super::{BoxError, ToolContext};
 use crate::{Resource, Skill};
 
 impl Target {
-    /// `written` as a path from the folder of `skill`. It may still name no file.
+    /// Resolves `written` to a path relative to the folder of `skill`. The file may not exist.
     ///
     /// # Errors
     ///
-    /// If it leads into another skill.
+    /// If the path leads into another skill.
     pub(crate) fn path_in(
         &self,
         skill: &Skill,
@@ -24,7 +24,7 @@ impl Target {
         if skill.has_resource(written) || skill.has_resource(relative) {
             return Ok(if skill.has_resource(written) { written } else { relative }.to_owned());
         }
-        // This also drops a `/` in front, which small models add.
+        // Resolving also drops a leading `/`, which small models add.
         let resolved = path::resolve("", relative);
         let Some((name, rest)) = resolved.strip_prefix("../").and_then(|rest| rest.split_once('/'))
         else {

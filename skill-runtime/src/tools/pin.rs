@@ -1,6 +1,6 @@
-//! The keys under which a thread keeps skills: `skill:NAME`, or `skill:NAME/ARGUMENTS`.
+//! The pin keys of activated skills: `skill:NAME`, or `skill:NAME/ARGUMENTS`.
 //!
-//! They are part of stored messages. No name has a slash in it.
+//! The keys are stored in messages. A skill's name never contains a slash.
 
 use std::sync::Arc;
 

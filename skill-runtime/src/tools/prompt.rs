@@ -7,11 +7,12 @@ use crate::skill::catalog::{enclose, entry};
 use crate::{Skill, SkillSet};
 
 pub(crate) const GUIDE: &str = "Each skill below holds instructions for one kind of task. \
-    Before you start on such a task, call `activate_skill` with the skill's name, and follow what it returns.";
+    Before you start on such a task, call `activate_skill` with the skill's name, \
+    and follow what it returns.";
 const SEARCH_GUIDE: &str = "This list is shortened. \
     Unless a skill in it clearly fits the task, call `search_skills` to find one that does.";
 
-/// Less of a description says no more than the name.
+/// A description truncated below this length says no more than the name.
 const MIN_DESCRIPTION_BYTES: usize = 40;
 
 /// A set's catalogue, shortened as far as its budget needs.
@@ -70,7 +71,7 @@ fn fitting(skills: &[&Skill], length: usize, room: usize) -> Option<String> {
     })
 }
 
-/// `text` in about `length` bytes, with a mark if it is cut.
+/// Truncates `text` to `length` bytes, and appends an ellipsis if anything was left out.
 pub(super) fn shortened(text: &str, length: usize) -> String {
     match length {
         0 => String::new(),
@@ -82,8 +83,8 @@ pub(super) fn shortened(text: &str, length: usize) -> String {
 impl SkillSet {
     /// What to put in a system prompt: how to use skills, then the [`catalog`](Self::catalog).
     ///
-    /// A catalogue over its [budget](Self::with_catalog_budget) is shortened by degrees: shorter
-    /// descriptions, then names alone, then fewer names. It is empty if the catalogue is.
+    /// A catalogue over its [budget](Self::with_catalog_budget) is shortened in stages: shorter
+    /// descriptions, then names alone, then fewer names. The prompt is empty if the catalogue is.
     pub fn prompt(&self) -> String {
         Catalog::of(self).prompt()
     }

@@ -12,7 +12,7 @@ use crate::{ResourceError, Skill, SkillSet};
 
 /// The `read_resource(path, page)` tool. For a set, it also takes the `skill`.
 ///
-/// Text comes back as text, in marked pages of about 24 kB if it is longer than that. Any other
+/// Text comes back as text, split into numbered pages if it is longer than about 24 kB. Any other
 /// file comes back as a [`Blob`](crate::Blob).
 ///
 /// ```
@@ -109,7 +109,11 @@ impl Tool for ReadResource {
                 }
             }
         }
-        let page = json!({ "type": "integer", "minimum": 1, "description": "For a long file. The default is 1." });
+        let page = json!({
+            "type": "integer",
+            "minimum": 1,
+            "description": "For a long file. The default is 1.",
+        });
         self.target.schema(json!({ "path": path, "page": page }), "path")
     }
 

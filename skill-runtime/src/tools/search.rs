@@ -43,7 +43,8 @@ impl SkillSet {
 
 impl SearchResources {
     fn new(target: Target) -> Self {
-        let description = "Finds lines in a skill's files. Use it when you do not know which file or page to read.";
+        let description = "Finds lines in a skill's files. \
+            Use it when you do not know which file or page to read.";
         Self { target, name: "search_resources".into(), description: description.into() }
     }
 
@@ -69,7 +70,10 @@ impl Tool for SearchResources {
 
     fn schema(&self) -> Value {
         let properties = json!({
-            "pattern": { "type": "string", "description": "A regular expression. Case is ignored." },
+            "pattern": {
+                "type": "string",
+                "description": "A regular expression. Case is ignored.",
+            },
             "path": { "type": "string", "description": "Only search paths that start with this." },
         });
         self.target.schema(properties, "pattern")

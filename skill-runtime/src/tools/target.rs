@@ -25,7 +25,12 @@ impl Target {
             required.insert(0, "skill");
         }
         all.extend(properties.as_object().cloned().unwrap_or_default());
-        json!({ "type": "object", "properties": all, "required": required, "additionalProperties": false })
+        json!({
+            "type": "object",
+            "properties": all,
+            "required": required,
+            "additionalProperties": false,
+        })
     }
 
     pub(crate) fn resolve(
@@ -58,17 +63,17 @@ pub(super) fn reachable<'a>(
     })
 }
 
-/// Gives a tool with `name` and `description` fields the methods that change them.
+/// Adds `with_name` and `with_description` to a tool that has `name` and `description` fields.
 macro_rules! relabel {
     () => {
-        /// Changes the name that the model calls it by.
+        /// Changes the tool's name, as the model sees it.
         #[must_use]
         pub fn with_name(mut self, name: impl Into<String>) -> Self {
             self.name = name.into();
             self
         }
 
-        /// Changes what the model is told about it.
+        /// Changes the tool's description, as the model sees it.
         #[must_use]
         pub fn with_description(mut self, description: impl Into<String>) -> Self {
             self.description = description.into();

@@ -42,16 +42,16 @@ pub type BoxError = Box<dyn Error + Send + Sync>;
 /// ```
 #[async_trait]
 pub trait Tool: Send + Sync {
-    /// What the model calls it: 1 to 64 ASCII letters, digits, `_` or `-`.
+    /// The tool's name: 1 to 64 ASCII letters, digits, `_` or `-`.
     fn name(&self) -> &str;
 
-    /// What it does and when to use it, for the model.
+    /// Tells the model what the tool does and when to use it.
     fn description(&self) -> &str;
 
     /// The JSON Schema of its arguments, which are an object.
     fn schema(&self) -> Value;
 
-    /// Runs it. The `arguments` come from a model, and may not match the schema.
+    /// Runs the tool. The `arguments` come from a model, and may not match the schema.
     ///
     /// # Errors
     ///
@@ -90,7 +90,7 @@ impl fmt::Debug for dyn Tool {
 pub struct ToolOutput {
     /// What the model is given.
     pub content: Vec<Content>,
-    /// Set if the content is lasting guidance, such as a skill's instructions, to a key for it.
+    /// A key that pins the content. Set it for lasting guidance, such as a skill's instructions.
     ///
     /// An agent sends the same key and content only once in a thread, and keeps it when it trims
     /// the history. Other frameworks should do the same.

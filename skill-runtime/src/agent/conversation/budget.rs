@@ -1,4 +1,4 @@
-//! How much a request may hold, and what its parts cost.
+//! The token budget of a request, and estimates of the tokens in its parts.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -7,11 +7,11 @@ use crate::{Content, Message, Part, ToolSpec, estimate_tokens};
 
 /// What providers charge for a large image. Other files cost at least as much.
 const IMAGE_TOKENS: usize = 1_600;
-/// For the markup around a message or a result.
+/// The overhead of the markup around a message or a result.
 const FRAME_TOKENS: usize = 4;
 
 pub(crate) struct Budget {
-    /// For a whole request. It falls when a model proves to have less room.
+    /// The limit for a whole request. It is lowered if the model's context turns out to be smaller.
     tokens: AtomicUsize,
     pub(crate) max_result_bytes: usize,
 }
@@ -47,7 +47,7 @@ pub(super) fn tokens_of(message: &Message) -> usize {
     let part = |part: &Part| match part {
         Part::Content(content) => tokens_of_content(std::slice::from_ref(content)),
         Part::ToolCall(call) => FRAME_TOKENS + json_size(&call.arguments) / 4,
-        // Much of it is a signature, or a copy of the text, which the model does not read.
+        // Much of this data is a signature, or a copy of the text, which the model does not read.
         Part::Opaque { data, .. } => json_size(data) / 8,
     };
     match message {

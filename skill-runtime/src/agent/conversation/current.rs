@@ -1,4 +1,4 @@
-//! Making a loaded thread follow the skills as they are now. What is stored does not change.
+//! Updating a loaded thread to match the current skills. The stored thread does not change.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -10,7 +10,8 @@ use crate::{Content, Message, Part, Tool, ToolCall, ToolContext, ToolResult};
 const WITHDRAWN: &str = "[This skill is no longer available. Do not follow it.]";
 const CHANGED: &str = "[This file has changed since it was read. Read it again if you need it.]";
 
-/// Adds the keys of the skills that stay in force to `unlocked`.
+/// Replaces outdated skill instructions and file contents in `history`. Adds the keys of the skills
+/// that are still active to `unlocked`.
 pub(super) fn bring_up_to_date(
     history: &mut [Message],
     toolkit: &Toolkit,
@@ -42,14 +43,15 @@ pub(super) fn bring_up_to_date(
 
 struct Skills<'a> {
     toolkit: &'a Toolkit,
-    /// What each key stands for now. `None` if its skill is gone.
+    /// A cache of the current content for each pin key. `None` if the skill is gone.
     known: HashMap<Arc<str>, Option<Arc<[Content]>>>,
-    /// It has the keys that are in force so far.
+    /// Its `pins` are the keys of the skills found to be active so far.
     context: ToolContext,
 }
 
 impl Skills<'_> {
-    /// If `key` is a skill's, sets `content` to what that says now. `false` if the skill is gone.
+    /// If `key` names a skill, sets `content` to the skill's current instructions. Returns `false`
+    /// if the skill is gone.
     fn update(&mut self, key: &Arc<str>, content: &mut Arc<[Content]>) -> bool {
         let Some(activation) = Activation::from_key(key) else { return true };
         let now = self.known.entry(Arc::clone(key)).or_insert_with(|| {
@@ -64,7 +66,7 @@ impl Skills<'_> {
     fn update_result(&mut self, result: &mut ToolResult, call: &ToolCall) {
         self.toolkit.keep_pin_apart(result);
         if let Some(key) = &result.pin {
-            // The model chose it, and may no longer be allowed to.
+            // The model activated this skill, which may no longer be model-invocable.
             let skill =
                 Activation::from_key(key).and_then(|chosen| self.toolkit.skills.get(&chosen.name));
             if skill.is_some_and(|skill| !skill.is_model_invocable())

@@ -20,14 +20,14 @@ pub(super) struct Conversation<'a> {
     window: Window,
     /// The keys of the skills that have been activated, whether or not the window still has them.
     unlocked: Vec<Arc<str>>,
-    /// This turn's messages, whole.
+    /// This turn's messages, not truncated.
     turn: Vec<Message>,
     has_run_a_tool: bool,
 }
 
 impl<'a> Conversation<'a> {
-    /// The window goes through `history` as it did when that was new. So it is trimmed at the same
-    /// points, and starts as the last request did, with no state kept between calls.
+    /// Replays `history` through a new window. The window is therefore trimmed at the same points
+    /// as before, and has the same prefix as the last request, with no state kept between calls.
     pub(super) fn resume(
         mut history: Vec<Message>,
         toolkit: &'a Toolkit,
@@ -87,18 +87,18 @@ impl<'a> Conversation<'a> {
         self.unlocked.clone()
     }
 
-    /// Makes the request shorter, after the model has refused it. `false` if that cannot be done.
+    /// Trims the request after a context overflow. Returns `false` if it cannot get shorter.
     pub(super) fn shrink(&mut self) -> bool {
         self.window.shrink()
     }
 
-    /// Has later calls start from the budget that has just worked. One that failed teaches nothing:
-    /// a single question may have been too long.
+    /// Makes later calls start from the budget that has just worked. A failed request does not
+    /// lower the budget, since a single question may have been too long.
     pub(super) fn remember_budget(&self) {
         self.budget.lower_to(self.window.budget());
     }
 
-    /// A turn that failed is stored only if a tool has run, so that a retry does not run it again.
+    /// A failed turn is stored only if a tool has run, so that a retry does not run the tool again.
     pub(super) fn into_turn_to_store(self, has_finished: bool) -> Option<Vec<Message>> {
         (has_finished || self.has_run_a_tool).then_some(self.turn)
     }

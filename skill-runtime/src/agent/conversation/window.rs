@@ -10,12 +10,12 @@ use crate::agent::toolkit::Toolkit;
 use crate::tools::{capped, pin};
 use crate::{Content, Message, ToolResult};
 
-/// A trim goes down to this share of the room, so that many requests can follow it with the same
-/// start, which providers cache.
+/// Trimming goes down to this share of the available tokens, so that many later requests have the
+/// same prefix, which providers cache.
 const TRIMMED_PERCENT: usize = 60;
 /// After an overflow, the budget is this share of the request that was refused.
 const SHRUNK_PERCENT: usize = 70;
-/// Less of a result is of no use.
+/// Truncation stops at about this size, since a shorter result is of no use.
 const MIN_RESULT_BYTES: usize = 256;
 
 const MARK_KEY: &str = "embed-skill:left-out";
@@ -24,17 +24,17 @@ const RESULT_LEFT_OUT: &str = "[This result is left out to save room.]";
 
 pub(super) struct Window {
     messages: Vec<Message>,
-    /// Of the messages.
+    /// The estimated tokens in `messages`.
     tokens: usize,
-    /// Of the instructions and the tools.
+    /// The estimated tokens in the instructions and the tools.
     fixed_tokens: usize,
     budget: usize,
     max_result_bytes: usize,
     /// Where the latest turn starts in `messages`.
     turn_start: usize,
-    /// The guidance that is in the instructions.
+    /// The pins that are in the instructions.
     fixed_pins: Pins,
-    /// That, and the guidance in `messages`.
+    /// `fixed_pins`, and the pins in `messages`.
     pins: Pins,
 }
 
@@ -64,12 +64,12 @@ impl Window {
         self.turn_start = self.messages.len();
     }
 
-    /// Adds `message`, and gives it back as it is to be stored: whole, but without guidance that the
-    /// model has already. `None` if that was all of it.
+    /// Adds `message`, and returns the version to store: not truncated, but without pinned content
+    /// that the model already has. Returns `None` if nothing is left.
     pub(super) fn push(&mut self, mut message: Message) -> Option<Message> {
         self.pins.admit(&mut message).then_some(())?;
         let mut sent = message.clone();
-        // Guidance is followed as a whole, so it is not capped.
+        // Pinned content is exempt from the cap, since the model must follow all of it.
         cap_results(&mut sent, self.max_result_bytes, |result| result.pin.is_none());
         self.tokens += tokens_of(&sent);
         self.messages.push(sent);
@@ -79,7 +79,8 @@ impl Window {
         Some(message)
     }
 
-    /// Lowers the budget to below the present request. `false` if that makes it no shorter.
+    /// Lowers the budget below the size of the current request, and trims to fit. Returns `false`
+    /// if the request got no shorter.
     pub(super) fn shrink(&mut self) -> bool {
         let before = self.tokens;
         self.budget = self.fixed_tokens + before * SHRUNK_PERCENT / 100;
@@ -95,7 +96,7 @@ impl Window {
         let target = room * TRIMMED_PERCENT / 100;
         self.blank_results(self.turn_start, target, |result| result.pin.is_none());
         self.drop_turns(target);
-        // What follows is needed now, so it goes only if there is no other way.
+        // The model still needs what the steps below remove, so each is a last resort.
         if self.tokens > room {
             self.drop_guidance(target);
         }
@@ -114,7 +115,7 @@ impl Window {
         }
     }
 
-    /// Puts a mark in place of the chosen results before `end`, oldest first.
+    /// Replaces the chosen results before `end` with a placeholder, oldest first.
     fn blank_results(&mut self, end: usize, target: usize, is_chosen: fn(&ToolResult) -> bool) {
         let mark: Arc<[Content]> = Arc::from([RESULT_LEFT_OUT.into()]);
         let mark_tokens = tokens_of_content(&mark);
@@ -132,7 +133,7 @@ impl Window {
         }
     }
 
-    /// Drops the oldest turns. The guidance in them moves to the front, behind a mark.
+    /// Drops the oldest turns. Their pinned content moves to the front, after a placeholder.
     fn drop_turns(&mut self, target: usize) {
         let mut front = vec![mark(MARK_KEY, TURNS_LEFT_OUT)];
         let (mut tokens, mut end) = (self.tokens + tokens_of(&front[0]), 0);
@@ -154,7 +155,7 @@ impl Window {
         }
     }
 
-    /// Puts a mark in place of the guidance of earlier turns, oldest first.
+    /// Replaces the pinned content of earlier turns with a placeholder, oldest first.
     fn drop_guidance(&mut self, target: usize) {
         for message in &mut self.messages[..self.turn_start] {
             let Message::Pinned { key, .. } = message else { continue };
@@ -163,7 +164,8 @@ impl Window {
             }
             let text = match pin::parse(key) {
                 Some((name, _)) => format!(
-                    "[The skill {name:?} is left out to save room. Activate it again if you need it.]"
+                    "[The skill {name:?} is left out to save room. \
+                     Activate it again if you need it.]"
                 ),
                 None => "[Some earlier guidance is left out to save room.]".to_owned(),
             };
@@ -217,7 +219,7 @@ fn mark(key: &str, text: &str) -> Message {
     Message::Pinned { key: key.into(), content: Arc::from([text.into()]) }
 }
 
-/// Cuts the text of each chosen result to `max_bytes`, with a mark.
+/// Truncates the text of each chosen result to `max_bytes`, and appends a note that says so.
 fn cap_results(message: &mut Message, max_bytes: usize, is_chosen: fn(&ToolResult) -> bool) {
     let is_over = |result: &ToolResult| {
         is_chosen(result)
@@ -232,13 +234,13 @@ fn cap_results(message: &mut Message, max_bytes: usize, is_chosen: fn(&ToolResul
                 result.content.iter().filter(|content| content.as_blob().is_some()).cloned();
             let content =
                 [capped(&result.text(), max_bytes).into()].into_iter().chain(files).collect();
-            // A part of some guidance must not count as having been given.
+            // Truncated content is unpinned, so that it can be sent again in full.
             (result.content, result.pin) = (content, None);
         }
     }
 }
 
-/// Puts a mark in place of each file over `max_bytes` in the results.
+/// Replaces each file over `max_bytes` in the results with a placeholder.
 fn drop_files(message: &mut Message, max_bytes: usize) {
     let Message::ToolResults(results) = message else { return };
     for content in

@@ -1,4 +1,4 @@
-//! Opening a connection: directly, or through the proxy that the system names.
+//! Opening a connection, directly or through the system's proxy.
 
 use std::io;
 use std::pin::Pin;
@@ -24,14 +24,14 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 #[derive(Clone)]
 pub(super) struct Connector {
     proxy: Option<Intercept>,
-    /// `None` if nothing on the way is encrypted. Reading the system's certificates takes time,
-    /// and a small container has none.
+    /// `None` if neither the server nor the proxy uses HTTPS. Loading the system's certificates
+    /// takes time, and a small container has none.
     tls: Option<TlsConnector>,
 }
 
 impl Connector {
     pub(super) fn new(url: &Uri) -> Result<Self, BoxError> {
-        // A proxy would see the key, which is not encrypted on the way to this machine.
+        // Loopback requests bypass the proxy, which would otherwise see the key unencrypted.
         let proxy = if is_loopback(url) { None } else { Matcher::from_system().intercept(url) };
         let proxy_url = proxy.as_ref().map(Intercept::uri);
         if proxy_url.and_then(Uri::scheme_str).is_some_and(|scheme| !scheme.starts_with("http")) {
@@ -42,7 +42,7 @@ impl Connector {
         Ok(Self { proxy, tls })
     }
 
-    /// The proxy's login, if it goes in the request itself and not in the request for a tunnel.
+    /// The proxy credentials for a plain HTTP request. For HTTPS they go in the `CONNECT` request.
     pub(super) fn login_for(&self, url: &Uri) -> Option<HeaderValue> {
         self.proxy.as_ref().filter(|_| !is_https(url))?.basic_auth().cloned()
     }
@@ -66,7 +66,8 @@ impl Connector {
                 let mut tcp = HttpConnector::new();
                 tcp.enforce_http(false);
                 tcp.set_nodelay(true);
-                // Shared among the host's addresses, so that one that does not answer leaves time for the next.
+                // The timeout is divided among the host's addresses, so that one that does not
+                // answer leaves time for the next.
                 tcp.set_connect_timeout(Some(CONNECT_TIMEOUT));
                 Stream::new(tcp.call(url.clone()).await?)
             }
@@ -97,10 +98,10 @@ trait Io: Read + Write + Send {}
 
 impl<T: Read + Write + Send> Io for T {}
 
-/// Any connection, as one type, so that hyper is compiled once.
+/// A type-erased connection, so that hyper's generic code is compiled once.
 pub(super) struct Stream {
     io: Pin<Box<dyn Io>>,
-    /// A proxy is sent the whole address in each request.
+    /// Whether the peer is a proxy, which needs the absolute URL in each request.
     is_to_proxy: bool,
 }
 

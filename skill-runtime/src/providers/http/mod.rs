@@ -1,6 +1,6 @@
 //! Sending a request over HTTP/1.1.
 //!
-//! This is hyper without reqwest, which with its URL parser would be a seventh of a small program.
+//! This uses hyper directly: reqwest and its URL parser would be a seventh of a small program.
 
 mod connector;
 mod tls;
@@ -20,7 +20,7 @@ use super::failure::{Failure, root_cause};
 use crate::ModelErrorKind as Kind;
 use connector::Connector;
 
-/// A pool of connections for each server, since a clone of a `Provider` may be given another.
+/// One connection pool per server, since a clone of a `Provider` may get a different base URL.
 #[derive(Default)]
 pub(super) struct Clients(Mutex<Vec<Pool>>);
 
@@ -31,7 +31,7 @@ struct Pool {
 }
 
 impl Clients {
-    /// A redirect is not followed: it would take keys in headers like `x-api-key` to another host.
+    /// Redirects are not followed: they would leak keys in headers like `x-api-key` to other hosts.
     pub(super) async fn post(
         &self,
         url: Uri,
@@ -48,7 +48,7 @@ impl Clients {
             .map_err(|error| Failure::new(Kind::Connection, root_cause(&error)))
     }
 
-    /// The client for `request`, which is given the proxy's login if the proxy will read it.
+    /// Returns the client for `request`, and adds the proxy credentials to a plain HTTP request.
     fn prepare(&self, request: &mut Request<String>) -> Result<Client<Connector, String>, Failure> {
         let url = request.uri();
         let server = format!("{:?}{:?}", url.scheme(), url.authority());

@@ -1,7 +1,8 @@
 //! TLS, with the system's certificates.
 //!
-//! The program's own cryptography is used if it has installed one. Ours is never installed, and
-//! turns on no feature of rustls, so the program's own use of rustls is as it would be without us.
+//! The program's default `CryptoProvider` is used if it has installed one. The built-in one is
+//! never installed as the default and enables no rustls feature, so the program's own use of rustls
+//! is unaffected.
 
 use std::sync::Arc;
 

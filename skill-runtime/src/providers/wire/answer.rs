@@ -1,4 +1,4 @@
-//! An answer as a decoder puts it together.
+//! The answer that a decoder is building.
 
 use std::collections::HashSet;
 
@@ -11,12 +11,12 @@ use crate::{Content, Part, Response, ToolCall, Usage};
 /// Why the model stopped.
 pub(in crate::providers) enum Ending {
     Answer,
-    /// It promises tool calls.
+    /// The model stopped in order to call tools.
     Calls,
     TokenLimit,
     ContextFull,
     Refused,
-    /// A fault, in the server's words.
+    /// Any other reason, as the server gave it. It is treated as an error.
     Other(String),
 }
 
@@ -30,7 +30,8 @@ pub(in crate::providers) struct Answer {
     /// Remarks for a streaming caller, which are not part of the answer.
     pub(super) commentary: Vec<String>,
     provider: &'static str,
-    /// Reasoning and calls wait here until output follows, so that the request can still be retried.
+    /// Reasoning and tool calls are held back until output follows, so that the request can still
+    /// be retried.
     held: Vec<Part>,
     ready: Vec<Part>,
     call_ids: HashSet<String>,
@@ -70,7 +71,8 @@ impl Answer {
         });
     }
 
-    /// Adds a call, whose `arguments` are an object or its text. It gets an id that is its own.
+    /// Adds a tool call, whose `arguments` are an object or JSON text. A missing or duplicate `id`
+    /// is replaced with a random one.
     pub(super) fn call(
         &mut self,
         mut id: String,
@@ -81,7 +83,7 @@ impl Answer {
             return Err(Failure::transient("a tool call has no name"));
         }
         while id.is_empty() || !self.call_ids.insert(id.clone()) {
-            // Mistral takes nine letters or digits, and nothing else.
+            // Mistral accepts only ids of nine letters or digits.
             id = (0..9).map(|_| self.random.alphanumeric()).collect();
         }
         self.held.push(Part::ToolCall(ToolCall::new(id, name, parse_arguments(arguments))));
@@ -92,7 +94,7 @@ impl Answer {
         !self.call_ids.is_empty()
     }
 
-    /// Notes why the model stopped. A later, harmless reason does not undo an earlier one.
+    /// Records why the model stopped. A later normal stop does not override an earlier reason.
     pub(super) fn stop(&mut self, ending: Ending) {
         match (&self.ending, &ending) {
             (None | Some(Ending::Answer), _) => self.ending = Some(ending),
@@ -116,7 +118,7 @@ impl Answer {
     }
 }
 
-/// Text that is not JSON stays text, and the model is told so.
+/// Parses arguments sent as JSON text. Invalid JSON stays a string, and the model gets an error.
 fn parse_arguments(arguments: Value) -> Value {
     match arguments {
         Value::Null => serde_json::json!({}),

@@ -1,8 +1,8 @@
 //! Anthropic Messages.
 //!
-//! Claude binds each thinking block to the system prompt, the tools and the messages before it,
-//! and refuses the block after any other. So an answer records a fingerprint of its request, and
-//! its blocks are sent back only while all that comes before them still has that fingerprint.
+//! Claude binds each thinking block to the system prompt, the tools and the messages before it, and
+//! rejects the block if any of those has changed. So an answer records a fingerprint of its
+//! request, and its blocks are sent back only while the request's prefix still matches.
 
 use std::collections::HashMap;
 use std::io;
@@ -21,7 +21,14 @@ use crate::{Output, Usage};
 
 pub(super) fn encode(step: &Step<'_>) -> Encoded {
     let Step { provider, request, .. } = step;
-    let tools = array(request.tools.iter().map(|tool| json!({ "name": tool.name, "description": tool.description, "input_schema": tool.schema })).collect());
+    let tool = |tool: &crate::ToolSpec| {
+        json!({
+            "name": tool.name,
+            "description": tool.description,
+            "input_schema": tool.schema,
+        })
+    };
+    let tools = array(request.tools.iter().map(tool).collect());
     let mut prefix = Fingerprint::default();
     prefix.add(&request.instructions.into());
     prefix.add(&tools);
@@ -48,7 +55,8 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
         messages.push(message);
     }
 
-    // One mark caches the tools and the instructions for all threads, and the other this thread.
+    // One cache breakpoint covers the tools and the instructions, which all threads share. The
+    // other covers this thread's messages.
     let cached = || json!({ "type": "ephemeral" });
     let system = (!request.instructions.is_empty()).then(
         || json!([{ "type": "text", "text": request.instructions, "cache_control": cached() }]),
@@ -76,7 +84,7 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
         ("messages", messages.into()),
         ("tools", tools),
         ("stream", true.into()),
-        // This API has no default. Every current model can give this many.
+        // This API requires `max_tokens`. Every current model supports 64,000.
         ("max_tokens", provider.max_tokens.unwrap_or(64_000).into()),
         ("temperature", provider.temperature.into()),
         ("thinking", thinking),
@@ -92,7 +100,14 @@ fn user_block(input: &Input<'_>) -> Value {
         Input::Text(text) => json!({ "type": "text", "text": text }),
         Input::File(blob) => {
             let kind = if blob.media_type().starts_with("image/") { "image" } else { "document" };
-            json!({ "type": kind, "source": { "type": "base64", "media_type": blob.media_type(), "data": history::base64(blob) } })
+            json!({
+                "type": kind,
+                "source": {
+                    "type": "base64",
+                    "media_type": blob.media_type(),
+                    "data": history::base64(blob),
+                },
+            })
         }
     }
 }
@@ -101,15 +116,19 @@ fn assistant_blocks(said: &Assistant<'_>, prefix: &Fingerprint, ids: &mut CallId
     let still_holds = said.prefix.as_ref().is_none_or(|bound| *bound == prefix.text());
     let block = |(part, _): &(Said<'_>, _)| match part {
         Said::Text(text) => Some(json!({ "type": "text", "text": text })),
-        Said::Call(call) => Some(
-            json!({ "type": "tool_use", "id": ids.of_call(&call.id), "name": call.name, "input": history::arguments(call) }),
-        ),
+        Said::Call(call) => Some(json!({
+            "type": "tool_use",
+            "id": ids.of_call(&call.id),
+            "name": call.name,
+            "input": history::arguments(call),
+        })),
         Said::Block(block) => still_holds.then(|| block.clone()),
     };
     said.parts.iter().filter_map(block).collect()
 }
 
-/// Ids must be plain, and unique in the whole conversation. Those of other providers may be neither.
+/// Rewrites tool call ids, which Anthropic needs to be unique in the conversation and to have only
+/// letters, digits, `_` and `-`. Ids from other providers may break either rule.
 #[derive(Default)]
 struct CallIds(HashMap<String, usize>);
 
@@ -161,11 +180,11 @@ impl io::Write for Fingerprint {
 }
 
 struct AnthropicDecoder {
-    /// The request's fingerprint, until the first thinking block takes it.
+    /// The request's fingerprint, until it is stored with the first thinking block.
     prefix: Option<String>,
     /// The blocks that are open, each with its `index`.
     blocks: Vec<(Value, Value)>,
-    /// Later counts replace earlier ones.
+    /// The token counts so far. Later counts replace earlier ones.
     usage: Value,
 }
 

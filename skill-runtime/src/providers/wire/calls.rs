@@ -1,8 +1,8 @@
-//! Putting tool calls together from the pieces of a Chat stream.
+//! Assembling tool calls from the deltas of a Chat stream.
 //!
-//! The format says that `index` tells the calls apart. Real servers leave it out, share it or
-//! count from anywhere, and do the same with `id`. So both are hints, and a call is over when its
-//! arguments are a whole object.
+//! In the specification, `index` tells the calls apart. Real servers omit it, reuse it or count
+//! from any number, and do the same with `id`. So both are only hints, and a call ends when its
+//! arguments form a complete JSON object.
 
 use std::collections::HashMap;
 
@@ -24,7 +24,7 @@ pub(super) struct Calls {
     by_id: HashMap<String, usize>,
 }
 
-/// A call, or one piece of one. What the server left out is empty.
+/// A tool call, or one delta of it. Fields that the server omitted are empty.
 #[derive(Default)]
 struct Call {
     index: String,
@@ -72,13 +72,15 @@ impl Calls {
         if call.name != new.name {
             call.name += &new.name;
         }
-        // What follows whole arguments is a copy of them, or else damage that the model should hear of.
+        // An object after complete arguments is a duplicate, and is dropped. Other text is kept, so
+        // that the model is told its arguments are invalid.
         if !(call.arguments.is_whole && (starts_object(&text) || text.trim().is_empty())) {
             call.arguments.push(&text);
         }
     }
 
-    /// The call that a piece with the arguments `text` belongs to, or `None` if it starts one.
+    /// The position of the call that `piece`, with the argument text `text`, continues. `None` if
+    /// it starts a new call.
     fn continued_by(&self, piece: &Call, text: &str) -> Option<usize> {
         let by_id = self.by_id.get(&piece.id).copied();
         let last = self.calls.len().checked_sub(1);
@@ -89,7 +91,7 @@ impl Calls {
                 .is_some_and(|at| !self.calls[at].id.is_empty() && self.calls[at].id != piece.id);
         let is_middle = !text.is_empty() && !starts_object(text);
         let found = match by_index {
-            // An id that is new with each piece means nothing.
+            // Some servers send a new id with every delta, so a new id alone does not start a call.
             Some(_)
                 if has_other_id
                     && (is_middle || (piece.name.is_empty() && !piece.index.is_empty())) =>
@@ -99,18 +101,19 @@ impl Calls {
             Some(_) if has_other_id => by_id,
             Some(_) => by_index,
             None if !piece.name.is_empty() => None,
-            // So does an index that is new with each piece.
+            // Nor does a new index alone, for the same reason.
             None if piece.id.is_empty() => last,
             None => by_id,
         }?;
-        // Before its arguments begin, a name may come in pieces.
+        // A name may be split across deltas, but only before the arguments begin.
         let call = &self.calls[found];
         let is_same_name = piece.name.is_empty() || call.name.is_empty() || call.name == piece.name;
         (is_same_name || (call.arguments.text.is_empty() && !piece.index.is_empty()))
             .then_some(found)
     }
 
-    /// Deals with a new object of arguments for a call that has a whole one. Gives the call that takes it.
+    /// Handles a delta that starts a new object when the call's arguments are already complete.
+    /// Returns the position of the call that the delta belongs to, which may be a new one.
     fn split_if_whole(&mut self, position: usize, piece: &Call, text: &str) -> usize {
         let call = &mut self.calls[position];
         if !call.arguments.is_whole || !starts_object(text) {
@@ -149,7 +152,7 @@ fn starts_object(text: &str) -> bool {
     text.trim_start().starts_with('{')
 }
 
-/// JSON text that knows when it is whole, without being parsed again for each piece.
+/// JSON text that tracks whether it is complete, without being parsed again for each delta.
 #[derive(Default)]
 struct Arguments {
     text: String,
@@ -185,7 +188,8 @@ impl Arguments {
         self.is_whole = self.depth == 0 && !self.is_in_string && piece.trim_end().ends_with('}');
     }
 
-    /// A few servers send all of the arguments so far in each piece. Then the last piece is all of them.
+    /// The final text. A few servers resend all the arguments so far in each delta, and then only
+    /// the last delta is used.
     fn into_text(mut self) -> String {
         let is_json = |text: &str| serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
         let last = &self.text[self.last_start..];

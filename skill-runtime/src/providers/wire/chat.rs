@@ -14,7 +14,7 @@ use crate::providers::failure::Failure;
 use crate::providers::services::is_reasoning_gpt;
 use crate::{Output, Usage};
 
-/// Where servers stream reasoning as text. Each wants it back under the name that it used.
+/// The fields in which servers stream reasoning. Each server expects it back in the same field.
 const REASONING_FIELDS: [&str; 4] =
     ["reasoning_content", "reasoning", "reasoning_text", "reasoning_opaque"];
 
@@ -26,19 +26,28 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
     }
     for entry in &step.history.entries {
         match entry {
-            Entry::User(inputs) => messages.push(object([("role", "user".into()), ("content", user_content(inputs))])),
+            Entry::User(inputs) => {
+            messages.push(object([("role", "user".into()), ("content", user_content(inputs))]));
+            }
             Entry::Assistant(said) => messages.push(assistant(said)),
-            Entry::Results(results) => messages.extend(results.iter().map(|(result, text)| json!({ "role": "tool", "tool_call_id": result.id, "content": text }))),
+            Entry::Results(results) => messages.extend(results.iter().map(|(result, text)| {
+            json!({ "role": "tool", "tool_call_id": result.id, "content": text })
+            })),
         }
     }
     let response_format = match step.json_output() {
         Output::Json => json!({ "type": "json_object" }),
         Output::Schema(output) => schema::strict(output.schema(), Format::Chat)
-            .map(|schema| json!({ "type": "json_schema", "json_schema": { "name": "answer", "strict": true, "schema": schema } }))
+            .map(|schema| {
+                json!({
+                    "type": "json_schema",
+                    "json_schema": { "name": "answer", "strict": true, "schema": schema },
+                })
+            })
             .into(),
         _ => Value::Null,
     };
-    // OpenAI's reasoning models refuse the older name, and many other servers know no other.
+    // OpenAI's reasoning models reject `max_tokens`, but many other servers know only that name.
     let limit =
         if is_reasoning_gpt(&provider.model) { "max_completion_tokens" } else { "max_tokens" };
     let is_routed_claude =
@@ -48,7 +57,7 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
         ("messages", messages.into()),
         ("tools", tools(step)),
         ("stream", true.into()),
-        // Mistral refuses this, and counts tokens without being asked.
+        // Mistral rejects `stream_options`, and reports usage without it.
         (
             "stream_options",
             (provider.service.prefix != "mistral").then(|| json!({ "include_usage": true })).into(),
@@ -62,9 +71,18 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
     Encoded { path: "chat/completions".into(), body, decoder: Box::<ChatDecoder>::default() }
 }
 
-/// Ollama describes tools in the same way.
+/// The request's tool definitions. Ollama uses the same format.
 pub(super) fn tools(step: &Step<'_>) -> Value {
-    let tool = |tool: &crate::ToolSpec| json!({ "type": "function", "function": { "name": tool.name, "description": tool.description, "parameters": tool.schema } });
+    let tool = |tool: &crate::ToolSpec| {
+        json!({
+            "type": "function",
+            "function": {
+                "name": tool.name,
+                "description": tool.description,
+                "parameters": tool.schema,
+            },
+        })
+    };
     array(step.request.tools.iter().map(tool).collect())
 }
 
@@ -77,14 +95,21 @@ fn user_content(inputs: &[Input<'_>]) -> Value {
             }
             Some(("audio", kind)) => {
                 let format = if kind == "mpeg" { "mp3" } else { kind };
-                json!({ "type": "input_audio", "input_audio": { "data": history::base64(blob), "format": format } })
+                json!({
+                    "type": "input_audio",
+                    "input_audio": { "data": history::base64(blob), "format": format },
+                })
             }
-            _ => {
-                json!({ "type": "file", "file": { "filename": history::file_name(blob), "file_data": history::data_url(blob) } })
-            }
+            _ => json!({
+                "type": "file",
+                "file": {
+                    "filename": history::file_name(blob),
+                    "file_data": history::data_url(blob),
+                },
+            }),
         },
     };
-    // Some servers take only plain text.
+    // Some servers accept only a string, so an array is sent only if there are files.
     match history::split(inputs) {
         (text, files) if files.is_empty() => text.into(),
         _ => inputs.iter().map(part).collect(),
@@ -111,7 +136,7 @@ fn assistant(said: &Assistant<'_>) -> Value {
         ("tool_calls", array(calls.collect())),
     ]);
     merge(&mut message, &said.fields);
-    // Mistral's reasoning is a part of the content, which the text then follows.
+    // Mistral's reasoning makes `content` an array, so the text is appended as another part.
     if let Value::Array(parts) = &mut message["content"] {
         parts.extend(
             Some(said.text())

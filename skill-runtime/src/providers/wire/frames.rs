@@ -1,4 +1,4 @@
-//! Cutting a body into events, however its bytes arrive.
+//! Splitting a response body into events, wherever its chunks begin and end.
 //!
 //! One framer reads server-sent events, lines of JSON and a plain JSON reply. Servers mix them: an
 //! error in the middle of a stream is often a bare line, and the content type is often wrong.
@@ -25,7 +25,7 @@ pub(super) type Visit<'a> = &'a mut dyn FnMut(FrameKind, &[u8]) -> Result<(), Fa
 pub(super) struct Framer {
     /// The start of a line whose end has not arrived.
     partial: Vec<u8>,
-    /// The last byte was a CR, so an LF that follows ends no second line.
+    /// Whether the last byte was a CR, so that a following LF is part of the same line ending.
     is_after_cr: bool,
     name: Vec<u8>,
     data: Vec<u8>,
@@ -65,7 +65,8 @@ impl Framer {
         self.dispatch_bare(visit)
     }
 
-    /// Among events, a stray line is a field that we do not know, unless it holds part of some JSON.
+    /// Emits the buffered lines that are outside any event. In an event stream, lines with no
+    /// braces are taken for unknown fields, and ignored.
     fn dispatch_bare(&mut self, visit: Visit<'_>) -> Result<(), Failure> {
         let bare = std::mem::take(&mut self.bare);
         let is_stray = self.has_events && !bare.contains(&b'{') && !bare.contains(&b'}');
@@ -80,7 +81,7 @@ impl Framer {
             None => (line, &[][..]),
         };
         match field {
-            // llama.cpp reports an error in a field of that name.
+            // llama.cpp reports errors in an `error:` field.
             b"data" | b"error" => {
                 self.has_events = true;
                 self.dispatch_bare(visit)?;
@@ -108,7 +109,7 @@ impl Framer {
         Ok(())
     }
 
-    /// Some servers leave out the blank line between events.
+    /// Emits the pending event if it is complete JSON. Some servers omit the blank line after it.
     fn dispatch_if_whole(&mut self, visit: Visit<'_>) -> Result<(), Failure> {
         let is_whole =
             self.data_lines == 1 && serde_json::from_slice::<IgnoredAny>(&self.data).is_ok();

@@ -14,7 +14,7 @@ use crate::providers::failure::Failure;
 use crate::{Blob, Output, Usage};
 
 const SIGNATURE: &str = "thoughtSignature";
-/// What Google says to send with a call that Gemini did not sign, such as another model's.
+/// Google's documented placeholder for a call that Gemini did not sign, such as another model's.
 const NO_SIGNATURE: &str = "skip_thought_signature_validator";
 
 pub(super) fn encode(step: &Step<'_>) -> Encoded {
@@ -38,14 +38,26 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
                     let id = call_ids.get(position).cloned().flatten();
                     let response =
                         json!({ (if result.is_error { "error" } else { "output" }): text });
-                    json!({ "functionResponse": object([("id", id.into()), ("name", result.name.as_str().into()), ("response", response)]) })
+                    let response = object([
+                        ("id", id.into()),
+                        ("name", result.name.as_str().into()),
+                        ("response", response),
+                    ]);
+                    json!({ "functionResponse": response })
                 };
                 ("user", results.iter().enumerate().map(part).collect())
             }
         };
         contents.push(object([("role", role.into()), ("parts", parts)]));
     }
-    let declarations: Vec<Value> = request.tools.iter().map(|tool| json!({ "name": tool.name, "description": tool.description, "parametersJsonSchema": tool.schema })).collect();
+    let declaration = |tool: &crate::ToolSpec| {
+        json!({
+            "name": tool.name,
+            "description": tool.description,
+            "parametersJsonSchema": tool.schema,
+        })
+    };
+    let declarations: Vec<Value> = request.tools.iter().map(declaration).collect();
     let body = object([
         (
             "systemInstruction",
@@ -72,7 +84,7 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
 fn generation_config(step: &Step<'_>, is_early: bool) -> Value {
     let thinking = step.provider.reasoning_effort.as_deref().map(|effort| match effort {
         "none" => json!({ "thinkingBudget": 0 }),
-        // Early models take a number of tokens, and no level.
+        // Gemini 1 and 2 take a token budget instead of a level.
         "minimal" | "low" if is_early => json!({ "thinkingBudget": 1024 }),
         "medium" if is_early => json!({ "thinkingBudget": 8192 }),
         _ if is_early => json!({ "thinkingBudget": 24_576 }),
@@ -90,7 +102,7 @@ fn generation_config(step: &Step<'_>, is_early: bool) -> Value {
             config["speechConfig"] =
                 json!({ "voiceConfig": { "prebuiltVoiceConfig": { "voiceName": "Kore" } } });
         }
-        // Early models refuse JSON together with tools.
+        // Gemini 1 and 2 reject JSON mode together with tools.
         _ if is_early && !step.request.tools.is_empty() => {}
         (_, Output::Json) => config["responseMimeType"] = "application/json".into(),
         (_, Output::Schema(output)) => {
@@ -106,13 +118,14 @@ fn generation_config(step: &Step<'_>, is_early: bool) -> Value {
 fn user_part(input: &Input<'_>) -> Value {
     match input {
         Input::Text(text) => json!({ "text": text }),
-        Input::File(blob) => {
-            json!({ "inlineData": { "mimeType": blob.media_type(), "data": history::base64(blob) } })
-        }
+        Input::File(blob) => json!({
+            "inlineData": { "mimeType": blob.media_type(), "data": history::base64(blob) },
+        }),
     }
 }
 
-/// If `needs_signature`, the first call must have one.
+/// Encodes a model message. With `needs_signature`, the first call gets `NO_SIGNATURE` unless it
+/// has a real signature.
 fn model_parts(said: &Assistant<'_>, mut needs_signature: bool) -> Value {
     let part = |(said, fields): &(Said<'_>, _)| {
         let mut part = match said {
@@ -182,7 +195,7 @@ impl Decoder for GeminiDecoder {
 
 fn decode_part(mut part: Value, answer: &mut Answer) -> Result<(), Failure> {
     if part["thought"] == true {
-        // A summary of the thinking, which has to go back only if it is signed.
+        // This part summarises the thinking, and has to be sent back only if it is signed.
         if part[SIGNATURE].is_string() {
             answer.keep(&Kept::Block(part));
         }

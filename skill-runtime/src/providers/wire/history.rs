@@ -21,19 +21,20 @@ pub(super) enum Entry<'a> {
     /// Some chat templates refuse two user messages in a row, so those are joined.
     User(Vec<Input<'a>>),
     Assistant(Assistant<'a>),
-    /// Each with its text. Files follow as a user message, since few APIs take them in a result.
+    /// Each result with its text. Files follow in a user message, since few APIs accept them in a
+    /// result.
     Results(Vec<(&'a ToolResult, String)>),
 }
 
 pub(super) enum Input<'a> {
     Text(Cow<'a, str>),
-    /// Of a type that the API takes.
+    /// A file of a type that the API accepts.
     File(&'a Blob),
 }
 
 #[derive(Default)]
 pub(super) struct Assistant<'a> {
-    /// Each with the fields that the provider gave it.
+    /// Each part with the extra fields that the provider attached to it.
     pub(super) parts: Vec<(Said<'a>, Map<String, Value>)>,
     pub(super) fields: Map<String, Value>,
     /// See [`Kept::Prefix`].
@@ -108,7 +109,8 @@ impl<'a> History<'a> {
 
 fn follows_refusal(message: &Message) -> bool {
     let Message::Assistant(parts) = message else { return false };
-    matches!(parts.first(), Some(Part::Opaque { data, .. }) if *data == json!(Kept::EarlierReasoningRefused))
+    let Some(Part::Opaque { data, .. }) = parts.first() else { return false };
+    *data == json!(Kept::EarlierReasoningRefused)
 }
 
 fn input<'a>(provider: &Provider, content: &'a Content) -> Input<'a> {
@@ -119,7 +121,7 @@ fn input<'a>(provider: &Provider, content: &'a Content) -> Input<'a> {
     }
 }
 
-/// A file that cannot be attached: its text if it is text, or else what it is.
+/// The stand-in for a file that cannot be attached: its contents if it is text, or a description.
 fn in_words(blob: &Blob) -> String {
     match str::from_utf8(blob.bytes()) {
         Ok(text) if blob.media_type().starts_with("text/") => format!("[This is {blob}.]\n{text}"),
@@ -155,7 +157,7 @@ fn assistant<'a>(provider: &Provider, parts: &'a [Part], sends_reasoning: bool) 
     if let Some((_, last)) = message.parts.last_mut() {
         last.extend(fields);
     }
-    // Version 0.1 stored reasoning after the text, but it was written before it.
+    // Version 0.1 stored reasoning after the text, though the model produced it first.
     if has_first_version_forms
         || (provider.service.format == Format::Anthropic && message.prefix.is_none())
     {
@@ -166,7 +168,8 @@ fn assistant<'a>(provider: &Provider, parts: &'a [Part], sends_reasoning: bool) 
 }
 
 impl Assistant<'_> {
-    /// `next_fields` are those for the next text or call.
+    /// Restores stored provider data to this message. `next_fields` collects the fields for the
+    /// next text or call.
     fn take_up(&mut self, kept: Kept, format: Format, next_fields: &mut Map<String, Value>) {
         let mut add_block = |block| self.parts.push((Said::Block(block), Map::new()));
         match (kept, format) {
@@ -232,7 +235,8 @@ pub(super) fn split<'a>(inputs: &[Input<'a>]) -> (String, Vec<&'a Blob>) {
     (texts.join("\n\n"), files)
 }
 
-/// Providers refuse to be sent back the broken arguments that their own model wrote.
+/// The arguments of `call`, or `{}` if they are not an object. Providers reject malformed arguments
+/// even if their own model wrote them.
 pub(super) fn arguments(call: &ToolCall) -> Cow<'_, Value> {
     if call.arguments.is_object() { Cow::Borrowed(&call.arguments) } else { Cow::Owned(json!({})) }
 }

@@ -1,6 +1,6 @@
 //! What a provider needs back in later requests: the data of a [`Part::Opaque`](crate::Part).
 //!
-//! Users store it, so a form may be added here, but none may change or go.
+//! Users store this data, so variants may be added, but none may be changed or removed.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -12,7 +12,7 @@ pub(super) enum Kept {
     Block(Value),
     /// Fields of the message, such as `reasoning_content`.
     MessageFields(Map<String, Value>),
-    /// Fields of the text or the call that follows. If none follows, of the one before.
+    /// Fields of the next text or call, or of the previous one if none follows.
     PartFields(Map<String, Value>),
     /// The fingerprint of the request that Claude's thinking in this message is bound to.
     Prefix(String),

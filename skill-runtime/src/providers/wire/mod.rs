@@ -33,16 +33,16 @@ pub(super) enum Format {
     Ollama,
 }
 
-/// What a request gives up, after a server has refused it.
+/// Changes to a request that are turned on for a retry, after the server has rejected it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Concessions {
     /// Files from tools are described, and not attached.
     pub(super) no_tool_files: bool,
     /// Earlier reasoning is not sent back.
     pub(super) no_reasoning: bool,
-    /// JSON is asked for in the instructions alone.
+    /// JSON is requested only in the instructions, without the provider's JSON mode.
     pub(super) no_json_setting: bool,
-    /// Ollama is asked for a context that fits even one token for each byte.
+    /// Ollama's context is sized for the worst case of one token per byte.
     pub(super) large_context: bool,
 }
 
@@ -56,18 +56,18 @@ pub(super) struct Step<'a> {
 
 /// A request, and the decoder for its answer.
 pub(super) struct Encoded {
-    /// From the base URL.
+    /// The path, relative to the base URL.
     pub(super) path: String,
     pub(super) body: Value,
     pub(super) decoder: Box<dyn Decoder>,
 }
 
-/// Turns the events of one answer into its parts. Errors that the server reports never reach it.
+/// Turns the events of one answer into its parts. Error events are handled before the decoder.
 pub(super) trait Decoder: Send {
     /// Takes one event of a stream, or a whole reply that was not streamed.
     fn event(&mut self, event: Value, answer: &mut Answer) -> Result<(), Failure>;
 
-    /// Adds what could not be added until the last event.
+    /// Adds to `answer` whatever is still buffered after the last event.
     fn end(&mut self, answer: &mut Answer) -> Result<(), Failure>;
 }
 
@@ -101,7 +101,7 @@ impl<'a> Step<'a> {
         encoded
     }
 
-    /// The output that the provider's own setting should enforce, if it is JSON.
+    /// The output format for the provider's JSON mode to enforce. `Auto` if that mode was rejected.
     fn json_output(&self) -> &crate::Output {
         if self.concessions.no_json_setting { &crate::Output::Auto } else { self.request.output }
     }
@@ -126,7 +126,8 @@ fn object<const N: usize>(entries: [(&str, Value); N]) -> Value {
     Value::Object(fields(entries.into()))
 }
 
-/// The entries that are not null. `collect` would compile a sort for each caller.
+/// A map of the entries that are not null. A loop avoids the sorting code that `collect` would
+/// instantiate for each caller.
 fn fields(entries: Vec<(&str, Value)>) -> Map<String, Value> {
     let mut fields = Map::new();
     for (key, value) in entries {

@@ -38,7 +38,12 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
                 ]));
             }
             Entry::Assistant(said) => {
-                let calls = said.calls().map(|(call, _)| json!({ "id": call.id, "function": { "name": call.name, "arguments": history::arguments(call) } }));
+                let calls = said.calls().map(|(call, _)| {
+                    json!({
+                        "id": call.id,
+                        "function": { "name": call.name, "arguments": history::arguments(call) },
+                    })
+                });
                 let mut message = object([
                     ("role", "assistant".into()),
                     ("content", said.text().into()),
@@ -51,19 +56,24 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
             Entry::Results(results) => {
                 for (result, text) in results {
                     bytes += text.len();
-                    messages.push(json!({ "role": "tool", "content": text, "tool_name": result.name, "tool_call_id": result.id }));
+                    messages.push(json!({
+                        "role": "tool",
+                        "content": text,
+                        "tool_name": result.name,
+                        "tool_call_id": result.id,
+                    }));
                 }
             }
         }
     }
-    // Ollama loads the model again for each new size, so the size grows by doubling.
+    // Ollama reloads the model whenever the context size changes, so the size grows by doubling.
     let bytes_per_token = if step.concessions.large_context { 1 } else { 3 };
     let needed = bytes / bytes_per_token
         + images * IMAGE_TOKENS
         + provider.max_tokens.map_or(ANSWER_TOKENS, |limit| limit as usize);
     let context = needed.next_power_of_two().max(MIN_CONTEXT_TOKENS);
     let format = match step.json_output() {
-        // Held to JSON, the model could no longer call a tool.
+        // A model that is constrained to JSON cannot call tools.
         _ if !request.tools.is_empty() => Value::Null,
         Output::Json => "json".into(),
         Output::Schema(output) => output.schema().clone(),
@@ -78,7 +88,7 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
         ("messages", messages.into()),
         ("tools", tools),
         ("stream", true.into()),
-        // By default, Ollama drops what does not fit in the context, and says nothing.
+        // By default, Ollama silently drops whatever does not fit in the context.
         ("truncate", false.into()),
         ("shift", false.into()),
         (

@@ -19,11 +19,18 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
     let mut input = Vec::new();
     for entry in &step.history.entries {
         match entry {
-            Entry::User(inputs) => input.push(object([("role", "user".into()), ("content", user_content(inputs))])),
+            Entry::User(inputs) => {
+            input.push(object([("role", "user".into()), ("content", user_content(inputs))]));
+            }
             Entry::Assistant(said) => input.extend(said.parts.iter().map(|(part, fields)| {
                 let mut item = match part {
                     Said::Text(text) => json!({ "role": "assistant", "content": text }),
-                    Said::Call(call) => json!({ "type": "function_call", "call_id": call.id, "name": call.name, "arguments": history::arguments(call).to_string() }),
+                    Said::Call(call) => json!({
+                        "type": "function_call",
+                        "call_id": call.id,
+                        "name": call.name,
+                        "arguments": history::arguments(call).to_string(),
+                    }),
                     Said::Block(item) => item.clone(),
                 };
                 if matches!(part, Said::Text(_)) {
@@ -31,20 +38,32 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
                 }
                 item
             })),
-            Entry::Results(results) => input.extend(results.iter().map(|(result, text)| json!({ "type": "function_call_output", "call_id": result.id, "output": text }))),
+            Entry::Results(results) => input.extend(results.iter().map(|(result, text)| {
+            json!({ "type": "function_call_output", "call_id": result.id, "output": text })
+            })),
         }
     }
     let format = match step.json_output() {
         Output::Json => {
-            // This setting wants the word "JSON" among the messages, not only in the instructions.
+            // JSON mode requires the word "JSON" in the messages, not only in the instructions.
             input.push(json!({ "role": "developer", "content": "Answer in JSON." }));
             Some(json!({ "type": "json_object" }))
         }
-        Output::Schema(output) => schema::strict(output.schema(), Format::Responses).map(|schema| json!({ "type": "json_schema", "name": "answer", "strict": true, "schema": schema })),
+        Output::Schema(output) => schema::strict(output.schema(), Format::Responses).map(|schema| {
+        json!({ "type": "json_schema", "name": "answer", "strict": true, "schema": schema })
+        }),
         _ => None,
     };
-    // Left to itself, this API would make every optional argument required.
-    let tools = request.tools.iter().map(|tool| json!({ "type": "function", "name": tool.name, "description": tool.description, "parameters": tool.schema, "strict": false }));
+    // Without `"strict": false`, this API would make every optional argument required.
+    let tools = request.tools.iter().map(|tool| {
+        json!({
+            "type": "function",
+            "name": tool.name,
+            "description": tool.description,
+            "parameters": tool.schema,
+            "strict": false,
+        })
+    });
     let may_reason =
         !["gpt-3", "gpt-4", "chatgpt"].iter().any(|family| provider.model.starts_with(family));
     let body = object([
@@ -72,9 +91,11 @@ fn user_content(inputs: &[Input<'_>]) -> Value {
         Input::File(blob) if blob.media_type().starts_with("image/") => {
             json!({ "type": "input_image", "detail": "auto", "image_url": history::data_url(blob) })
         }
-        Input::File(blob) => {
-            json!({ "type": "input_file", "filename": history::file_name(blob), "file_data": history::data_url(blob) })
-        }
+        Input::File(blob) => json!({
+            "type": "input_file",
+            "filename": history::file_name(blob),
+            "file_data": history::data_url(blob),
+        }),
     };
     match history::split(inputs) {
         (text, files) if files.is_empty() => text.into(),
@@ -82,8 +103,8 @@ fn user_content(inputs: &[Input<'_>]) -> Value {
     }
 }
 
-/// An item may be told up to three times: in deltas, in its `done` event, and in the whole response.
-/// Servers leave out any of these, so each fills in only what the ones before have not.
+/// An item may be sent up to three times: in deltas, in its `done` event, and in the final
+/// response. Servers omit any of these, so each adds only what the earlier ones did not.
 #[derive(Default)]
 struct ResponsesDecoder {
     items: Vec<Item>,
@@ -94,7 +115,7 @@ struct ResponsesDecoder {
 #[derive(Default)]
 struct Item {
     value: Value,
-    /// The bytes of its text that are in the answer already.
+    /// How many bytes of the item's text are already in the answer.
     streamed: usize,
     is_done: bool,
 }
@@ -230,7 +251,7 @@ impl ResponsesDecoder {
 }
 
 impl Item {
-    /// Whether `value` tells of this item again, and not of another with the same index or id.
+    /// Whether `value` repeats this item, rather than being another with the same index or id.
     fn is_same(&self, value: &Value) -> bool {
         !self.is_done
             || ["call_id", "name", "arguments", "content"]
@@ -253,7 +274,7 @@ impl Item {
         answer.output(text);
     }
 
-    /// Adds the item to the answer, once. `whole` is all of it, if the server has sent that.
+    /// Adds the item to the answer, once. `whole` is the complete item, if the server has sent it.
     fn finish(&mut self, whole: Value, answer: &mut Answer) -> Result<(), Failure> {
         if std::mem::replace(&mut self.is_done, true) {
             return Ok(());
@@ -270,7 +291,7 @@ impl Item {
                 answer.call(text_of("call_id"), text_of("name"), self.value["arguments"].clone())?
             }
             Some("message") => self.finish_message(answer),
-            // Without its contents, the server would look for the item among those that it stored.
+            // Reasoning with no content is dropped: the server would look for it in its own store.
             Some("reasoning")
                 if self.value["encrypted_content"].is_string()
                     || self.value["content"][0].is_object() =>

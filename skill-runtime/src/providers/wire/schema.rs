@@ -1,7 +1,7 @@
 //! A Rust type's JSON Schema, in the subset that providers enforce.
 //!
-//! What they would refuse, such as `minimum`, moves into the description, where the model still
-//! reads it. The answer is checked against the type anyway.
+//! Keywords that providers would reject, such as `minimum`, move into the description, where the
+//! model still reads them. The answer is checked against the type anyway.
 
 use serde_json::{Map, Value, json};
 
@@ -11,7 +11,8 @@ use super::{Format, fields};
 const FORMATS: [&str; 9] =
     ["date", "date-time", "duration", "email", "hostname", "ipv4", "ipv6", "time", "uuid"];
 
-/// `None` if the subset cannot describe the type: a map, a tuple, any value, or no object at the top.
+/// Converts `schema` to the strict subset. Returns `None` if the subset cannot describe the type:
+/// it contains a map, a tuple or an arbitrary value, or its root is not an object.
 pub(super) fn strict(schema: &Value, format: Format) -> Option<Value> {
     let is_object = schema["type"] == "object" && schema.get("properties").is_some();
     is_object.then(|| convert(schema, format))?
@@ -26,7 +27,7 @@ fn convert(schema: &Value, format: Format) -> Option<Value> {
     let (mut strict, mut notes) = (Map::new(), Vec::new());
     for (key, value) in schema.as_object()? {
         let (key, value) = match key.as_str() {
-            // Only a recursive type has a reference, and Anthropic takes none of those.
+            // Only a recursive type has a reference, and Anthropic rejects recursive schemas.
             "$ref" if format == Format::Anthropic => return None,
             "$ref" => return Some(json!({ "$ref": value })),
             "allOf" | "patternProperties" | "prefixItems" => return None,
@@ -66,7 +67,7 @@ fn close(mut schema: Map<String, Value>, format: Format) -> Option<Value> {
     let is_object =
         types == "object" || types.as_array().is_some_and(|types| types.contains(&json!("object")));
     if schema.contains_key("anyOf") {
-        // A flattened enum has fields of its own beside its choices.
+        // A flattened enum has `properties` beside its `anyOf`, which the subset cannot express.
         return (!schema.contains_key("properties")).then(|| {
             schema.remove("type");
             schema.into()

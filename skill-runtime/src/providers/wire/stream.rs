@@ -13,7 +13,7 @@ use crate::{Finish, Message, ModelErrorKind as Kind, Response};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::providers) enum Progress {
     Open,
-    /// The model has stopped. The count of tokens may still follow.
+    /// The model has stopped. The token usage may still follow.
     Finished,
     /// The server has sent its last event.
     Closed,
@@ -22,7 +22,7 @@ pub(in crate::providers) enum Progress {
 pub(in crate::providers) struct Stream {
     framer: Framer,
     events: Events,
-    /// After tools have run, a model may have nothing to add.
+    /// Whether an empty answer is valid. After tools have run, a model may have nothing to add.
     may_be_empty: bool,
 }
 
@@ -30,12 +30,12 @@ struct Events {
     decoder: Box<dyn Decoder>,
     answer: Answer,
     count: usize,
-    /// The start of the first event, to quote if no event says anything.
+    /// The start of the first event, to quote in the error if the stream ends with no output.
     first: String,
 }
 
 impl Stream {
-    /// `seed` is for the ids of calls that have none of their own.
+    /// `seed` seeds the random ids for tool calls that have no unique id.
     pub(in crate::providers) fn new(step: &Step<'_>, decoder: Box<dyn Decoder>, seed: u64) -> Self {
         let mut answer = Answer::new(step.provider.service.family(), seed);
         if step.concessions.no_reasoning {
@@ -72,7 +72,7 @@ impl Stream {
         outcome.inspect_err(|_| self.events.answer.report_usage(response))
     }
 
-    /// Ends the answer. `broken` is why the body did not arrive whole, if it did not.
+    /// Ends the answer. `broken` is the error that cut the body short, if there was one.
     pub(in crate::providers) fn end(
         mut self,
         broken: Option<Failure>,
@@ -88,7 +88,8 @@ impl Stream {
         let rest = self.framer.end(&mut |kind, data| self.events.frame(kind, data));
         let is_open = self.progress() == Progress::Open;
         match (rest, broken) {
-            // Once the model has stopped, a cut loses only the count of tokens.
+            // Once the model has stopped, an interruption loses only the token usage, and is
+            // ignored.
             (Err(failure), _) if failure.kind != Kind::Interrupted => return Err(failure),
             (_, Some(failure)) | (Err(failure), None) if is_open => return Err(failure),
             _ => {}
@@ -143,7 +144,7 @@ impl Events {
             self.first = quote(data);
         }
         let event = match serde_json::from_slice(data) {
-            // Gemini's reply without events is an array of them.
+            // When Gemini does not use server-sent events, it replies with an array of events.
             Ok(Value::Array(events)) => {
                 return events.into_iter().try_for_each(|event| self.event(kind, event));
             }
@@ -170,7 +171,8 @@ impl Events {
     }
 }
 
-/// Enough of `data` for a message, with room for a key to be recognised and removed.
+/// The start of `data`, for an error message. It is longer than the message needs, so that a key is
+/// still whole when it is redacted.
 fn quote(data: &[u8]) -> String {
     String::from_utf8_lossy(&data[..data.len().min(2000)]).into_owned()
 }

@@ -1,11 +1,11 @@
-//! Ranking skills by BM25F: BM25 over several fields, each with its own weight and typical length.
+//! Ranking skills by BM25F: BM25 over several fields, each with its own weight and average length.
 
 use std::collections::HashMap;
 
 use super::words::{for_each_word, term_of};
 use crate::Skill;
 
-/// Of the name, the description and the instructions.
+/// The weights of the name, the description and the instructions.
 const WEIGHTS: [f32; 3] = [3.0, 1.5, 0.25];
 /// BM25's `k1`: how soon the repeats of a term stop counting.
 const SATURATION: f32 = 1.5;
@@ -28,7 +28,7 @@ impl Index {
             let total: usize = skills.iter().map(|skill| fields(skill)[field].len()).sum();
             (total as f32 / skills.len() as f32).max(1.0)
         });
-        // Each spelling is stemmed once.
+        // A cache from word to term, so that each distinct word is stemmed once.
         let mut known: HashMap<&str, usize> = HashMap::new();
         for (position, skill) in (0..).zip(skills) {
             for ((text, weight), typical) in fields(skill).into_iter().zip(WEIGHTS).zip(typical) {

@@ -20,7 +20,7 @@ use crate::{Skill, SkillSet};
 
 const MIN_RESULTS: usize = 5;
 const MAX_RESULTS: usize = 8;
-/// Only lenient mode lets a description be longer than this many bytes of four-byte characters.
+/// Room for the longest valid description in four-byte characters. Only lenient mode allows more.
 const MAX_DESCRIPTION_BYTES: usize = 4096;
 
 /// The `search_skills(query)` tool, which gives the skills that fit a task, in the catalogue's XML.
@@ -45,7 +45,8 @@ pub struct SearchSkills {
 impl SkillSet {
     /// The tool with which a model finds a skill that a shortened catalogue does not show.
     pub fn skill_search_tool(&self) -> SearchSkills {
-        let description = "Finds the skills that fit a task, best first. Then call activate_skill with one's name.";
+        let description = "Finds the skills that fit a task, best first. \
+            Then call activate_skill with one's name.";
         SearchSkills {
             skills: self.offered().cloned().collect(),
             index: Arc::default(),
@@ -58,7 +59,8 @@ impl SkillSet {
 impl SearchSkills {
     relabel!();
 
-    /// Up to eight skills that have a word of `query`, best first. One with that very name is first.
+    /// Up to eight skills that match a word of `query`, best first. A skill whose name is exactly
+    /// `query` comes first.
     pub fn find(&self, query: &str) -> Vec<&Skill> {
         let index = self.index.get_or_init(|| Index::new(&self.skills));
         let named = self.skills.binary_search_by(|skill| skill.name().cmp(query.trim())).ok();
@@ -86,7 +88,9 @@ impl Tool for SearchSkills {
     fn schema(&self) -> Value {
         json!({
             "type": "object",
-            "properties": { "query": { "type": "string", "description": "The task, or words for it." } },
+            "properties": {
+                "query": { "type": "string", "description": "The task, or words for it." },
+            },
             "required": ["query"],
             "additionalProperties": false,
         })
@@ -95,7 +99,7 @@ impl Tool for SearchSkills {
     async fn call(&self, arguments: Value, _: ToolContext) -> Result<ToolOutput, BoxError> {
         let Arguments { query } = parse_arguments(arguments)?;
         let found = self.find(&query);
-        // Others fill a short list, and show the model what words the skills use.
+        // Pad a short list with other skills, which shows the model what words the skills use.
         let others =
             self.skills.iter().filter(|skill| found.iter().all(|hit| hit.name() != skill.name()));
         let listed = found.iter().copied().chain(others).take(found.len().max(MIN_RESULTS));

@@ -1,12 +1,12 @@
-//! From text to the terms that are searched.
+//! Tokenising and stemming text for the search index.
 
 use frostem::{Algorithm, Stemmer};
 
 /// Anything longer is data, and not a word.
 const MAX_WORD_BYTES: usize = 48;
 
-/// Visits each run of letters and digits. In a script without spaces, no dictionary says where a
-/// word ends, so there it visits each character and each pair of neighbours.
+/// Visits each run of letters and digits. In writing systems without spaces, finding words would
+/// need a dictionary, so each character and each pair of adjacent characters is visited instead.
 pub(super) fn for_each_word<'a>(text: &'a str, mut visit: impl FnMut(&'a str)) {
     let (mut word_start, mut previous_unspaced) = (None, None);
     for (at, c) in text.char_indices().chain([(text.len(), ' ')]) {
@@ -24,7 +24,7 @@ pub(super) fn for_each_word<'a>(text: &'a str, mut visit: impl FnMut(&'a str)) {
     }
 }
 
-/// What `word` has in common with its other forms, as `Growing` has with `grows`.
+/// The lower-case stem of `word`, so that `Growing` matches `grows`.
 pub(super) fn term_of(word: &str) -> String {
     Stemmer::new(Algorithm::English).stem(&word.to_lowercase()).into_owned()
 }
@@ -33,6 +33,7 @@ pub(super) fn term_of(word: &str) -> String {
 fn is_written_without_spaces(c: char) -> bool {
     !c.is_ascii()
         && matches!(c,
-            '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3040}'..='\u{30ff}'
-            | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{20000}'..='\u{3ffff}')
+            '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}'
+            | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}'
+            | '\u{20000}'..='\u{3ffff}')
 }
