@@ -7,8 +7,8 @@ use embed_skill_format::data::Level;
 use embed_skill_format::markdown::{self, Piece};
 use embed_skill_format::{Fault, Source};
 
-use super::judge::Judge;
 use super::shell::{self, Word};
+use super::validator::Judge;
 use crate::{Code, Diagnostic, Origin, Skill, SkillSet};
 
 const SHELLS: [&str; 13] = [

@@ -3,9 +3,9 @@
 mod check;
 mod destinations;
 mod install;
-mod judge;
 mod output;
 mod shell;
+mod validator;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;

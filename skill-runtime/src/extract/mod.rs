@@ -1,7 +1,7 @@
 //! A cache of extracted skills that many processes and many versions can share.
 
 mod cleanup;
-mod mend;
+mod repair;
 
 use std::fs;
 use std::io;
@@ -46,7 +46,7 @@ impl Skill {
         let slot = std::path::absolute(cache).at(cache)?.join(self.address());
         let folder = skill_folder(&slot, self.name())?;
         claim(&slot).at(&slot)?;
-        if cleanup::is_use_noted(&slot) && mend::damaged(self, &folder).is_empty() {
+        if cleanup::is_use_noted(&slot) && repair::damaged(self, &folder).is_empty() {
             return Ok(folder);
         }
         let staging = match StagingDir::open(&slot, Privacy::Private) {
@@ -54,10 +54,10 @@ impl Skill {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return self.extract_in(cache),
             staging => staging?,
         };
-        match &mend::damaged(self, &folder)[..] {
+        match &repair::damaged(self, &folder)[..] {
             [] => cleanup::note_use(&slot).at(&slot)?,
             // Writing in the slot sets its time too.
-            damaged => mend::mend(damaged, &folder, &staging)?,
+            damaged => repair::mend(damaged, &folder, &staging)?,
         }
         drop(staging);
         cleanup::remove_unused(cache);

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use embed_skill_format::data::{RECEIPT, SKILL_MD};
 use walkdir::WalkDir;
 
-use super::aside::Aside;
+use super::backup::Aside;
 use super::plan::{Action, Change};
 use super::receipt::{RECEIPT_WHILE_REMOVING, Receipt, digest_of};
 use crate::disk::{At, Privacy, StagingDir, create_folders, inside};

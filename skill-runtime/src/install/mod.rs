@@ -2,7 +2,7 @@
 
 pub(crate) mod agents;
 mod apply;
-mod aside;
+mod backup;
 mod copies;
 mod plan;
 mod probe;
