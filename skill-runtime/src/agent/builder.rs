@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::activation::Activation;
 use super::conversation::Budget;
-use super::toolkit::Recipe;
+use super::toolkit::ToolkitOptions;
 use super::toolkits::{Source, Toolkits};
 use super::{Agent, BuildError, Config, Identity, Memory, Model, Output, ToolRequest};
 use crate::tools::Target;
@@ -23,7 +23,10 @@ impl Agent {
         AgentBuilder {
             identity: Identity::new("agent", "Answers a question, or carries out a task."),
             meta: Vec::new(),
-            recipe: Recipe { instructions: vec![instructions.into()], ..Recipe::default() },
+            toolkit_options: ToolkitOptions {
+                instructions: vec![instructions.into()],
+                ..ToolkitOptions::default()
+            },
             model: Box::new(model),
             memory: None,
             output: Output::Auto,
@@ -72,7 +75,7 @@ impl Agent {
 pub struct AgentBuilder {
     identity: Identity,
     meta: Vec<(String, String)>,
-    pub(crate) recipe: Recipe,
+    pub(crate) toolkit_options: ToolkitOptions,
     model: Box<dyn Model>,
     memory: Option<Box<dyn Memory>>,
     output: Output,
@@ -97,13 +100,13 @@ impl AgentBuilder {
 
     /// Appends to the instructions, after the skill's own instructions or the catalogue.
     pub fn instructions(mut self, more: impl Into<String>) -> Self {
-        self.recipe.instructions.push(more.into());
+        self.toolkit_options.instructions.push(more.into());
         self
     }
 
     /// Adds a tool.
     pub fn tool(mut self, tool: impl Tool + 'static) -> Self {
-        self.recipe.tools.push(Arc::new(tool));
+        self.toolkit_options.tools.push(Arc::new(tool));
         self
     }
 
@@ -173,14 +176,14 @@ impl AgentBuilder {
 
     /// Activates a skill of the set in every call, even one that the model could not choose.
     pub fn activate(mut self, name: impl Into<String>) -> Self {
-        self.recipe.active.push(Activation { name: name.into(), arguments: None });
+        self.toolkit_options.active.push(Activation { name: name.into(), arguments: None });
         self
     }
 
     /// Like [`activate`](Self::activate), with arguments that [fill
     /// `$ARGUMENTS`](Skill::activation_with).
     pub fn activate_with(mut self, name: impl Into<String>, arguments: impl Into<String>) -> Self {
-        self.recipe
+        self.toolkit_options
             .active
             .push(Activation { name: name.into(), arguments: Some(arguments.into()) });
         self
@@ -188,7 +191,7 @@ impl AgentBuilder {
 
     /// Limits the bytes of the catalogue, as [`SkillSet::with_catalog_budget`] does.
     pub fn catalog_budget(mut self, bytes: usize) -> Self {
-        self.recipe.catalog_budget = Some(bytes);
+        self.toolkit_options.catalog_budget = Some(bytes);
         self
     }
 
@@ -202,7 +205,7 @@ impl AgentBuilder {
         let Self { mut identity, model, memory, output, max_steps, budget, policy, .. } = self;
         identity.meta.extend(self.meta);
         model.check(&output).map_err(BuildError::Model)?;
-        let toolkits = Toolkits::new(self.recipe, self.source)?;
+        let toolkits = Toolkits::new(self.toolkit_options, self.source)?;
         let config =
             Config { identity, model, memory, output, max_steps, budget, policy, toolkits };
         Ok(Agent(Arc::new(config)))

@@ -159,7 +159,7 @@ impl IntoFuture for Call {
     type IntoFuture = Pin<Box<dyn Future<Output = Self::Output> + Send>>;
 
     fn into_future(self) -> Self::IntoFuture {
-        let emitter = Emitter::unheard(self.meter());
+        let emitter = Emitter::without_stream(self.meter());
         Box::pin(self.into_turn().run(emitter))
     }
 }

@@ -48,17 +48,17 @@ impl Dispatch<'_> {
         for &call in calls {
             self.emitter.emit(|| Event::ToolStarted(call.clone()));
         }
-        self.emitter.settle().await;
+        self.emitter.flush().await;
         let running = Vec::from_iter(calls.iter().map(|call| self.run_one(call)));
         let (results, have_run): (_, Vec<bool>) = join_all(running).await.into_iter().unzip();
-        self.emitter.settle().await;
+        self.emitter.flush().await;
         (results, have_run.contains(&true))
     }
 
     async fn run_one(&self, call: &ToolCall) -> (ToolResult, bool) {
         let mut has_run = false;
         let mut result = ToolResult::new(call, guarded::run(self.invoke(call, &mut has_run)).await);
-        self.toolkit.keep_pin_apart(&mut result);
+        self.toolkit.namespace_pin(&mut result);
         self.emitter.emit(|| Event::ToolFinished(result.clone()));
         (result, has_run)
     }
@@ -96,7 +96,7 @@ impl Dispatch<'_> {
     fn context_for(&self, call: &ToolCall) -> ToolContext {
         let mut context = self.context.clone().with_call_id(&call.id);
         context.emitter = Some(self.emitter.clone());
-        if !self.emitter.is_heard() {
+        if !self.emitter.is_streaming() {
             return context;
         }
         let (emitter, id) = (self.emitter.clone(), call.id.clone());

@@ -119,7 +119,7 @@ pub(crate) struct Emitter {
 
 impl Emitter {
     /// For a call that is not streamed.
-    pub(super) fn unheard(meter: Meter) -> Self {
+    pub(super) fn without_stream(meter: Meter) -> Self {
         Self { sender: None, meter }
     }
 
@@ -128,7 +128,7 @@ impl Emitter {
         self.emit(|| Event::Usage(usage));
     }
 
-    pub(super) fn is_heard(&self) -> bool {
+    pub(super) fn is_streaming(&self) -> bool {
         self.sender.is_some()
     }
 
@@ -141,10 +141,10 @@ impl Emitter {
 
     /// Yields until the queued events have been read, so that the caller can still cancel the call
     /// before an irreversible action.
-    pub(super) async fn settle(&self) {
-        let mut is_settled = !self.is_heard();
+    pub(super) async fn flush(&self) {
+        let mut is_flushed = !self.is_streaming();
         poll_fn(|context| {
-            if std::mem::replace(&mut is_settled, true) {
+            if std::mem::replace(&mut is_flushed, true) {
                 return Poll::Ready(());
             }
             context.waker().wake_by_ref();

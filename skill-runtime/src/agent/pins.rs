@@ -31,18 +31,20 @@ impl Pins {
     /// note. Returns `false` if the whole message is a repeat, and should be dropped.
     ///
     /// Stored history is deduplicated too, since concurrent calls can activate the same skill.
-    pub(super) fn admit(&mut self, message: &mut Message) -> bool {
+    pub(super) fn deduplicate(&mut self, message: &mut Message) -> bool {
         match message {
             Message::Pinned { key, content } => return self.insert(key, content),
             Message::ToolResults(results) if results.iter().any(|result| result.pin.is_some()) => {
-                Arc::make_mut(results).iter_mut().for_each(|result| self.admit_result(result));
+                Arc::make_mut(results)
+                    .iter_mut()
+                    .for_each(|result| self.deduplicate_result(result));
             }
             _ => {}
         }
         true
     }
 
-    fn admit_result(&mut self, result: &mut ToolResult) {
+    fn deduplicate_result(&mut self, result: &mut ToolResult) {
         if result.pin.as_ref().is_some_and(|key| !self.insert(key, &result.content)) {
             (result.pin, result.content) = (None, Arc::from([ALREADY_GIVEN.into()]));
         }

@@ -16,7 +16,7 @@ use crate::{Content, ReadResource, Skill, SkillSet, Tool};
 
 /// What the builder was given, besides the skills.
 #[derive(Default)]
-pub(crate) struct Recipe {
+pub(crate) struct ToolkitOptions {
     pub(super) instructions: Vec<String>,
     pub(super) tools: Vec<Arc<dyn Tool>>,
     pub(super) active: Vec<Activation>,
@@ -46,22 +46,25 @@ pub(super) struct Toolkit {
 }
 
 impl Toolkit {
-    pub(super) fn new(recipe: &Recipe, target: Option<&Target>) -> Result<Self, BuildError> {
-        let mut toolkit = Self { tools: recipe.tools.clone(), ..Self::default() };
+    pub(super) fn new(
+        options: &ToolkitOptions,
+        target: Option<&Target>,
+    ) -> Result<Self, BuildError> {
+        let mut toolkit = Self { tools: options.tools.clone(), ..Self::default() };
         match target {
-            Some(Target::One(skill)) => toolkit.add_skill(skill, recipe),
-            Some(Target::Set(skills)) => toolkit.add_set(skills, recipe),
+            Some(Target::One(skill)) => toolkit.add_skill(skill, options),
+            Some(Target::Set(skills)) => toolkit.add_set(skills, options),
             None => {}
         }
         #[cfg(feature = "scripts")]
-        if let Some(scripts) = &recipe.scripts {
+        if let Some(scripts) = &options.scripts {
             let target = target.ok_or(BuildError::ScriptsWithoutSkill)?;
             if let Some(tool) = crate::RunScript::if_needed(target, scripts) {
                 toolkit.tools.push(Arc::new(tool));
             }
         }
-        recipe.instructions.iter().for_each(|more| toolkit.instruct(more));
-        for activation in &recipe.active {
+        options.instructions.iter().for_each(|more| toolkit.instruct(more));
+        for activation in &options.active {
             let content = activation.content(&toolkit.skills);
             let content =
                 content.ok_or_else(|| BuildError::UnknownSkill(activation.name.clone()))?;
@@ -74,13 +77,13 @@ impl Toolkit {
         }
         toolkit.specs = specs(&toolkit.tools)?;
         toolkit.tokens = tokens_of_toolkit(&toolkit.instructions, &toolkit.specs);
-        toolkit.own_tools = recipe.tools.iter().map(|tool| tool.name().to_owned()).collect();
+        toolkit.own_tools = options.tools.iter().map(|tool| tool.name().to_owned()).collect();
         Ok(toolkit)
     }
 
     /// Prefixes the pin key from one of the program's own tools if it looks like a skill's key.
     /// Otherwise the tool's result would unlock that skill.
-    pub(super) fn keep_pin_apart(&self, result: &mut ToolResult) {
+    pub(super) fn namespace_pin(&self, result: &mut ToolResult) {
         if let Some(key) = &mut result.pin
             && self.reader.is_some()
             && pin::parse(key).is_some()
@@ -90,8 +93,8 @@ impl Toolkit {
         }
     }
 
-    fn add_skill(&mut self, skill: &Skill, recipe: &Recipe) {
-        self.instructions = match recipe.active.iter().find_map(|active| active.arguments.as_ref())
+    fn add_skill(&mut self, skill: &Skill, options: &ToolkitOptions) {
+        self.instructions = match options.active.iter().find_map(|active| active.arguments.as_ref())
         {
             Some(given) => arguments::fill(skill.instructions(), given),
             None => skill.instructions().to_owned(),
@@ -103,9 +106,9 @@ impl Toolkit {
         }
     }
 
-    fn add_set(&mut self, skills: &SkillSet, recipe: &Recipe) {
+    fn add_set(&mut self, skills: &SkillSet, options: &ToolkitOptions) {
         let skills =
-            skills.with_catalog_budget(recipe.catalog_budget.unwrap_or(skills.catalog_budget));
+            skills.with_catalog_budget(options.catalog_budget.unwrap_or(skills.catalog_budget));
         let catalog = Catalog::of(&skills);
         self.instructions = catalog.prompt();
         if skills.offered().next().is_some() {
@@ -118,7 +121,7 @@ impl Toolkit {
         if catalog.is_cut {
             // A tool of the program's own with the same name replaces the built-in search.
             let search = skills.skill_search_tool();
-            if recipe.tools.iter().all(|tool| tool.name() != search.name()) {
+            if options.tools.iter().all(|tool| tool.name() != search.name()) {
                 self.tools.push(Arc::new(search));
             }
         }

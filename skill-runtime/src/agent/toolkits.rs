@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::BuildError;
-use super::toolkit::{Recipe, Toolkit};
+use super::toolkit::{Toolkit, ToolkitOptions};
 #[cfg(feature = "watch")]
 use crate::load::{Derived, LiveSkills};
 use crate::tools::Target;
@@ -18,16 +18,16 @@ pub(super) enum Source {
 pub(super) enum Toolkits {
     Fixed(Arc<Toolkit>),
     #[cfg(feature = "watch")]
-    Live(Box<Recipe>, Derived<Toolkit>),
+    Live(Box<ToolkitOptions>, Derived<Toolkit>),
 }
 
 impl Toolkits {
     /// Builds the first toolkit now, so that a mistake in `options` is reported by `build`.
-    pub(super) fn new(recipe: Recipe, source: Source) -> Result<Self, BuildError> {
+    pub(super) fn new(options: ToolkitOptions, source: Source) -> Result<Self, BuildError> {
         let toolkits = match source {
-            Source::Fixed(target) => Self::Fixed(Toolkit::new(&recipe, target.as_ref())?.into()),
+            Source::Fixed(target) => Self::Fixed(Toolkit::new(&options, target.as_ref())?.into()),
             #[cfg(feature = "watch")]
-            Source::Live(skills) => Self::Live(recipe.into(), Derived::new(skills)),
+            Source::Live(skills) => Self::Live(options.into(), Derived::new(skills)),
         };
         toolkits.current()?;
         Ok(toolkits)
@@ -37,8 +37,8 @@ impl Toolkits {
         match self {
             Self::Fixed(toolkit) => Ok(Arc::clone(toolkit)),
             #[cfg(feature = "watch")]
-            Self::Live(recipe, toolkit) => {
-                toolkit.get(|skills| Toolkit::new(recipe, Some(&Target::Set(skills.clone()))))
+            Self::Live(options, toolkit) => {
+                toolkit.get(|skills| Toolkit::new(options, Some(&Target::Set(skills.clone()))))
             }
         }
     }

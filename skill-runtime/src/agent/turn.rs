@@ -45,7 +45,7 @@ impl Turn {
             && let Some(turn) = conversation.into_turn_to_store(outcome.is_ok())
         {
             if outcome.is_ok() {
-                emitter.settle().await;
+                emitter.flush().await;
             }
             memory.append(&self.thread, turn).await.map_err(AgentError::Memory)?;
         }

@@ -58,7 +58,7 @@ impl ServerHandler for McpServer {
 
     #[cfg(feature = "watch")]
     async fn on_initialized(&self, context: rmcp::service::NotificationContext<RoleServer>) {
-        self.tell_of_changes(context.peer);
+        self.notify_of_changes(context.peer);
     }
 
     /// Accepts any filter for a live set. rmcp narrows it to the advertised capabilities.
@@ -74,7 +74,7 @@ impl ServerHandler for McpServer {
         &self,
         subscription: rmcp::service::SubscriptionContext,
     ) -> Result<(), ErrorData> {
-        self.tell_subscriber(&subscription).await;
+        self.notify_subscriber(&subscription).await;
         Ok(())
     }
 

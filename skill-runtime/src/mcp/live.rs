@@ -11,7 +11,7 @@ use crate::LiveSkills;
 use crate::load::Derived;
 
 /// How often to check whether the client has disconnected, while waiting for a change.
-const LEAVING_CHECK: Duration = Duration::from_secs(30);
+const DISCONNECT_CHECK_INTERVAL: Duration = Duration::from_secs(30);
 
 impl McpServer {
     /// A server for a set that changes. It notifies its clients of each change.
@@ -21,11 +21,11 @@ impl McpServer {
 
     /// Notifies a client of changes without a subscription, in protocol versions that have
     /// sessions.
-    pub(super) fn tell_of_changes(&self, peer: Peer<RoleServer>) {
+    pub(super) fn notify_of_changes(&self, peer: Peer<RoleServer>) {
         let Some(mut changes) = self.changes() else { return };
         tokio::spawn(async move {
             while !peer.is_transport_closed() {
-                if tokio::time::timeout(LEAVING_CHECK, changes.next()).await.is_ok() {
+                if tokio::time::timeout(DISCONNECT_CHECK_INTERVAL, changes.next()).await.is_ok() {
                     // Errors are ignored: the loop's condition detects a disconnected client.
                     let _ = peer.notify_tool_list_changed().await;
                     let _ = peer.notify_prompt_list_changed().await;
@@ -36,7 +36,7 @@ impl McpServer {
     }
 
     /// Notifies a client that has subscribed with `subscriptions/listen`.
-    pub(super) async fn tell_subscriber(&self, subscription: &SubscriptionContext) {
+    pub(super) async fn notify_subscriber(&self, subscription: &SubscriptionContext) {
         let Some(mut changes) = self.changes() else { return };
         while let Either::Left(_) =
             select(Box::pin(changes.next()), Box::pin(subscription.cancelled())).await
@@ -50,21 +50,21 @@ impl McpServer {
 
     fn changes(&self) -> Option<Changes> {
         let live = self.live.as_ref()?.live.clone();
-        Some(Changes { told: live.versioned().0, live })
+        Some(Changes { seen_version: live.versioned().0, live })
     }
 }
 
 struct Changes {
     live: LiveSkills,
-    told: u64,
+    seen_version: u64,
 }
 
 impl Changes {
     /// Waits until the skills change. A reload that changes only the failures is ignored.
     async fn next(&mut self) {
-        while self.live.versioned().0 == self.told {
+        while self.live.versioned().0 == self.seen_version {
             self.live.changed().await;
         }
-        self.told = self.live.versioned().0;
+        self.seen_version = self.live.versioned().0;
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn check_output(provider: &Provider, output: &Output) -> Result<(), M
 }
 
 /// Whether the provider's API accepts the type and size of `blob`. A model may still refuse it.
-pub(super) fn takes(provider: &Provider, blob: &Blob) -> bool {
+pub(super) fn accepts(provider: &Provider, blob: &Blob) -> bool {
     let kind = provider.service.format;
     let is_major = matches!(
         provider.service.prefix,

@@ -9,7 +9,7 @@ use super::Provider;
 use super::access::Access;
 use super::failure::Failure;
 use super::http::next_chunk;
-use super::wire::{Concessions, Encoded, Format, Progress, Step, Stream};
+use super::wire::{Encoded, Fallbacks, Format, Progress, Step, Stream};
 use crate::{Finish, ModelError, ModelErrorKind as Kind, Output, Request, Response};
 
 const MAX_ERROR_BYTES: usize = 1 << 20;
@@ -25,15 +25,15 @@ pub(super) async fn with_retries(
     response: &mut Response,
 ) -> Result<Finish, ModelError> {
     let access = Access::new(provider)?;
-    let (mut retries, mut concessions) = (0, Concessions::default());
+    let (mut retries, mut fallbacks) = (0, Fallbacks::default());
     loop {
-        let step = Step::new(provider, request, concessions);
+        let step = Step::new(provider, request, fallbacks);
         let failure = match attempt(&step, &access, response).await {
             Ok(finish) => return Ok(finish),
             Err(failure) => failure,
         };
         let may_retry = response.is_empty();
-        if may_retry && concede(&step, &failure, &mut concessions) {
+        if may_retry && enable_fallback(&step, &failure, &mut fallbacks) {
             continue;
         }
         let Some(wait) =
@@ -49,9 +49,9 @@ pub(super) async fn with_retries(
 
 /// Turns on a fallback for the part of the request that the server seems to reject. Returns `false`
 /// if no unused fallback applies.
-fn concede(step: &Step<'_>, failure: &Failure, concessions: &mut Concessions) -> bool {
+fn enable_fallback(step: &Step<'_>, failure: &Failure, fallbacks: &mut Fallbacks) -> bool {
     let asks_for_json = matches!(step.request.output, Output::Json | Output::Schema(_));
-    let Concessions { no_tool_files, no_reasoning, no_json_setting, large_context } = concessions;
+    let Fallbacks { no_tool_files, no_reasoning, no_json_setting, large_context } = fallbacks;
     let remedies = [
         (
             no_reasoning,
@@ -83,7 +83,7 @@ fn concede(step: &Step<'_>, failure: &Failure, concessions: &mut Concessions) ->
     ];
     remedies
         .into_iter()
-        .any(|(is_conceded, applies)| applies && !std::mem::replace(is_conceded, true))
+        .any(|(is_enabled, applies)| applies && !std::mem::replace(is_enabled, true))
 }
 
 async fn attempt(
@@ -98,10 +98,11 @@ async fn attempt(
         let request = provider.clients.post(access.url(&path)?, access.headers.clone(), body);
         (request, Stream::new(step, decoder, fastrand::u64(..)))
     };
-    let mut reply =
-        timeout(provider.idle_timeout, request).await.map_err(|_| silence(provider))??;
+    let mut reply = timeout(provider.idle_timeout, request)
+        .await
+        .map_err(|_| idle_timeout_failure(provider))??;
     if !reply.status().is_success() {
-        return Err(refusal(provider, reply).await);
+        return Err(read_error_response(provider, reply).await);
     }
 
     let (mut received, mut deadline) = (0, None);
@@ -114,7 +115,7 @@ async fn attempt(
             Ok(Ok(Some(bytes))) => bytes,
             Ok(Ok(None)) => break None,
             Ok(Err(error)) => break Some(error),
-            Err(_) => break Some(silence(provider)),
+            Err(_) => break Some(idle_timeout_failure(provider)),
         };
         received += bytes.len();
         if received > provider.max_response_bytes {
@@ -132,7 +133,7 @@ async fn attempt(
     stream.end(broken, response)
 }
 
-async fn refusal(provider: &Provider, mut reply: hyper::Response<Incoming>) -> Failure {
+async fn read_error_response(provider: &Provider, mut reply: hyper::Response<Incoming>) -> Failure {
     let (mut body, limit) = (Vec::new(), MAX_ERROR_BYTES.min(provider.max_response_bytes));
     // If the body is cut short, the status code is enough for the error.
     while let Ok(Ok(Some(bytes))) =
@@ -146,7 +147,7 @@ async fn refusal(provider: &Provider, mut reply: hyper::Response<Incoming>) -> F
     Failure::refused(reply.status().as_u16(), reply.headers(), &body)
 }
 
-fn silence(provider: &Provider) -> Failure {
+fn idle_timeout_failure(provider: &Provider) -> Failure {
     Failure::new(Kind::Timeout, format!("it sent nothing for {:?}", provider.idle_timeout))
 }
 

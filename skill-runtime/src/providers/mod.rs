@@ -170,7 +170,7 @@ impl Provider {
     ) -> (Vec<crate::Part>, crate::Usage, Result<Finish, ModelError>) {
         let request =
             Request { instructions: "", messages: &[], tools: &[], output: &Output::Auto };
-        let step = wire::Step::new(self, request, wire::Concessions::default());
+        let step = wire::Step::new(self, request, wire::Fallbacks::default());
         let (mut stream, mut response) =
             (wire::Stream::new(&step, step.encode().decoder, 0), Response::default());
         let pushed = pieces.iter().try_for_each(|piece| stream.push(piece, &mut response));

@@ -159,7 +159,7 @@ impl Scripts {
         stdin: &str,
     ) -> Result<ScriptOutput, ScriptError> {
         let args = args.iter().map(|arg| (*arg).to_owned()).collect();
-        self.carry_out(ScriptRequest::new(
+        self.run_request(ScriptRequest::new(
             skill,
             path.into(),
             args,
@@ -169,7 +169,7 @@ impl Scripts {
         .await
     }
 
-    async fn carry_out(&self, mut request: ScriptRequest) -> Result<ScriptOutput, ScriptError> {
+    async fn run_request(&self, mut request: ScriptRequest) -> Result<ScriptOutput, ScriptError> {
         let skill = request.skill.clone();
         let script = skill.resource(&request.path).map_err(ScriptError::Resource)?;
         request.path = script.path().to_owned();

@@ -42,7 +42,7 @@ impl crate::AgentBuilder {
     /// For an agent from [`from_instructions`](crate::Agent::from_instructions), which has no
     /// skills, this makes `build` fail.
     pub fn scripts(mut self, scripts: Scripts) -> Self {
-        self.recipe.scripts = Some(scripts);
+        self.toolkit_options.scripts = Some(scripts);
         self
     }
 }
@@ -110,7 +110,7 @@ impl Tool for RunScript {
         }
         let (args, stdin) = (args.unwrap_or_default(), stdin.unwrap_or_default());
         let output =
-            self.scripts.carry_out(ScriptRequest::new(skill, path, args, stdin, context)).await?;
+            self.scripts.run_request(ScriptRequest::new(skill, path, args, stdin, context)).await?;
         if output.exit == ScriptExit::Code(0) {
             Ok(output.to_string().into())
         } else {

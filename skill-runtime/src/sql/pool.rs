@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{SqlError, failed};
 
 /// How long to wait for a connection from the pool, or for a locked database.
-const PATIENCE: Duration = Duration::from_secs(60);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Clone)]
 pub(super) enum Pool {
@@ -44,7 +44,7 @@ impl Pool {
     }
 
     /// The SQL that begins a transaction which waits for any other that began with the same SQL.
-    pub(super) fn begin_alone(&self) -> &'static str {
+    pub(super) fn begin_exclusive(&self) -> &'static str {
         match self {
             #[cfg(feature = "sqlite")]
             Self::Sqlite(_) => "BEGIN IMMEDIATE",
@@ -61,14 +61,14 @@ async fn postgres(url: &str) -> sqlx::Result<sqlx::PgPool> {
     let options: sqlx::postgres::PgConnectOptions = url.parse()?;
     // Connect once directly: a pool would retry for a minute, and then report only a timeout.
     sqlx::Connection::close(sqlx::ConnectOptions::connect(&options).await?).await?;
-    sqlx::postgres::PgPoolOptions::new().acquire_timeout(PATIENCE).connect_with(options).await
+    sqlx::postgres::PgPoolOptions::new().acquire_timeout(BUSY_TIMEOUT).connect_with(options).await
 }
 
 #[cfg(feature = "sqlite")]
 async fn sqlite(url: &str) -> sqlx::Result<sqlx::SqlitePool> {
     use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions};
 
-    let options = url.parse::<SqliteConnectOptions>()?.busy_timeout(PATIENCE);
+    let options = url.parse::<SqliteConnectOptions>()?.busy_timeout(BUSY_TIMEOUT);
     let options = options.create_if_missing(true).journal_mode(SqliteJournalMode::Wal);
     if !url.contains(":memory:") && !url.contains("mode=memory") {
         create_private(options.get_filename())?;
@@ -76,13 +76,13 @@ async fn sqlite(url: &str) -> sqlx::Result<sqlx::SqlitePool> {
     // SQLite allows one writer at a time. With a single connection that is never closed, writers
     // queue in order, and an in-memory database is not lost.
     let pool = SqlitePoolOptions::new().max_connections(1).idle_timeout(None).max_lifetime(None);
-    let pool = pool.test_before_acquire(false).acquire_timeout(PATIENCE);
+    let pool = pool.test_before_acquire(false).acquire_timeout(BUSY_TIMEOUT);
     let start = std::time::Instant::now();
     loop {
         match pool.clone().connect_with(options.clone()).await {
             // Switching a new file to WAL ignores the busy timeout, so retry on SQLITE_BUSY (5).
             Err(sqlx::Error::Database(error))
-                if error.code().as_deref() == Some("5") && start.elapsed() < PATIENCE =>
+                if error.code().as_deref() == Some("5") && start.elapsed() < BUSY_TIMEOUT =>
             {
                 tokio::time::sleep(Duration::from_millis(10)).await;
             }

@@ -81,7 +81,7 @@ async fn version(pool: &Pool) -> sqlx::Result<i64> {
 }
 
 async fn create(pool: &Pool) -> sqlx::Result<()> {
-    let begin = pool.begin_alone();
+    let begin = pool.begin_exclusive();
     on_pool!(pool, pool => {
         let mut transaction = pool.begin_with(begin).await?;
         sqlx::Executor::execute(&mut *transaction, sqlx::raw_sql(TABLES)).await?;

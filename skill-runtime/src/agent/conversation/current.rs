@@ -64,7 +64,7 @@ impl Skills<'_> {
     }
 
     fn update_result(&mut self, result: &mut ToolResult, call: &ToolCall) {
-        self.toolkit.keep_pin_apart(result);
+        self.toolkit.namespace_pin(result);
         if let Some(key) = &result.pin {
             // The model activated this skill, which may no longer be model-invocable.
             let skill =

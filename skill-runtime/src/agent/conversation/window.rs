@@ -18,7 +18,7 @@ const SHRUNK_PERCENT: usize = 70;
 /// Truncation stops at about this size, since a shorter result is of no use.
 const MIN_RESULT_BYTES: usize = 256;
 
-const MARK_KEY: &str = "embed-skill:left-out";
+const PLACEHOLDER_KEY: &str = "embed-skill:left-out";
 const TURNS_LEFT_OUT: &str = "[Earlier parts of this conversation are left out to save room.]";
 const RESULT_LEFT_OUT: &str = "[This result is left out to save room.]";
 
@@ -67,7 +67,7 @@ impl Window {
     /// Adds `message`, and returns the version to store: not truncated, but without pinned content
     /// that the model already has. Returns `None` if nothing is left.
     pub(super) fn push(&mut self, mut message: Message) -> Option<Message> {
-        self.pins.admit(&mut message).then_some(())?;
+        self.pins.deduplicate(&mut message).then_some(())?;
         let mut sent = message.clone();
         // Pinned content is exempt from the cap, since the model must follow all of it.
         cap_results(&mut sent, self.max_result_bytes, |result| result.pin.is_none());
@@ -98,7 +98,7 @@ impl Window {
         self.drop_turns(target);
         // The model still needs what the steps below remove, so each is a last resort.
         if self.tokens > room {
-            self.drop_guidance(target);
+            self.drop_pinned(target);
         }
         let latest_step = self.messages.len() - 1;
         if self.tokens > room {
@@ -107,7 +107,7 @@ impl Window {
         if self.tokens > room {
             self.blank_results(latest_step, room, |_| true);
             self.drop_steps(target);
-            self.cut_latest_results(room);
+            self.truncate_latest_results(room);
         }
         self.pins = self.fixed_pins.clone();
         for (key, content) in self.messages.iter().flat_map(Message::pins) {
@@ -117,16 +117,16 @@ impl Window {
 
     /// Replaces the chosen results before `end` with a placeholder, oldest first.
     fn blank_results(&mut self, end: usize, target: usize, is_chosen: fn(&ToolResult) -> bool) {
-        let mark: Arc<[Content]> = Arc::from([RESULT_LEFT_OUT.into()]);
-        let mark_tokens = tokens_of_content(&mark);
+        let placeholder: Arc<[Content]> = Arc::from([RESULT_LEFT_OUT.into()]);
+        let placeholder_tokens = tokens_of_content(&placeholder);
         for message in &mut self.messages[..end] {
             let Message::ToolResults(results) = message else { continue };
             for position in 0..results.len() {
-                let saved =
-                    tokens_of_content(&results[position].content).saturating_sub(mark_tokens);
+                let saved = tokens_of_content(&results[position].content)
+                    .saturating_sub(placeholder_tokens);
                 if self.tokens > target && saved > 0 && is_chosen(&results[position]) {
                     let result = &mut Arc::make_mut(results)[position];
-                    (result.content, result.pin) = (Arc::clone(&mark), None);
+                    (result.content, result.pin) = (Arc::clone(&placeholder), None);
                     self.tokens -= saved;
                 }
             }
@@ -135,14 +135,14 @@ impl Window {
 
     /// Drops the oldest turns. Their pinned content moves to the front, after a placeholder.
     fn drop_turns(&mut self, target: usize) {
-        let mut front = vec![mark(MARK_KEY, TURNS_LEFT_OUT)];
+        let mut front = vec![placeholder(PLACEHOLDER_KEY, TURNS_LEFT_OUT)];
         let (mut tokens, mut end) = (self.tokens + tokens_of(&front[0]), 0);
         for message in &self.messages[..self.turn_start] {
             if tokens <= target && matches!(message, Message::User(_)) {
                 break;
             }
             let mut kept = message.pinned();
-            kept.retain(|pinned| pinned.pins().all(|(key, _)| !key.starts_with(MARK_KEY)));
+            kept.retain(|pinned| pinned.pins().all(|(key, _)| !key.starts_with(PLACEHOLDER_KEY)));
             tokens = tokens + kept.iter().map(tokens_of).sum::<usize>() - tokens_of(message);
             front.append(&mut kept);
             end += 1;
@@ -156,10 +156,10 @@ impl Window {
     }
 
     /// Replaces the pinned content of earlier turns with a placeholder, oldest first.
-    fn drop_guidance(&mut self, target: usize) {
+    fn drop_pinned(&mut self, target: usize) {
         for message in &mut self.messages[..self.turn_start] {
             let Message::Pinned { key, .. } = message else { continue };
-            if self.tokens <= target || key.starts_with(MARK_KEY) {
+            if self.tokens <= target || key.starts_with(PLACEHOLDER_KEY) {
                 continue;
             }
             let text = match pin::parse(key) {
@@ -169,9 +169,9 @@ impl Window {
                 ),
                 None => "[Some earlier guidance is left out to save room.]".to_owned(),
             };
-            let mark = mark(&format!("{MARK_KEY}:{key}"), &text);
-            self.tokens = self.tokens + tokens_of(&mark) - tokens_of(message);
-            *message = mark;
+            let placeholder = placeholder(&format!("{PLACEHOLDER_KEY}:{key}"), &text);
+            self.tokens = self.tokens + tokens_of(&placeholder) - tokens_of(message);
+            *message = placeholder;
         }
     }
 
@@ -192,16 +192,17 @@ impl Window {
             self.tokens -= tokens_of(step) + tokens_of(results);
             end += 2;
         }
-        let mark = mark(MARK_KEY, TURNS_LEFT_OUT);
-        let is_marked = self.messages.first() == Some(&mark);
+        let placeholder = placeholder(PLACEHOLDER_KEY, TURNS_LEFT_OUT);
+        let has_placeholder = self.messages.first() == Some(&placeholder);
         self.messages.drain(start..end);
-        if end > start && !is_marked {
-            (self.tokens, self.turn_start) = (self.tokens + tokens_of(&mark), self.turn_start + 1);
-            self.messages.insert(0, mark);
+        if end > start && !has_placeholder {
+            (self.tokens, self.turn_start) =
+                (self.tokens + tokens_of(&placeholder), self.turn_start + 1);
+            self.messages.insert(0, placeholder);
         }
     }
 
-    fn cut_latest_results(&mut self, room: usize) {
+    fn truncate_latest_results(&mut self, room: usize) {
         let Some(whole @ Message::ToolResults(_)) = self.messages.last().cloned() else { return };
         let (others, last) = (self.tokens - tokens_of(&whole), self.messages.len() - 1);
         let mut max_bytes = whole.size();
@@ -215,7 +216,7 @@ impl Window {
     }
 }
 
-fn mark(key: &str, text: &str) -> Message {
+fn placeholder(key: &str, text: &str) -> Message {
     Message::Pinned { key: key.into(), content: Arc::from([text.into()]) }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::kept::Kept;
+use super::opaque::OpaqueData;
 use crate::providers::failure::Failure;
 use crate::{Content, Part, Response, ToolCall, Usage};
 
@@ -64,10 +64,10 @@ impl Answer {
     }
 
     /// Adds what the provider needs back in later requests.
-    pub(super) fn keep(&mut self, kept: &Kept) {
+    pub(super) fn add_opaque(&mut self, opaque: &OpaqueData) {
         self.held.push(Part::Opaque {
             provider: self.provider.to_owned(),
-            data: serde_json::json!(kept),
+            data: serde_json::json!(opaque),
         });
     }
 

@@ -10,8 +10,8 @@ use std::io;
 use serde_json::{Value, json};
 
 use super::answer::{Answer, Ending};
-use super::history::{self, Assistant, Entry, Input, Said};
-use super::kept::Kept;
+use super::history::{self, Assistant, AssistantPart, Entry, Input};
+use super::opaque::OpaqueData;
 use super::{
     Decoder, Encoded, Format, Step, append, array, fields, merge, object, schema, take, take_items,
     take_text, tokens,
@@ -37,7 +37,7 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
     for entry in &step.history.entries {
         let (role, content): (_, Value) = match entry {
             Entry::User(inputs) => ("user", inputs.iter().map(user_block).collect()),
-            Entry::Assistant(said) => ("assistant", assistant_blocks(said, &prefix, &mut ids)),
+            Entry::Assistant(reply) => ("assistant", assistant_blocks(reply, &prefix, &mut ids)),
             Entry::Results(results) => {
                 let block = |(result, text): &(&crate::ToolResult, String)| {
                     object([
@@ -112,19 +112,19 @@ fn user_block(input: &Input<'_>) -> Value {
     }
 }
 
-fn assistant_blocks(said: &Assistant<'_>, prefix: &Fingerprint, ids: &mut CallIds) -> Value {
-    let still_holds = said.prefix.as_ref().is_none_or(|bound| *bound == prefix.text());
-    let block = |(part, _): &(Said<'_>, _)| match part {
-        Said::Text(text) => Some(json!({ "type": "text", "text": text })),
-        Said::Call(call) => Some(json!({
+fn assistant_blocks(reply: &Assistant<'_>, prefix: &Fingerprint, ids: &mut CallIds) -> Value {
+    let still_holds = reply.prefix.as_ref().is_none_or(|bound| *bound == prefix.text());
+    let block = |(part, _): &(AssistantPart<'_>, _)| match part {
+        AssistantPart::Text(text) => Some(json!({ "type": "text", "text": text })),
+        AssistantPart::Call(call) => Some(json!({
             "type": "tool_use",
             "id": ids.of_call(&call.id),
             "name": call.name,
             "input": history::arguments(call),
         })),
-        Said::Block(block) => still_holds.then(|| block.clone()),
+        AssistantPart::Block(block) => still_holds.then(|| block.clone()),
     };
-    said.parts.iter().filter_map(block).collect()
+    reply.parts.iter().filter_map(block).collect()
 }
 
 /// Rewrites tool call ids, which Anthropic needs to be unique in the conversation and to have only
@@ -272,8 +272,8 @@ impl AnthropicDecoder {
                 self.prefix
                     .take()
                     .into_iter()
-                    .for_each(|prefix| answer.keep(&Kept::Prefix(prefix)));
-                answer.keep(&Kept::Block(block));
+                    .for_each(|prefix| answer.add_opaque(&OpaqueData::Prefix(prefix)));
+                answer.add_opaque(&OpaqueData::Block(block));
             }
             _ => {}
         }

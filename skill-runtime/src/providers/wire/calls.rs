@@ -9,12 +9,12 @@ use std::collections::HashMap;
 use serde_json::{Map, Value};
 
 use super::answer::Answer;
-use super::kept::Kept;
+use super::opaque::OpaqueData;
 use super::{fields, take, take_text};
 use crate::providers::failure::Failure;
 
 /// The fields of a call that hold a signature.
-const KEPT_FIELDS: [&str; 2] = ["extra_content", "thought_signature"];
+const SIGNATURE_FIELDS: [&str; 2] = ["extra_content", "thought_signature"];
 
 #[derive(Default)]
 pub(super) struct Calls {
@@ -42,7 +42,7 @@ impl Calls {
             Value::String(text) => text,
             object => object.to_string(),
         };
-        let kept = KEPT_FIELDS.map(|key| (key, take(&mut piece, key)));
+        let signatures = SIGNATURE_FIELDS.map(|key| (key, take(&mut piece, key)));
         let new = Call {
             index: piece
                 .get("index")
@@ -52,7 +52,7 @@ impl Calls {
             id: take_text(&mut piece, "id"),
             name: take_text(&mut function, "name"),
             arguments: Arguments::default(),
-            fields: fields(kept.into()),
+            fields: fields(signatures.into()),
         };
         let position = self.continued_by(&new, &text).unwrap_or_else(|| {
             self.calls.push(Call { index: new.index.clone(), ..Call::default() });
@@ -140,7 +140,7 @@ impl Calls {
                 continue;
             }
             if !fields.is_empty() {
-                answer.keep(&Kept::PartFields(fields));
+                answer.add_opaque(&OpaqueData::PartFields(fields));
             }
             answer.call(id, name, arguments.into_text().into())?;
         }

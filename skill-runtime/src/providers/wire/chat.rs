@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::answer::{Answer, Ending};
 use super::calls::Calls;
 use super::history::{self, Assistant, Entry, Input};
-use super::kept::Kept;
+use super::opaque::OpaqueData;
 use super::{
     Decoder, Encoded, Format, Step, append, array, merge, object, schema, take, take_items,
     take_text, tokens,
@@ -29,7 +29,7 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
             Entry::User(inputs) => {
             messages.push(object([("role", "user".into()), ("content", user_content(inputs))]));
             }
-            Entry::Assistant(said) => messages.push(assistant(said)),
+            Entry::Assistant(reply) => messages.push(assistant(reply)),
             Entry::Results(results) => messages.extend(results.iter().map(|(result, text)| {
             json!({ "role": "tool", "tool_call_id": result.id, "content": text })
             })),
@@ -116,8 +116,8 @@ fn user_content(inputs: &[Input<'_>]) -> Value {
     }
 }
 
-fn assistant(said: &Assistant<'_>) -> Value {
-    let calls = said.calls().map(|(call, fields)| {
+fn assistant(reply: &Assistant<'_>) -> Value {
+    let calls = reply.calls().map(|(call, fields)| {
         let function = object([
             ("name", call.name.as_str().into()),
             ("arguments", history::arguments(call).to_string().into()),
@@ -132,14 +132,14 @@ fn assistant(said: &Assistant<'_>) -> Value {
     });
     let mut message = object([
         ("role", "assistant".into()),
-        ("content", said.text().into()),
+        ("content", reply.text().into()),
         ("tool_calls", array(calls.collect())),
     ]);
-    merge(&mut message, &said.fields);
+    merge(&mut message, &reply.fields);
     // Mistral's reasoning makes `content` an array, so the text is appended as another part.
     if let Value::Array(parts) = &mut message["content"] {
         parts.extend(
-            Some(said.text())
+            Some(reply.text())
                 .filter(|text| !text.is_empty())
                 .map(|text| json!({ "type": "text", "text": text })),
         );
@@ -187,7 +187,7 @@ impl Decoder for ChatDecoder {
 
     fn end(&mut self, answer: &mut Answer) -> Result<(), Failure> {
         if !self.fields.is_empty() {
-            answer.keep(&Kept::MessageFields(std::mem::take(&mut self.fields)));
+            answer.add_opaque(&OpaqueData::MessageFields(std::mem::take(&mut self.fields)));
         }
         self.calls.end(answer)
     }

@@ -5,8 +5,8 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
 use super::answer::{Answer, Ending};
-use super::history::{self, Assistant, Entry, Input, Said};
-use super::kept::Kept;
+use super::history::{self, Assistant, AssistantPart, Entry, Input};
+use super::opaque::OpaqueData;
 use super::{
     Decoder, Encoded, Format, Step, merge, object, schema, take, take_items, take_text, tokens,
 };
@@ -26,12 +26,12 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
     for entry in &step.history.entries {
         let (role, parts): (_, Value) = match entry {
             Entry::User(inputs) => ("user", inputs.iter().map(user_part).collect()),
-            Entry::Assistant(said) => {
-                call_ids = said
+            Entry::Assistant(reply) => {
+                call_ids = reply
                     .calls()
                     .map(|(_, fields)| fields.get("functionCall").map(|call| call["id"].clone()))
                     .collect();
-                ("model", model_parts(said, !is_early))
+                ("model", model_parts(reply, !is_early))
             }
             Entry::Results(results) => {
                 let part = |(position, (result, text)): (usize, &(&crate::ToolResult, String))| {
@@ -126,22 +126,22 @@ fn user_part(input: &Input<'_>) -> Value {
 
 /// Encodes a model message. With `needs_signature`, the first call gets `NO_SIGNATURE` unless it
 /// has a real signature.
-fn model_parts(said: &Assistant<'_>, mut needs_signature: bool) -> Value {
-    let part = |(said, fields): &(Said<'_>, _)| {
-        let mut part = match said {
-            Said::Text(text) => json!({ "text": text }),
-            Said::Call(call) => {
+fn model_parts(reply: &Assistant<'_>, mut needs_signature: bool) -> Value {
+    let part = |(source, fields): &(AssistantPart<'_>, _)| {
+        let mut part = match source {
+            AssistantPart::Text(text) => json!({ "text": text }),
+            AssistantPart::Call(call) => {
                 json!({ "functionCall": { "name": call.name, "args": history::arguments(call) } })
             }
-            Said::Block(part) => part.clone(),
+            AssistantPart::Block(part) => part.clone(),
         };
-        if matches!(said, Said::Call(_)) && std::mem::take(&mut needs_signature) {
+        if matches!(source, AssistantPart::Call(_)) && std::mem::take(&mut needs_signature) {
             part[SIGNATURE] = NO_SIGNATURE.into();
         }
         merge(&mut part, fields);
         part
     };
-    said.parts.iter().map(part).collect()
+    reply.parts.iter().map(part).collect()
 }
 
 struct GeminiDecoder;
@@ -197,19 +197,19 @@ fn decode_part(mut part: Value, answer: &mut Answer) -> Result<(), Failure> {
     if part["thought"] == true {
         // This part summarises the thinking, and has to be sent back only if it is signed.
         if part[SIGNATURE].is_string() {
-            answer.keep(&Kept::Block(part));
+            answer.add_opaque(&OpaqueData::Block(part));
         }
         return Ok(());
     }
     if part[SIGNATURE].is_string() {
-        answer.keep(&Kept::part_field(SIGNATURE, take(&mut part, SIGNATURE)));
+        answer.add_opaque(&OpaqueData::part_field(SIGNATURE, take(&mut part, SIGNATURE)));
     }
     answer.output(take_text(&mut part, "text"));
     if let mut call @ Value::Object(_) = take(&mut part, "functionCall") {
         // Only an id that Gemini gave is sent back.
         let id = take_text(&mut call, "id");
         if !id.is_empty() {
-            answer.keep(&Kept::part_field("functionCall", json!({ "id": id })));
+            answer.add_opaque(&OpaqueData::part_field("functionCall", json!({ "id": id })));
         }
         answer.call(id, take_text(&mut call, "name"), take(&mut call, "args"))?;
     }

@@ -7,8 +7,8 @@ use base64::prelude::BASE64_STANDARD;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::kept::Kept;
-use super::{Concessions, Format};
+use super::opaque::OpaqueData;
+use super::{Fallbacks, Format};
 use crate::providers::{Provider, abilities};
 use crate::{Blob, Content, Message, Part, ToolCall, ToolResult};
 
@@ -35,13 +35,13 @@ pub(super) enum Input<'a> {
 #[derive(Default)]
 pub(super) struct Assistant<'a> {
     /// Each part with the extra fields that the provider attached to it.
-    pub(super) parts: Vec<(Said<'a>, Map<String, Value>)>,
+    pub(super) parts: Vec<(AssistantPart<'a>, Map<String, Value>)>,
     pub(super) fields: Map<String, Value>,
-    /// See [`Kept::Prefix`].
+    /// See [`OpaqueData::Prefix`].
     pub(super) prefix: Option<String>,
 }
 
-pub(super) enum Said<'a> {
+pub(super) enum AssistantPart<'a> {
     Text(Cow<'a, str>),
     Call(&'a ToolCall),
     Block(Value),
@@ -51,9 +51,9 @@ impl<'a> History<'a> {
     pub(in crate::providers) fn new(
         provider: &Provider,
         messages: &'a [Message],
-        concessions: Concessions,
+        fallbacks: Fallbacks,
     ) -> Self {
-        let refused_before = match concessions.no_reasoning {
+        let refused_before = match fallbacks.no_reasoning {
             true => messages.len(),
             false => messages.iter().rposition(follows_refusal).unwrap_or(0),
         };
@@ -64,13 +64,14 @@ impl<'a> History<'a> {
                     history.user(content.iter().map(|content| input(provider, content)).collect());
                 }
                 Message::Assistant(parts) => {
-                    let said = assistant(provider, parts, position >= refused_before);
-                    if said.parts.iter().any(|(part, _)| !matches!(part, Said::Block(_))) {
-                        history.entries.push(Entry::Assistant(said));
+                    let reply = assistant(provider, parts, position >= refused_before);
+                    if reply.parts.iter().any(|(part, _)| !matches!(part, AssistantPart::Block(_)))
+                    {
+                        history.entries.push(Entry::Assistant(reply));
                     }
                 }
                 Message::ToolResults(results) => {
-                    history.results(provider, results, !concessions.no_tool_files)
+                    history.results(provider, results, !fallbacks.no_tool_files)
                 }
             }
         }
@@ -89,12 +90,12 @@ impl<'a> History<'a> {
         for result in results {
             let line = |content: &'a Content| match content {
                 Content::Text(text) => Cow::from(text),
-                Content::Blob(blob) if attaches_files && abilities::takes(provider, blob) => {
+                Content::Blob(blob) if attaches_files && abilities::accepts(provider, blob) => {
                     let label = format!("From the tool {:?}: {blob}", result.name);
                     files.extend([Input::Text(label.into()), Input::File(blob)]);
                     format!("[The next message holds {blob}.]").into()
                 }
-                Content::Blob(blob) => in_words(blob).into(),
+                Content::Blob(blob) => text_stand_in(blob).into(),
             };
             let text = result.content.iter().map(line).collect::<Vec<_>>().join("\n");
             texts.push((result, if result.is_error { format!("Error: {text}") } else { text }));
@@ -110,19 +111,19 @@ impl<'a> History<'a> {
 fn follows_refusal(message: &Message) -> bool {
     let Message::Assistant(parts) = message else { return false };
     let Some(Part::Opaque { data, .. }) = parts.first() else { return false };
-    *data == json!(Kept::EarlierReasoningRefused)
+    *data == json!(OpaqueData::EarlierReasoningRefused)
 }
 
 fn input<'a>(provider: &Provider, content: &'a Content) -> Input<'a> {
     match content {
         Content::Text(text) => Input::Text(text.into()),
-        Content::Blob(blob) if abilities::takes(provider, blob) => Input::File(blob),
-        Content::Blob(blob) => Input::Text(in_words(blob).into()),
+        Content::Blob(blob) if abilities::accepts(provider, blob) => Input::File(blob),
+        Content::Blob(blob) => Input::Text(text_stand_in(blob).into()),
     }
 }
 
 /// The stand-in for a file that cannot be attached: its contents if it is text, or a description.
-fn in_words(blob: &Blob) -> String {
+fn text_stand_in(blob: &Blob) -> String {
     match str::from_utf8(blob.bytes()) {
         Ok(text) if blob.media_type().starts_with("text/") => format!("[This is {blob}.]\n{text}"),
         _ => format!("[You cannot be shown {blob}.]"),
@@ -131,37 +132,37 @@ fn in_words(blob: &Blob) -> String {
 
 fn assistant<'a>(provider: &Provider, parts: &'a [Part], sends_reasoning: bool) -> Assistant<'a> {
     let (mut message, mut fields) = (Assistant::default(), Map::new());
-    let mut has_first_version_forms = false;
+    let mut has_legacy_signature = false;
     for part in parts {
-        let said = match part {
+        let converted = match part {
             // Anthropic refuses a block of white space.
             Part::Content(Content::Text(text)) if text.trim().is_empty() => continue,
-            Part::Content(Content::Text(text)) => Said::Text(text.into()),
+            Part::Content(Content::Text(text)) => AssistantPart::Text(text.into()),
             Part::Content(Content::Blob(blob)) => {
-                Said::Text(format!("[Here I gave {blob}.]").into())
+                AssistantPart::Text(format!("[Here I gave {blob}.]").into())
             }
-            Part::ToolCall(call) => Said::Call(call),
+            Part::ToolCall(call) => AssistantPart::Call(call),
             Part::Opaque { provider: owner, data } => {
                 if sends_reasoning
                     && owner == provider.service.family()
-                    && let Ok(kept) = Kept::deserialize(data)
+                    && let Ok(opaque) = OpaqueData::deserialize(data)
                 {
-                    has_first_version_forms |= matches!(kept, Kept::Signature(_));
-                    message.take_up(kept, provider.service.format, &mut fields);
+                    has_legacy_signature |= matches!(opaque, OpaqueData::Signature(_));
+                    message.restore(opaque, provider.service.format, &mut fields);
                 }
                 continue;
             }
         };
-        message.parts.push((said, std::mem::take(&mut fields)));
+        message.parts.push((converted, std::mem::take(&mut fields)));
     }
     if let Some((_, last)) = message.parts.last_mut() {
         last.extend(fields);
     }
     // Version 0.1 stored reasoning after the text, though the model produced it first.
-    if has_first_version_forms
+    if has_legacy_signature
         || (provider.service.format == Format::Anthropic && message.prefix.is_none())
     {
-        let rank = |(part, _): &(Said<'_>, _)| !matches!(part, Said::Block(_));
+        let rank = |(part, _): &(AssistantPart<'_>, _)| !matches!(part, AssistantPart::Block(_));
         embed_skill_format::sort_by(&mut message.parts, &|a, b| rank(a).cmp(&rank(b)));
     }
     message
@@ -170,35 +171,41 @@ fn assistant<'a>(provider: &Provider, parts: &'a [Part], sends_reasoning: bool) 
 impl Assistant<'_> {
     /// Restores stored provider data to this message. `next_fields` collects the fields for the
     /// next text or call.
-    fn take_up(&mut self, kept: Kept, format: Format, next_fields: &mut Map<String, Value>) {
-        let mut add_block = |block| self.parts.push((Said::Block(block), Map::new()));
-        match (kept, format) {
-            (Kept::Block(block), _) => add_block(block),
-            (Kept::MessageFields(fields), _) => self.fields.extend(fields),
-            (Kept::PartFields(fields), _) => next_fields.extend(fields),
-            (Kept::Prefix(prefix), _) => self.prefix = Some(prefix),
+    fn restore(
+        &mut self,
+        opaque: OpaqueData,
+        format: Format,
+        next_fields: &mut Map<String, Value>,
+    ) {
+        let mut add_block = |block| self.parts.push((AssistantPart::Block(block), Map::new()));
+        match (opaque, format) {
+            (OpaqueData::Block(block), _) => add_block(block),
+            (OpaqueData::MessageFields(fields), _) => self.fields.extend(fields),
+            (OpaqueData::PartFields(fields), _) => next_fields.extend(fields),
+            (OpaqueData::Prefix(prefix), _) => self.prefix = Some(prefix),
 
-            (Kept::Signature(signature), Format::Anthropic) => {
+            (OpaqueData::Signature(signature), Format::Anthropic) => {
                 add_block(json!({ "type": "thinking", "thinking": "", "signature": signature }))
             }
-            (Kept::Text(text), Format::Anthropic) => {
-                if let Some((Said::Block(Value::Object(block)), _)) = self.parts.last_mut() {
+            (OpaqueData::Text(text), Format::Anthropic) => {
+                if let Some((AssistantPart::Block(Value::Object(block)), _)) = self.parts.last_mut()
+                {
                     block.insert("thinking".into(), text.into());
                 }
             }
-            (Kept::Signature(content), Format::Responses) => add_block(
+            (OpaqueData::Signature(content), Format::Responses) => add_block(
                 json!({ "type": "reasoning", "encrypted_content": content, "summary": [] }),
             ),
-            (Kept::Text(text), Format::Chat) => {
+            (OpaqueData::Text(text), Format::Chat) => {
                 drop(self.fields.insert("reasoning_content".into(), text.into()))
             }
-            (Kept::Text(text), Format::Ollama) => {
+            (OpaqueData::Text(text), Format::Ollama) => {
                 drop(self.fields.insert("thinking".into(), text.into()))
             }
-            (Kept::Signature(signature), Format::Gemini) => {
+            (OpaqueData::Signature(signature), Format::Gemini) => {
                 drop(next_fields.insert("thoughtSignature".into(), signature.into()))
             }
-            (Kept::CallSignatures(signatures), Format::Gemini) => next_fields.extend(
+            (OpaqueData::CallSignatures(signatures), Format::Gemini) => next_fields.extend(
                 signatures
                     .into_iter()
                     .take(1)
@@ -212,13 +219,15 @@ impl Assistant<'_> {
     pub(super) fn text(&self) -> String {
         self.parts
             .iter()
-            .filter_map(|(part, _)| if let Said::Text(text) = part { Some(&**text) } else { None })
+            .filter_map(
+                |(part, _)| if let AssistantPart::Text(text) = part { Some(&**text) } else { None },
+            )
             .collect()
     }
 
     pub(super) fn calls(&self) -> impl Iterator<Item = (&ToolCall, &Map<String, Value>)> {
         self.parts.iter().filter_map(|(part, fields)| {
-            if let Said::Call(call) = part { Some((*call, fields)) } else { None }
+            if let AssistantPart::Call(call) = part { Some((*call, fields)) } else { None }
         })
     }
 }

@@ -8,8 +8,8 @@ mod chat;
 mod frames;
 mod gemini;
 mod history;
-mod kept;
 mod ollama;
+mod opaque;
 mod responses;
 mod schema;
 mod stream;
@@ -35,7 +35,7 @@ pub(super) enum Format {
 
 /// Changes to a request that are turned on for a retry, after the server has rejected it.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Concessions {
+pub(super) struct Fallbacks {
     /// Files from tools are described, and not attached.
     pub(super) no_tool_files: bool,
     /// Earlier reasoning is not sent back.
@@ -51,7 +51,7 @@ pub(super) struct Step<'a> {
     pub(super) provider: &'a Provider,
     pub(super) request: Request<'a>,
     pub(super) history: History<'a>,
-    pub(super) concessions: Concessions,
+    pub(super) fallbacks: Fallbacks,
 }
 
 /// A request, and the decoder for its answer.
@@ -72,16 +72,12 @@ pub(super) trait Decoder: Send {
 }
 
 impl<'a> Step<'a> {
-    pub(super) fn new(
-        provider: &'a Provider,
-        request: Request<'a>,
-        concessions: Concessions,
-    ) -> Self {
+    pub(super) fn new(provider: &'a Provider, request: Request<'a>, fallbacks: Fallbacks) -> Self {
         Self {
             provider,
             request,
-            history: History::new(provider, request.messages, concessions),
-            concessions,
+            history: History::new(provider, request.messages, fallbacks),
+            fallbacks,
         }
     }
 
@@ -103,7 +99,7 @@ impl<'a> Step<'a> {
 
     /// The output format for the provider's JSON mode to enforce. `Auto` if that mode was rejected.
     fn json_output(&self) -> &crate::Output {
-        if self.concessions.no_json_setting { &crate::Output::Auto } else { self.request.output }
+        if self.fallbacks.no_json_setting { &crate::Output::Auto } else { self.request.output }
     }
 }
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::answer::{Answer, Ending};
 use super::history::{self, Entry};
-use super::kept::Kept;
+use super::opaque::OpaqueData;
 use super::{
     Decoder, Encoded, Step, array, chat, fields, merge, object, take, take_items, take_text, tokens,
 };
@@ -37,8 +37,8 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
                     ("images", files),
                 ]));
             }
-            Entry::Assistant(said) => {
-                let calls = said.calls().map(|(call, _)| {
+            Entry::Assistant(reply) => {
+                let calls = reply.calls().map(|(call, _)| {
                     json!({
                         "id": call.id,
                         "function": { "name": call.name, "arguments": history::arguments(call) },
@@ -46,10 +46,10 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
                 });
                 let mut message = object([
                     ("role", "assistant".into()),
-                    ("content", said.text().into()),
+                    ("content", reply.text().into()),
                     ("tool_calls", array(calls.collect())),
                 ]);
-                merge(&mut message, &said.fields);
+                merge(&mut message, &reply.fields);
                 bytes += message.to_string().len();
                 messages.push(message);
             }
@@ -67,7 +67,7 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
         }
     }
     // Ollama reloads the model whenever the context size changes, so the size grows by doubling.
-    let bytes_per_token = if step.concessions.large_context { 1 } else { 3 };
+    let bytes_per_token = if step.fallbacks.large_context { 1 } else { 3 };
     let needed = bytes / bytes_per_token
         + images * IMAGE_TOKENS
         + provider.max_tokens.map_or(ANSWER_TOKENS, |limit| limit as usize);
@@ -139,7 +139,10 @@ impl Decoder for OllamaDecoder {
     fn end(&mut self, answer: &mut Answer) -> Result<(), Failure> {
         if !self.thinking.is_empty() {
             let thinking = std::mem::take(&mut self.thinking);
-            answer.keep(&Kept::MessageFields(fields(vec![("thinking", thinking.into())])));
+            answer.add_opaque(&OpaqueData::MessageFields(fields(vec![(
+                "thinking",
+                thinking.into(),
+            )])));
         }
         Ok(())
     }

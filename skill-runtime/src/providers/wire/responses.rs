@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use super::answer::{Answer, Ending};
-use super::history::{self, Entry, Input, Said};
-use super::kept::Kept;
+use super::history::{self, AssistantPart, Entry, Input};
+use super::opaque::OpaqueData;
 use super::{
     Decoder, Encoded, Format, Step, append, array, merge, object, schema, take, take_items,
     take_text, tokens,
@@ -22,18 +22,18 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
             Entry::User(inputs) => {
             input.push(object([("role", "user".into()), ("content", user_content(inputs))]));
             }
-            Entry::Assistant(said) => input.extend(said.parts.iter().map(|(part, fields)| {
+            Entry::Assistant(reply) => input.extend(reply.parts.iter().map(|(part, fields)| {
                 let mut item = match part {
-                    Said::Text(text) => json!({ "role": "assistant", "content": text }),
-                    Said::Call(call) => json!({
+                    AssistantPart::Text(text) => json!({ "role": "assistant", "content": text }),
+                    AssistantPart::Call(call) => json!({
                         "type": "function_call",
                         "call_id": call.id,
                         "name": call.name,
                         "arguments": history::arguments(call).to_string(),
                     }),
-                    Said::Block(item) => item.clone(),
+                    AssistantPart::Block(item) => item.clone(),
                 };
-                if matches!(part, Said::Text(_)) {
+                if matches!(part, AssistantPart::Text(_)) {
                     merge(&mut item, fields);
                 }
                 item
@@ -223,12 +223,12 @@ impl ResponsesDecoder {
             answer.usage = Some(usage_of(&response["usage"]));
         }
         // Ids may change between events, so items are matched by their order within each type.
-        let mut told: HashMap<String, Vec<usize>> = HashMap::new();
+        let mut seen: HashMap<String, Vec<usize>> = HashMap::new();
         for (position, item) in self.items.iter().enumerate().rev() {
-            told.entry(item.value["type"].to_string()).or_default().push(position);
+            seen.entry(item.value["type"].to_string()).or_default().push(position);
         }
         for value in take_items(&mut response, "output") {
-            let found = told.get_mut(&value["type"].to_string()).and_then(Vec::pop);
+            let found = seen.get_mut(&value["type"].to_string()).and_then(Vec::pop);
             let position = found.unwrap_or_else(|| self.open(&Value::Null, json!({})));
             self.items[position].finish(value, answer)?;
         }
@@ -268,7 +268,7 @@ impl Item {
             return append(&mut self.value["text"], &text);
         }
         if self.streamed == 0 && !text.is_empty() && self.value["phase"].is_string() {
-            answer.keep(&Kept::part_field("phase", self.value["phase"].clone()));
+            answer.add_opaque(&OpaqueData::part_field("phase", self.value["phase"].clone()));
         }
         self.streamed += text.len();
         answer.output(text);
@@ -305,7 +305,7 @@ impl Item {
                 ]);
                 item["summary"] =
                     self.value["summary"].as_array().cloned().unwrap_or_default().into();
-                answer.keep(&Kept::Block(item));
+                answer.add_opaque(&OpaqueData::Block(item));
             }
             _ => {}
         }
@@ -322,7 +322,7 @@ impl Item {
             return self.stream(text.get(self.streamed..).unwrap_or_default().to_owned(), answer);
         }
         let text = if text.is_empty() { take_text(&mut self.value, "text") } else { text };
-        answer.keep(&Kept::Block(
+        answer.add_opaque(&OpaqueData::Block(
             json!({ "role": "assistant", "content": text, "phase": "commentary" }),
         ));
         answer.commentary.push(text);

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::answer::{Answer, Ending};
 use super::frames::{FrameKind, Framer};
-use super::kept::Kept;
+use super::opaque::OpaqueData;
 use super::{Decoder, Step};
 use crate::providers::failure::{Failure, reports_error};
 use crate::{Finish, Message, ModelErrorKind as Kind, Response};
@@ -38,8 +38,8 @@ impl Stream {
     /// `seed` seeds the random ids for tool calls that have no unique id.
     pub(in crate::providers) fn new(step: &Step<'_>, decoder: Box<dyn Decoder>, seed: u64) -> Self {
         let mut answer = Answer::new(step.provider.service.family(), seed);
-        if step.concessions.no_reasoning {
-            answer.keep(&Kept::EarlierReasoningRefused);
+        if step.fallbacks.no_reasoning {
+            answer.add_opaque(&OpaqueData::EarlierReasoningRefused);
         }
         Self {
             framer: Framer::default(),

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Kept {
+pub(super) enum OpaqueData {
     /// A block or an item that is sent back whole, such as signed reasoning.
     Block(Value),
     /// Fields of the message, such as `reasoning_content`.
@@ -26,7 +26,7 @@ pub(super) enum Kept {
     CallSignatures(Vec<String>),
 }
 
-impl Kept {
+impl OpaqueData {
     pub(super) fn part_field(key: &str, value: Value) -> Self {
         Self::PartFields(super::fields(vec![(key, value)]))
     }
