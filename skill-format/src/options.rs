@@ -83,7 +83,7 @@ impl Reader {
             },
             dialect: Dialect::new(options.dialect.as_deref(), &options.fields)?,
             follow_links: options.follow_links,
-            limits: options.limits.addressable(),
+            limits: options.limits.clamped(),
             purpose,
         })
     }

@@ -36,7 +36,7 @@ fn for_each_position(count: usize, per_thread: usize, work: &(dyn Fn(usize) + Sy
         return (0..count).for_each(work);
     }
     let next = AtomicUsize::new(0);
-    let take_turns = || {
+    let worker = || {
         while let position = next.fetch_add(1, Ordering::Relaxed)
             && position < count
         {
@@ -46,8 +46,8 @@ fn for_each_position(count: usize, per_thread: usize, work: &(dyn Fn(usize) + Sy
     thread::scope(|scope| {
         for _ in 1..wanted.min(*CORES) {
             // If no thread can be spawned, the calling thread does all the work.
-            let _ = thread::Builder::new().spawn_scoped(scope, take_turns);
+            let _ = thread::Builder::new().spawn_scoped(scope, worker);
         }
-        take_turns();
+        worker();
     });
 }

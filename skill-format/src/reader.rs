@@ -45,10 +45,10 @@ pub struct Reading {
 impl Reader {
     /// Reads the skill in the folder at `path`, which diagnostics and `skill_source` call `label`.
     pub fn read(&self, tree: &dyn Tree, path: &Path, label: &str) -> Reading {
-        let place = Place { tree, path, within_set: "", is_found: false, label };
+        let place = Place { tree, path, path_in_set: "", is_from_search: false, label };
         let mut readings = match tree.open(path) {
             Ok(folder) => vec![self.read_open(place, &*folder)],
-            Err(cause) => self.read_other(place, cause, false),
+            Err(cause) => self.read_non_folder(place, cause, false),
         };
         self.check_links_between(&mut readings);
         readings.remove(0)
@@ -56,14 +56,14 @@ impl Reader {
 
     /// A failed [`Reading`], for a folder that cannot be read at all because of `fault`.
     pub fn refuse(&self, fault: Fault, path: &Path, label: &str) -> Reading {
-        self.conclude(&mut Gathered::refused(fault), path, label)
+        self.take_reading(&mut Gathered::refused(fault), path, label)
     }
 
     pub(crate) fn read_open(&self, place: Place<'_>, folder: &dyn Folder) -> Reading {
         let mut files = walk::gather(self, place, folder);
         let mut links_out = Vec::new();
         let parsed = self.parse_and_check(place, &mut files, &mut links_out);
-        let mut reading = self.conclude(&mut files, place.path, place.label);
+        let mut reading = self.take_reading(&mut files, place.path, place.label);
         reading.links_out = links_out;
         if !reading.diagnostics.iter().any(Diagnostic::is_error) {
             reading.skill = parsed
@@ -104,7 +104,7 @@ impl Reader {
     }
 
     /// Turns the faults in `files` into diagnostics, and returns a [`Reading`] with no skill yet.
-    fn conclude(&self, files: &mut Gathered, path: &Path, label: &str) -> Reading {
+    fn take_reading(&self, files: &mut Gathered, path: &Path, label: &str) -> Reading {
         let main_file = std::mem::take(&mut files.main);
         let faults = std::mem::take(&mut files.faults);
         let (diagnostics, cause) =

@@ -67,7 +67,7 @@ impl Suggester {
             if typed_name.len().abs_diff(name.len()) > allowed {
                 return None;
             }
-            let (ours, theirs) = without_shared_start(typed_name, name);
+            let (ours, theirs) = strip_common_prefix(typed_name, name);
             self.spent += ours.len() * theirs.len();
             Some(strsim::osa_distance(ours, theirs)).filter(|&edits| edits <= allowed)?
         };
@@ -82,12 +82,10 @@ pub const COMPOSITION_NOTE: &str =
 /// Whether one string looks like the decomposed form (Unicode NFD) of the other, as file names are
 /// on old macOS disks. This is a heuristic: matching the exact marks would need Unicode's tables.
 pub fn differs_in_composition(a: &str, b: &str) -> bool {
-    // Accents, the voicing marks of kana, and the vowels and finals of Hangul.
-    let is_mark = |c: &char| matches!(c, '\u{300}'..='\u{36f}' | '\u{3099}' | '\u{309a}' | '\u{1160}'..='\u{11ff}');
     let is_decomposed_form = |decomposed: &str, composed: &str| {
         let (mut letters, mut others) = (decomposed.chars().peekable(), composed.chars());
         while let Some(letter) = letters.next() {
-            let has_marks = std::iter::from_fn(|| letters.next_if(is_mark)).count() > 0;
+            let has_marks = std::iter::from_fn(|| letters.next_if(is_combining_mark)).count() > 0;
             let is_match =
                 |other: char| if has_marks { !other.is_ascii() } else { other == letter };
             if !others.next().is_some_and(is_match) {
@@ -99,8 +97,13 @@ pub fn differs_in_composition(a: &str, b: &str) -> bool {
     !a.is_ascii() && a != b && (is_decomposed_form(a, b) || is_decomposed_form(b, a))
 }
 
+/// Whether `c` is an accent, a voicing mark of kana, or a vowel or final of Hangul.
+fn is_combining_mark(c: &char) -> bool {
+    matches!(c, '\u{300}'..='\u{36f}' | '\u{3099}' | '\u{309a}' | '\u{1160}'..='\u{11ff}')
+}
+
 /// Strips the common prefix, which adds no edits and is often long for files in one folder.
-fn without_shared_start<'a>(a: &'a str, b: &'a str) -> (&'a str, &'a str) {
+fn strip_common_prefix<'a>(a: &'a str, b: &'a str) -> (&'a str, &'a str) {
     let shared =
         a.floor_char_boundary(a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count());
     (&a[shared..], &b[shared..])

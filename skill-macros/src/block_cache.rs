@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use crate::hash;
 use crate::rustc::{Build, write_input};
-use crate::store::includable;
+use crate::store::includable_path;
 
 const FINGERPRINT_BYTES: usize = 16;
 
@@ -33,7 +33,7 @@ impl Packed {
 
     fn file(path: &Path) -> Option<Self> {
         let len = path.metadata().ok()?.len().try_into().ok()?;
-        Some(Self::File { path: includable(path)?.to_owned(), len })
+        Some(Self::File { path: includable_path(path)?.to_owned(), len })
     }
 }
 

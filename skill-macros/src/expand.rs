@@ -14,7 +14,7 @@ use crate::inputs::RecordingDisk;
 use crate::memo::{Expansion, Memo};
 use crate::root::Root;
 use crate::rustc::Build;
-use crate::store::{Store, includable};
+use crate::store::{Store, includable_path};
 use crate::{report, tokens, watch};
 
 #[derive(Clone, Copy, Debug)]
@@ -118,8 +118,8 @@ impl Call {
             false => store,
         };
 
-        let (shared, other_files) = (store.items(), store.list_other_files());
-        let archive = includable(&root.path).filter(|_| root.path.is_file()).into_iter();
+        let (shared, other_files) = (store.items(), store.track_other_files());
+        let archive = includable_path(&root.path).filter(|_| root.path.is_file()).into_iter();
         let embedding = tokens::embedding(&root.label, &args.options.exclude, &skills);
         let (items, handles) = tokens::skills(&skills, &store);
         let count = handles.len();

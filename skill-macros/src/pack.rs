@@ -29,7 +29,7 @@ const DEBUG_PRESET: u32 = 2;
 const RELEASE_PRESET: u32 = 6;
 
 /// Formats that are compressed already. Trying again would only cost time.
-const DENSE: [&str; 17] = [
+const COMPRESSED_EXTENSIONS: [&str; 17] = [
     "7z", "avif", "bz2", "docx", "gif", "gz", "jpeg", "jpg", "mp3", "mp4", "png", "pptx", "webp",
     "woff2", "xlsx", "zip", "zst",
 ];
@@ -46,7 +46,7 @@ pub(crate) fn compress<'a>(
     {
         return store;
     }
-    let blocks = plan(&store.pieces);
+    let blocks = group_into_blocks(&store.pieces);
     let jobs: Vec<(Vec<_>, Vec<_>)> = blocks
         .iter()
         .map(|block| {
@@ -98,7 +98,7 @@ pub(crate) fn compress<'a>(
 }
 
 /// Groups `pieces` into blocks, each a list of indices.
-fn plan(pieces: &[Piece<'_>]) -> Vec<Vec<usize>> {
+fn group_into_blocks(pieces: &[Piece<'_>]) -> Vec<Vec<usize>> {
     #[derive(PartialEq, Eq, PartialOrd, Ord)]
     enum Kind {
         /// Kept apart from other text, because an agent needs the instructions first.
@@ -113,9 +113,11 @@ fn plan(pieces: &[Piece<'_>]) -> Vec<Vec<usize>> {
             _ if piece.resource.is_text() => Kind::Text,
             path => Kind::Binary(path.rsplit('.').next().unwrap_or(path).to_ascii_lowercase()),
         };
-        let is_dense =
-            matches!(&kind, Kind::Binary(extension) if DENSE.contains(&extension.as_str()));
-        if !is_dense && piece.resource.size() <= MAX_FILE_BYTES {
+        let is_compressed = match &kind {
+            Kind::Binary(extension) => COMPRESSED_EXTENSIONS.contains(&extension.as_str()),
+            Kind::Instructions | Kind::Text => false,
+        };
+        if !is_compressed && piece.resource.size() <= MAX_FILE_BYTES {
             kinds.entry(kind).or_default().push(position);
         }
     }

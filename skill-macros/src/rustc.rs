@@ -26,9 +26,7 @@ impl Build {
         let args = arguments();
         let folder = match values(&args, "--out-dir").next() {
             Some(folder) => folder.into(),
-            None if is_listing_inputs() => {
-                withheld_out_dir(&args, &env::var("CARGO_PKG_NAME").ok()?)?
-            }
+            None if is_listing_inputs() => infer_out_dir(&args, &env::var("CARGO_PKG_NAME").ok()?)?,
             None => return None,
         };
         let metadata: Vec<&str> =
@@ -68,7 +66,7 @@ pub(crate) fn is_listing_inputs() -> bool {
 /// look for. Cargo has two layouts. In one, all crates share `deps`, which is the first
 /// `-L dependency=`. In the other, each crate has `build/PACKAGE/HASH/LEAF`, so our folder is
 /// derived from the other crates' folders in those flags.
-fn withheld_out_dir(args: &[String], package: &str) -> Option<PathBuf> {
+fn infer_out_dir(args: &[String], package: &str) -> Option<PathBuf> {
     let dependencies =
         || values(args, "-L").filter_map(|flag| flag.strip_prefix("dependency=")).map(Path::new);
     let hash = values(args, "-C").find_map(|option| option.strip_prefix("extra-filename=-"));
@@ -119,12 +117,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_withheld_folder_is_never_another_crates() {
+    fn the_inferred_folder_is_never_another_crates() {
         let root = tempfile::tempdir().unwrap();
         let find = |dependency: &str| {
             let flag = format!("dependency={}", root.path().join(dependency).display());
             let args = ["-C", "extra-filename=-b2", "-L", &flag].map(String::from);
-            withheld_out_dir(&args, "ours")
+            infer_out_dir(&args, "ours")
         };
         let make = |folder| fs::create_dir_all(root.path().join(folder)).unwrap();
         make("new/build/other/a1/out");

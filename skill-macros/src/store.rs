@@ -108,12 +108,12 @@ impl<'a> Store<'a> {
     /// Items that make Cargo track the files that no expression includes: duplicates and compressed
     /// files. Cargo then notices a deletion even if the folder's mtime looks old. The items add
     /// nothing to the binary.
-    pub(crate) fn list_other_files(&self) -> TokenStream {
+    pub(crate) fn track_other_files(&self) -> TokenStream {
         let files = self
             .pieces
             .iter()
             .flat_map(|piece| piece.files.iter().skip(piece.packed.is_none().into()));
-        let paths = files.filter_map(|file| includable(file));
+        let paths = files.filter_map(|file| includable_path(file));
         quote!(#(const _: &[u8] = ::core::include_bytes!(#paths);)*)
     }
 }
@@ -121,7 +121,7 @@ impl<'a> Store<'a> {
 impl Piece<'_> {
     fn expression(&self) -> TokenStream {
         // The compiler includes a file much faster than it parses a literal of the same size.
-        match (self.files.first().and_then(|file| includable(file)), self.resource.text()) {
+        match (self.files.first().and_then(|file| includable_path(file)), self.resource.text()) {
             (Some(path), Some(_)) => quote!(::core::include_str!(#path)),
             (Some(path), None) => quote!(::core::include_bytes!(#path)),
             (None, Some(text)) => text.into_token_stream(),
@@ -140,11 +140,12 @@ fn key(file: &Resource) -> (usize, bool, &[u8]) {
 }
 
 /// `path` as a string, unless it has characters that rustc's dep-info file cannot escape.
-pub(crate) fn includable(path: &Path) -> Option<&str> {
+pub(crate) fn includable_path(path: &Path) -> Option<&str> {
     let text = path.to_str()?;
     let has = |byte| text.as_bytes().contains(&byte);
-    let is_garbling =
+    let has_unescapable =
         has(b'\n') || has(b'\r') || has(b'\t') || (cfg!(unix) && has(b'\\')) || text.ends_with(' ');
-    (!is_garbling && (text.is_ascii() || !text.contains(|c: char| c.is_whitespace() && c != ' ')))
-        .then_some(text)
+    (!has_unescapable
+        && (text.is_ascii() || !text.contains(|c: char| c.is_whitespace() && c != ' ')))
+    .then_some(text)
 }

@@ -189,8 +189,10 @@ impl AttributeConstants {
         let (constant, kind) = (format_ident!("{name}"), format_ident!("{kind}"));
         self.0.entry(name).or_insert_with(|| {
             quote! {
-                const #constant: Attributes =
-                    Attributes { media_type: MediaType::#kind(#row), is_executable: #is_executable };
+                const #constant: Attributes = Attributes {
+                    media_type: MediaType::#kind(#row),
+                    is_executable: #is_executable
+                };
             }
         });
         constant

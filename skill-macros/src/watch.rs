@@ -23,13 +23,13 @@ use quote::quote;
 
 use crate::hash;
 use crate::rustc::{Build, write_input};
-use crate::store::includable;
+use crate::store::includable_path;
 
 const EM_SPACE: char = '\u{2003}';
 
 /// Items that make Cargo watch `root`, and the parent folders that change when `root` is replaced.
 pub(crate) fn watch(build: &Build, root: &Path) -> TokenStream {
-    let Some(root) = without_parent_steps(root) else { return TokenStream::new() };
+    let Some(root) = resolve_dot_dots(root) else { return TokenStream::new() };
     // Moving an older folder into place, or retargeting a symlink, changes only the parent folder.
     let replaceable = root.ancestors().filter(|path| *path == root || path.is_symlink());
     let mut folders: Vec<&Path> =
@@ -37,7 +37,7 @@ pub(crate) fn watch(build: &Build, root: &Path) -> TokenStream {
     if folders.first().copied() != root.parent() {
         folders.push(&root);
     }
-    let paths = folders.into_iter().filter_map(|folder| stand_in(build, folder));
+    let paths = folders.into_iter().filter_map(|folder| write_markers(build, folder));
     quote!(#(const _: &[u8] = ::core::include_bytes!(#paths);)*)
 }
 
@@ -50,19 +50,22 @@ fn may_watch(build: &Build, folder: &Path) -> bool {
         _ => true,
     };
     // With `build.build-dir`, or with an editor's own builds, Cargo writes to a second folder.
-    let holds_another = || {
+    let holds_other_build = || {
         fs::read_dir(folder).is_ok_and(|entries| {
             entries.flatten().any(|entry| entry.path().join("CACHEDIR.TAG").exists())
         })
     };
-    is_in_package && !holds_this_build() && !holds_another()
+    is_in_package && !holds_this_build() && !holds_other_build()
 }
 
 /// Creates the two empty files for `folder`, and returns the path to include.
-fn stand_in(build: &Build, folder: &Path) -> Option<String> {
+fn write_markers(build: &Build, folder: &Path) -> Option<String> {
     let marker = build.folder.join(format!("embed-skill-{}.watch", hash::name_for(folder)));
-    let path =
-        format!("{}{EM_SPACE}{}", includable(&marker)?, includable(&without_drive(folder)?)?);
+    let path = format!(
+        "{}{EM_SPACE}{}",
+        includable_path(&marker)?,
+        includable_path(&without_drive(folder)?)?
+    );
     fs::create_dir_all(Path::new(&path).parent()?).ok()?;
     [Path::new(&path), &marker]
         .into_iter()
@@ -72,7 +75,7 @@ fn stand_in(build: &Build, folder: &Path) -> Option<String> {
 }
 
 /// Resolves any `..` in `path`, which could otherwise put a marker file outside the build folder.
-fn without_parent_steps(path: &Path) -> Option<PathBuf> {
+fn resolve_dot_dots(path: &Path) -> Option<PathBuf> {
     let Some(last_step) = path.ancestors().find(|above| above.ends_with("..")) else {
         return Some(path.components().collect());
     };

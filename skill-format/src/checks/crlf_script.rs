@@ -15,7 +15,7 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
             continue;
         };
         let message = "this `#!` line ends in CR, so the script will not start on Linux or macOS";
-        let help = "save it with LF, and keep it so with `eol=lf` in .gitattributes";
+        let help = "save it with LF, and set `eol=lf` in .gitattributes";
         let fault = Fault::new(Code::CrlfScript, message, help);
         faults.push(fault.at(Source::new(text).excerpt(0..line.len())).in_file(file.path()));
     }

@@ -53,7 +53,7 @@ fn first_hidden(line: &str) -> Option<(&str, &'static str)> {
         if reorders {
             return Some((
                 this,
-                "a bidirectional override shows this text in another order than it is read",
+                "a bidirectional override reorders this text on screen, but not for a model",
             ));
         }
     }

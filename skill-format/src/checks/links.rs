@@ -75,8 +75,8 @@ fn missing_target(page: &Page<'_>, url: &str, resources: &[Resource]) -> Option<
     }
     let is_absolute = url.starts_with(['/', '~']);
     // Pages that were copied from a website link to its other pages.
-    let is_of_a_website = is_absolute || !url.rsplit('/').next()?.trim_matches('.').contains('.');
-    if is_of_a_website && page.path != SKILL_MD {
+    let is_website_link = is_absolute || !url.rsplit('/').next()?.trim_matches('.').contains('.');
+    if is_website_link && page.path != SKILL_MD {
         return None;
     }
     if is_absolute {

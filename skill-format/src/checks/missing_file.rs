@@ -14,7 +14,7 @@ use crate::report::fault::Fault;
 use crate::suggest::Suggester;
 
 /// Words that mark a path on the same line as an example, or as another skill's or project's file.
-const NOT_OURS: [&str; 11] = [
+const EXTERNAL_PATH_WORDS: [&str; 11] = [
     "e.g.",
     "for example",
     "such as",
@@ -29,18 +29,18 @@ const NOT_OURS: [&str; 11] = [
 ];
 
 /// Words that show the path after them to be an output.
-const WRITING: [&str; 12] = [
+const OUTPUT_WORDS: [&str; 12] = [
     "creat", "generat", "writ", "save", "output", "produc", "add ", "record", " -o ", "--out",
     "> ", "touch ",
 ];
 
 /// Words that show the path after them to be an input, whatever came before.
-const READING: [&str; 10] =
+const INPUT_WORDS: [&str; 10] =
     ["see ", "read ", "refer ", "consult ", "load ", "follow ", "run ", "python", "bash ", "node "];
 
 /// Files that most projects have, named in capitals. A skill may have its own page of that name in
 /// lower case, so a difference in case is not reported.
-const OF_PROJECTS: [&str; 8] = [
+const COMMON_PROJECT_FILES: [&str; 8] = [
     "agents.md",
     "changelog.md",
     "claude.md",
@@ -65,7 +65,7 @@ pub(super) struct Mentions<'a> {
 impl<'a> Mentions<'a> {
     pub(super) fn new(resources: &'a [Resource]) -> Self {
         let mut by_name: Vec<_> =
-            resources.iter().map(|file| (name_of(file.path()), file.path())).collect();
+            resources.iter().map(|file| (lower_case_name(file.path()), file.path())).collect();
         crate::sort_by(&mut by_name, &Ord::cmp);
         Self { resources, by_name, missing: Vec::new() }
     }
@@ -76,19 +76,21 @@ impl<'a> Mentions<'a> {
             Piece::CodeSpan(range) | Piece::Prose(range) => range,
             _ => return,
         };
-        mentions::find(page.markdown(), range.clone(), &mut |mention| self.judge(page, &mention));
+        mentions::find(page.markdown(), range.clone(), &mut |mention| {
+            self.check_mention(page, &mention)
+        });
     }
 
-    fn judge(&mut self, page: &Page<'_>, Mention { span, is_anchored }: &Mention) {
+    fn check_mention(&mut self, page: &Page<'_>, Mention { span, is_anchored }: &Mention) {
         let text = page.markdown();
         let written = text[span.clone()].trim_start_matches("./");
-        let is_in_a_folder = *is_anchored || self.is_own_folder(page, written);
+        let is_in_own_folder = *is_anchored || self.is_own_folder(page, written);
         // A link's text is skipped, because the link check covers its target.
         let is_link_text = text[span.end..].trim_start_matches('`').starts_with("](");
         if is_link_text || written.contains("..") || self.missing.len() == MAX_REPORTED {
             return;
         }
-        let (name, mut other_case) = (name_of(written), false);
+        let (name, mut differs_in_case) = (lower_case_name(written), false);
         let first = self.by_name.partition_point(|(found, _)| *found < name);
         for (_, found) in
             self.by_name[first..].iter().take_while(|(found, _)| *found == name).take(MAX_REPORTED)
@@ -98,27 +100,29 @@ impl<'a> Mentions<'a> {
                 if &found[start..] == written {
                     return;
                 }
-                other_case |= found[start..].eq_ignore_ascii_case(written)
-                    && (page.path == SKILL_MD || is_in_a_folder)
-                    && !OF_PROJECTS.contains(&name.as_str());
+                differs_in_case |= found[start..].eq_ignore_ascii_case(written)
+                    && (page.path == SKILL_MD || is_in_own_folder)
+                    && !COMMON_PROJECT_FILES.contains(&name.as_str());
             }
         }
-        if !(is_in_a_folder || other_case) || path::holds(self.resources, written) {
+        if !(is_in_own_folder || differs_in_case) || path::holds(self.resources, written) {
             return;
         }
 
         let (before, after) = context(text, span);
         // Other pages often discuss files in general, so they must tell the agent to read the file.
-        let is_aside = page.path != SKILL_MD && !READING.iter().any(|word| before.contains(word));
-        let is_doubted = is_written(&before)
-            || !(*is_anchored || other_case) && (is_aside || is_not_ours(&before, written, &after));
+        let is_passing_mention =
+            page.path != SKILL_MD && !INPUT_WORDS.iter().any(|word| before.contains(word));
+        let is_doubtful = is_output_path(&before)
+            || !(*is_anchored || differs_in_case)
+                && (is_passing_mention || is_external_path(&before, written, &after));
         match self.missing.iter_mut().find(|(path, _)| path == written) {
-            Some((_, fault)) if is_doubted && !other_case => *fault = None,
+            Some((_, fault)) if is_doubtful && !differs_in_case => *fault = None,
             Some(_) => {}
             None => {
                 let message = format!("the skill has no `{}`", mask_tokens(written));
                 let fault = page.place(Fault::new(Code::MissingFile, message, ""), span);
-                self.missing.push((written.to_owned(), (!is_doubted).then_some(fault)));
+                self.missing.push((written.to_owned(), (!is_doubtful).then_some(fault)));
             }
         }
     }
@@ -150,7 +154,7 @@ impl<'a> Mentions<'a> {
     }
 }
 
-fn name_of(path: &str) -> String {
+fn lower_case_name(path: &str) -> String {
     path::file_name(path).to_ascii_lowercase()
 }
 
@@ -171,20 +175,20 @@ fn context(text: &str, span: &Range<usize>) -> (String, String) {
     (lower(before) + " ", lower(after))
 }
 
-fn is_written(before: &str) -> bool {
+fn is_output_path(before: &str) -> bool {
     // A `>` at the start of a line is a quotation.
     let before = before.trim_start_matches(['>', ' ']).replace("-> ", "");
     let last = |words: &[&str]| words.iter().filter_map(|word| before.rfind(word)).max();
-    last(&WRITING) > last(&READING)
+    last(&OUTPUT_WORDS) > last(&INPUT_WORDS)
 }
 
-fn is_not_ours(before: &str, path: &str, after: &str) -> bool {
+fn is_external_path(before: &str, path: &str, after: &str) -> bool {
     let line = [before, after].concat().replace("this skill", "");
     let has_line_number = matches!(after.as_bytes(), [b':', b'0'..=b'9', ..]);
     has_line_number
         || before.ends_with("'s ") && !before.ends_with("this skill's ")
         || path.contains("name.")
-        || NOT_OURS.iter().any(|words| line.contains(words))
+        || EXTERNAL_PATH_WORDS.iter().any(|words| line.contains(words))
 }
 
 /// Whether `path` is not a script and a script mentions its name, and so may generate it.

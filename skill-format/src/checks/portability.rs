@@ -24,7 +24,8 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
         report(0..0, message, "save it as UTF-8 without BOM");
     }
     if text[..opening].contains('\n') {
-        let message = "Claude Code, Codex, Gemini CLI and OpenCode miss frontmatter that is not on the first line";
+        let message = "Claude Code, Codex, Gemini CLI and OpenCode miss frontmatter \
+                       that is not on the first line";
         report(opening..opening + 3, message, "remove the blank lines before `---`");
     }
     for fence in [opening, frontmatter.end] {

@@ -37,7 +37,7 @@ impl Reader {
         let mut suggester = Suggester::default();
         for reading in readings {
             for link in std::mem::take(&mut reading.links_out) {
-                if let Some(fault) = judge(link, &siblings, &mut suggester) {
+                if let Some(fault) = check_link(link, &siblings, &mut suggester) {
                     let level = self.level(fault.code());
                     reading.add(fault.in_folder(level, &reading.label, &reading.main_file));
                 }
@@ -48,7 +48,7 @@ impl Reader {
 
 type Sibling = (String, Option<Arc<SkillData>>);
 
-fn judge(link: LinkOut, siblings: &[Sibling], suggester: &mut Suggester) -> Option<Fault> {
+fn check_link(link: LinkOut, siblings: &[Sibling], suggester: &mut Suggester) -> Option<Fault> {
     let LinkOut { target, fault } = link;
     let Some(beside) = target.strip_prefix("../") else { return Some(fault) };
     let (name, file) = beside.split_once('/').unwrap_or((beside, ""));

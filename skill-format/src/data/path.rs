@@ -84,7 +84,7 @@ pub fn holds(resources: &[Resource], path: &str) -> bool {
 
 /// Whether `path` could name a resource.
 pub const fn is_valid(path: &str) -> bool {
-    let mut rest = skip_filler(path.as_bytes());
+    let mut rest = skip_empty_and_dot_segments(path.as_bytes());
     if matches!(path.as_bytes(), [b'/', ..]) || matches!(rest, [] | [b'~', ..]) {
         return false;
     }
@@ -101,10 +101,10 @@ pub const fn is_valid(path: &str) -> bool {
 
 /// Compares `stored` with the normalised form of `typed`, without allocating.
 const fn compare(mut stored: &[u8], typed: &[u8]) -> Ordering {
-    let mut typed = skip_filler(typed);
+    let mut typed = skip_empty_and_dot_segments(typed);
     loop {
         let (next, rest) = match typed {
-            [b'/', rest @ ..] => match skip_filler(rest) {
+            [b'/', rest @ ..] => match skip_empty_and_dot_segments(rest) {
                 [] => break,
                 rest => (b'/', rest),
             },
@@ -121,7 +121,7 @@ const fn compare(mut stored: &[u8], typed: &[u8]) -> Ordering {
 }
 
 /// Drops the empty and `.` segments at the start.
-const fn skip_filler(mut path: &[u8]) -> &[u8] {
+const fn skip_empty_and_dot_segments(mut path: &[u8]) -> &[u8] {
     loop {
         match path {
             [b'/', rest @ ..] | [b'.', b'/', rest @ ..] => path = rest,

@@ -7,10 +7,10 @@ use std::borrow::Cow;
 /// Line feeds and tabs are kept. Text from skills and models is untrusted, so pass it through this
 /// function before you print it. It keeps no state, so a stream can go through it in chunks.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if text.chars().all(|c| stand_in(c).is_none()) {
+    if text.chars().all(|c| replacement(c).is_none()) {
         return Cow::Borrowed(text);
     }
-    text.chars().map(|c| stand_in(c).unwrap_or(c)).collect()
+    text.chars().map(|c| replacement(c).unwrap_or(c)).collect()
 }
 
 /// [`printable`], with line feeds made visible too, for text that must stay on one line.
@@ -22,7 +22,7 @@ pub fn printable_line(text: &str) -> String {
 pub fn printable_json(json: &str) -> String {
     let mut safe = String::new();
     for c in json.chars() {
-        match stand_in(c) {
+        match replacement(c) {
             Some(_) if c > '~' => safe += &format!("\\u{:04x}", u32::from(c)),
             _ => safe.push(c),
         }
@@ -30,7 +30,7 @@ pub fn printable_json(json: &str) -> String {
     safe
 }
 
-fn stand_in(c: char) -> Option<char> {
+fn replacement(c: char) -> Option<char> {
     const CONTROL_PICTURES: u32 = 0x2400;
     match c {
         '\n' | '\t' => None,

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use super::tree::{Folder, Kind};
 
 /// The maximum size of a Git LFS pointer. Few symlink targets are longer.
-pub(crate) const MAX_STAND_IN_BYTES: usize = 1024;
+pub(crate) const MAX_STUB_BYTES: usize = 1024;
 
 pub(crate) const LFS_HELP: &str =
     "it is a Git LFS pointer: install Git LFS, and run `git lfs pull`";
@@ -14,13 +14,13 @@ pub(crate) const LINK_HELP: &str =
 
 pub(crate) fn is_lfs_pointer(text: &str) -> bool {
     text.starts_with("version https://git-lfs.github.com/spec/v1")
-        && text.len() <= MAX_STAND_IN_BYTES
+        && text.len() <= MAX_STUB_BYTES
         && text.contains("\noid sha256:")
 }
 
 /// Returns `text` if it could be a symlink checked out as text: a relative path with no newline.
 pub(crate) fn link_target(text: &str) -> Option<&str> {
-    let is_path = text.len() <= MAX_STAND_IN_BYTES
+    let is_path = text.len() <= MAX_STUB_BYTES
         && text.contains(['/', '.'])
         && !text.starts_with(['/', '#'])
         && !text.ends_with('.')
@@ -31,7 +31,7 @@ pub(crate) fn link_target(text: &str) -> Option<&str> {
 /// The text of the file `name`, if it is small enough to be an LFS pointer or a symlink's target.
 pub(crate) fn small_text(folder: &dyn Folder, name: &OsStr) -> Option<String> {
     let stat = folder.stat(name, false).ok()?;
-    if stat.kind != Kind::File || stat.size > MAX_STAND_IN_BYTES as u64 {
+    if stat.kind != Kind::File || stat.size > MAX_STUB_BYTES as u64 {
         return None;
     }
     String::from_utf8(folder.open_file(name, false).ok()?.into_bytes().ok()?).ok()

@@ -37,7 +37,7 @@ impl Filter {
 
     /// Lets `include` override a default rule. A secret must be named explicitly, so `**` leaks
     /// none.
-    pub(crate) fn reconsider(&self, path: &str, reason: Reason) -> Verdict {
+    pub(crate) fn apply_include(&self, path: &str, reason: Reason) -> Verdict {
         let is_included = match reason {
             _ if self.keeps_every_file => true,
             Reason::Secret => self.include.names(path),
@@ -47,7 +47,7 @@ impl Filter {
         };
         if is_included {
             Verdict::Include
-        } else if self.include.lead_into(path) {
+        } else if self.include.could_match_inside(path) {
             Verdict::LookInside
         } else {
             Verdict::Skip
@@ -75,12 +75,12 @@ pub(crate) fn is_generated(folder: &dyn Folder) -> bool {
 
 /// Whether `name` comes from an editor, a file manager, version control or a package manager.
 pub(crate) fn is_litter(name: &str) -> bool {
-    let is_editors = match name.as_bytes() {
+    let is_editor_file = match name.as_bytes() {
         [.., b'~'] | [b'~', b'$', ..] | [b'.', b'#' | b'_', ..] | [b'#', .., b'#'] => true,
         [b'.', b'~', .., b'#'] => true,
         bytes => matches!(bytes, [.., b'.', b's', b'w', b'o' | b'p' | b'n']),
     };
-    is_editors
+    is_editor_file
         || matches!(
             name,
             ".git"

@@ -37,7 +37,7 @@ impl Globs {
     }
 
     /// Whether a pattern explicitly names `folder` as a parent of what it matches.
-    pub(crate) fn lead_into(&self, folder: &str) -> bool {
+    pub(crate) fn could_match_inside(&self, folder: &str) -> bool {
         self.0.iter().any(|pattern| {
             let mut prefixes = pattern.match_indices('/').map(|(end, _)| &pattern[..end]);
             prefixes.any(|prefix| !prefix.ends_with('*') && glob_match(prefix, folder))

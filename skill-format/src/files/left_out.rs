@@ -63,7 +63,7 @@ impl LeftOut {
             ),
             Reason::Ignored => (
                 Code::SkippedIgnored,
-                "name it in `include` to ship it, or in `exclude` to be told no more",
+                "name it in `include` to ship it, or in `exclude` to silence this warning",
             ),
             Reason::Link => (Code::SkippedLink, "put a copy in its place, or set `follow_links`"),
             Reason::DanglingLink => (Code::SkippedLink, "repair the link, or remove it"),

@@ -36,7 +36,12 @@ macro_rules! define {
         impl Limit {
             /// Every limit.
             pub const ALL: &[Self] = &[$(
-                Self { name: stringify!($name), meaning: $meaning, default: $default, field: |limits| &mut limits.$name }
+                Self {
+                    name: stringify!($name),
+                    meaning: $meaning,
+                    default: $default,
+                    field: |limits| &mut limits.$name,
+                }
             ),*];
         }
     };
@@ -63,7 +68,7 @@ impl Limits {
     }
 
     /// Clamps the limits so that offsets into a skill's text fit in 32 bits.
-    pub(crate) fn addressable(self) -> Self {
+    pub(crate) fn clamped(self) -> Self {
         Self {
             max_skill_md_bytes: self.max_skill_md_bytes.min(1 << 31),
             max_frontmatter_bytes: self.max_frontmatter_bytes.min(1 << 24),
@@ -73,14 +78,14 @@ impl Limits {
 }
 
 /// Counts a skill's files, folders and bytes against the limits.
-pub(crate) struct Tally<'a> {
+pub(crate) struct LimitCounter<'a> {
     limits: &'a Limits,
     files: u64,
     folders: u64,
     pub(crate) bytes: u64,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> LimitCounter<'a> {
     pub(crate) fn new(limits: &'a Limits) -> Self {
         Self { limits, files: 0, folders: 0, bytes: 0 }
     }

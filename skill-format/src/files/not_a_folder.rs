@@ -13,7 +13,7 @@ impl Reader {
     /// Reads what is at `place`, which did not open as a folder because of `cause`.
     ///
     /// There is exactly one reading, unless `is_search`.
-    pub(crate) fn read_other(
+    pub(crate) fn read_non_folder(
         &self,
         place: Place<'_>,
         cause: io::Error,
@@ -23,7 +23,7 @@ impl Reader {
         let is_file = cause.kind() == io::ErrorKind::NotADirectory && path.is_file();
         let has_extension =
             |wanted| path.extension().is_some_and(|end| end.eq_ignore_ascii_case(wanted));
-        let fault = Fault::unopened(cause);
+        let fault = Fault::cannot_open(cause);
         let fault = match is_file.then(|| small_text(tree, path)).flatten() {
             Some(text) if checkout::is_lfs_pointer(&text) => fault.with_help(LFS_HELP),
             Some(text) if leads_to_folder(tree, path, &text) => fault.with_help(LINK_HELP),

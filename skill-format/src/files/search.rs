@@ -41,10 +41,10 @@ impl Reader {
     ///
     /// A possible skill that could not be read gets a [`Reading`] whose `skill` is `None`.
     pub fn search(&self, tree: &dyn Tree, root: &Path, label: &str) -> Vec<Reading> {
-        let root = Place { tree, path: root, within_set: "", is_found: true, label };
+        let root = Place { tree, path: root, path_in_set: "", is_from_search: true, label };
         let top = match tree.open(root.path) {
             Ok(folder) => folder,
-            Err(cause) => return self.read_other(root, cause, true),
+            Err(cause) => return self.read_non_folder(root, cause, true),
         };
         let (mut readings, mut misnamed_skills) = (Vec::new(), Vec::new());
         let (mut seen, mut link_targets) = (HashSet::new(), HashSet::new());
@@ -120,9 +120,9 @@ impl Reader {
     fn visit(&self, root: Place<'_>, pending: &Pending) -> (Option<Identity>, Found) {
         let fault = match root.tree.open(&pending.path) {
             Ok(folder) => return self.visit_open(root, pending, &*folder),
-            Err(cause) if cause.kind() != ErrorKind::NotADirectory => Fault::unopened(cause),
+            Err(cause) if cause.kind() != ErrorKind::NotADirectory => Fault::cannot_open(cause),
             Err(_) if pending.is_link => return (None, Found::Nothing),
-            Err(cause) => Fault::unopened(cause).with_help(checkout::LINK_HELP),
+            Err(cause) => Fault::cannot_open(cause).with_help(checkout::LINK_HELP),
         };
         (
             None,
@@ -142,7 +142,7 @@ impl Reader {
             folder.entries().iter().filter_map(|entry| entry.name.to_str()).any(test)
         };
         let read =
-            || self.read_open(Place { path, within_set: relative, label: &label, ..root }, folder);
+            || self.read_open(Place { path, path_in_set: relative, label: &label, ..root }, folder);
 
         let found = if !relative.is_empty() && is_generated(folder) {
             Found::Nothing
@@ -176,7 +176,7 @@ impl Reader {
         let is_skipped = |path: &str| {
             self.filter.always_skips(path).is_some()
                 || (is_litter(file_name(path))
-                    && matches!(self.filter.reconsider(path, Reason::Litter), Verdict::Skip))
+                    && matches!(self.filter.apply_include(path, Reason::Litter), Verdict::Skip))
         };
         children.filter(|child| !is_skipped(&child.relative)).collect()
     }

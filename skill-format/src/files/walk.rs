@@ -7,7 +7,7 @@ use std::path::Path;
 use super::filter::{Verdict, is_generated, skip_by_name};
 use super::ignore::{GITIGNORE, Ignores};
 use super::left_out::{LeftOut, Reason};
-use super::limits::Tally;
+use super::limits::LimitCounter;
 use super::main_file::{check_case, main_file};
 use super::media;
 use super::secrets::{holds_secret, is_secret_name};
@@ -27,9 +27,9 @@ pub(crate) struct Place<'a> {
     pub(crate) tree: &'a dyn Tree,
     pub(crate) path: &'a Path,
     /// The skill's path relative to the root of the search. Empty if it was not found by a search.
-    pub(crate) within_set: &'a str,
+    pub(crate) path_in_set: &'a str,
     /// Whether a search found the skill, rather than a caller naming it.
-    pub(crate) is_found: bool,
+    pub(crate) is_from_search: bool,
     /// The folder's name in diagnostics.
     pub(crate) label: &'a str,
 }
@@ -97,7 +97,7 @@ struct Walk<'a> {
     /// The current folder and its ancestors, to detect symlink cycles. Empty unless `follow_links`.
     ancestors: Vec<Identity>,
     ignores: Ignores,
-    tally: Tally<'a>,
+    counter: LimitCounter<'a>,
     gathered: Gathered,
 }
 
@@ -110,7 +110,7 @@ impl<'a> Walk<'a> {
         main: &'a str,
         phase: Phase,
     ) -> Self {
-        let (tally, gathered) = (Tally::new(&reader.limits), Gathered::default());
+        let (counter, gathered) = (LimitCounter::new(&reader.limits), Gathered::default());
         Self {
             reader,
             place,
@@ -119,7 +119,7 @@ impl<'a> Walk<'a> {
             phase,
             ancestors: Vec::new(),
             ignores: Ignores::default(),
-            tally,
+            counter,
             gathered,
         }
     }
@@ -137,13 +137,13 @@ impl<'a> Walk<'a> {
         &mut self,
         folder: &dyn Folder,
         path: &str,
-        outer: Option<Reason>,
+        parent_reason: Option<Reason>,
     ) -> Result<(), Fault> {
         if self.reader.follow_links {
             let identity =
                 folder.identity().map_err(|cause| Fault::unreadable(cause).in_file(path))?;
             if self.ancestors.contains(&identity) {
-                let message = "a link leads back into a folder that holds it, without end";
+                let message = "a link leads back into a folder that holds it, which makes a loop";
                 let help = "remove the link, or name it in `exclude`";
                 return Err(Fault::new(Code::LimitExceeded, message, help).in_file(path));
             }
@@ -155,10 +155,10 @@ impl<'a> Walk<'a> {
                 continue;
             }
             let path = join(path, &entry.name.to_string_lossy());
-            if let Some(reason) = self.entry(folder, entry, &path, outer)? {
+            if let Some(reason) = self.entry(folder, entry, &path, parent_reason)? {
                 // An entry that gets a warning counts as a file, which bounds the warnings.
                 if !matches!(reason, Reason::Excluded | Reason::Litter) {
-                    self.tally.file(&path, 0)?;
+                    self.counter.file(&path, 0)?;
                 }
                 self.gathered.left_out.push(LeftOut { path, reason });
             }
@@ -202,10 +202,10 @@ impl<'a> Walk<'a> {
         parent: &dyn Folder,
         entry: &Entry,
         path: &str,
-        outer: Option<Reason>,
+        parent_reason: Option<Reason>,
     ) -> Result<Option<Reason>, Fault> {
         let filter = &self.reader.filter;
-        if filter.exclude.matches_under(self.place.within_set, path) {
+        if filter.exclude.matches_under(self.place.path_in_set, path) {
             return Ok(Some(Reason::Excluded));
         }
         if let Some(reason) = filter.always_skips(path) {
@@ -215,24 +215,24 @@ impl<'a> Walk<'a> {
         let target = if follow { self.link_target(parent, entry, path) } else { None };
         let kind = target.as_ref().map_or(entry.kind, |target| target.kind);
         let mut skip = match skip_by_name(file_name(path)) {
-            _ if outer == Some(Reason::Secret)
+            _ if parent_reason == Some(Reason::Secret)
                 || target.as_ref().is_some_and(|target| target.is_secret) =>
             {
                 Some(Reason::Secret)
             }
-            Some(Reason::Litter) if filter.reconsider(path, Reason::Litter) == Verdict::Skip => {
+            Some(Reason::Litter) if filter.apply_include(path, Reason::Litter) == Verdict::Skip => {
                 return Ok(Some(Reason::Litter));
             }
-            by_name => by_name.or(outer).or_else(|| {
+            by_name => by_name.or(parent_reason).or_else(|| {
                 self.ignores.matches(path, kind == Kind::Folder).then_some(Reason::Ignored)
             }),
         };
         // A cache or a Python environment is skipped silently, even if ignored or named `.env`.
         let child = (kind == Kind::Folder).then(|| parent.child(&entry.name, follow));
-        if outer.is_none() && matches!(&child, Some(Ok(child)) if is_generated(&**child)) {
+        if parent_reason.is_none() && matches!(&child, Some(Ok(child)) if is_generated(&**child)) {
             skip = Some(Reason::Litter);
         }
-        let outer = match skip.map(|reason| filter.reconsider(path, reason)) {
+        let parent_reason = match skip.map(|reason| filter.apply_include(path, reason)) {
             None => None,
             Some(Verdict::Include) => {
                 self.gathered.explicitly_included.push(path.to_owned());
@@ -246,9 +246,9 @@ impl<'a> Walk<'a> {
                 Ok(Some(Reason::Unnameable))
             }
             (_, Some(child)) => {
-                self.tally.folder(path)?;
+                self.counter.folder(path)?;
                 if let Some(child) = self.or_report(child, path) {
-                    self.folder(&*child, path, outer)?;
+                    self.folder(&*child, path, parent_reason)?;
                 }
                 Ok(None)
             }
@@ -284,13 +284,13 @@ impl<'a> Walk<'a> {
     ) -> Result<Option<Resource>, Fault> {
         if self.phase == Phase::Measuring {
             let size = parent.stat(name, follow).map_or(0, |stat| stat.size);
-            return self.tally.file(path, size).map(|()| None);
+            return self.counter.file(path, size).map(|()| None);
         }
         let Some(file) = self.or_report(parent.open_file(name, follow), path) else {
             return Ok(None);
         };
-        self.tally.file(path, file.stat.size)?;
-        if self.phase == Phase::Reading && self.tally.bytes > UNMEASURED_BYTES {
+        self.counter.file(path, file.stat.size)?;
+        if self.phase == Phase::Reading && self.counter.bytes > UNMEASURED_BYTES {
             self.phase = Phase::Measured;
             Walk::new(self.reader, self.place, self.root, self.main, Phase::Measuring).run()?;
         }
@@ -304,7 +304,7 @@ impl<'a> Walk<'a> {
     fn add_unless_secret(&mut self, file: Resource, real_name: Option<&str>) -> Option<Reason> {
         let is_secret = |name: &str| holds_secret(name, &file);
         if is_secret(file_name(file.path())) || real_name.is_some_and(is_secret) {
-            if self.reader.filter.reconsider(file.path(), Reason::Secret) != Verdict::Include {
+            if self.reader.filter.apply_include(file.path(), Reason::Secret) != Verdict::Include {
                 return Some(Reason::Secret);
             }
             self.gathered.explicitly_included.push(file.path().to_owned());

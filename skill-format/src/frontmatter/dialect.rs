@@ -40,14 +40,14 @@ pub(super) enum FieldType {
 #[derive(Debug)]
 pub(crate) struct Dialect {
     is_claude_code: bool,
-    own_fields: Vec<String>,
+    user_fields: Vec<String>,
 }
 
 impl Dialect {
-    pub(crate) fn new(name: Option<&str>, own_fields: &[String]) -> Result<Self, Fault> {
+    pub(crate) fn new(name: Option<&str>, user_fields: &[String]) -> Result<Self, Fault> {
         match name {
             None | Some("claude-code") => {
-                Ok(Self { is_claude_code: name.is_some(), own_fields: own_fields.to_vec() })
+                Ok(Self { is_claude_code: name.is_some(), user_fields: user_fields.to_vec() })
             }
             Some(other) => {
                 let help = "the only dialect is `claude-code`: name other fields in `fields`";
@@ -58,7 +58,7 @@ impl Dialect {
 
     /// `None` if the field is not known.
     pub(super) fn type_of(&self, key: &str) -> Option<FieldType> {
-        if self.own_fields.iter().any(|own| own == key) {
+        if self.user_fields.iter().any(|field| field == key) {
             return Some(FieldType::Any);
         }
         claude_code_type(key).filter(|_| self.is_claude_code)
@@ -68,14 +68,13 @@ impl Dialect {
     pub(super) fn unknown(&self, key: &str) -> Fault {
         let fault = |help| Fault::new(Code::UnknownField, format!("unknown field `{key}`"), help);
         if claude_code_type(key).is_some() {
-            return fault(
-                "it is a field of Claude Code: set `dialect = \"claude-code\"`, or `--dialect claude-code`"
-                    .to_owned(),
-            );
+            let help = "it is a field of Claude Code: set `dialect = \"claude-code\"`, \
+                        or `--dialect claude-code`";
+            return fault(help.to_owned());
         }
         let mut known = STANDARD.to_vec();
         known.extend(CLAUDE_CODE.map(|(name, _)| name));
-        known.extend(self.own_fields.iter().map(String::as_str));
+        known.extend(self.user_fields.iter().map(String::as_str));
         if let Some(meant) = known.iter().find(|known| is_near_miss(key, known)) {
             return fault(format!("did you mean `{meant}`?")).always_shown();
         }
@@ -92,13 +91,13 @@ fn claude_code_type(key: &str) -> Option<FieldType> {
 
 /// Whether `key` differs from `known` only in case, in separators, or by a small typo.
 fn is_near_miss(key: &str, known: &str) -> bool {
-    let plain = |name: &str| name.to_ascii_lowercase().replace(['-', '_', ' '], "");
-    let (key, known) = (plain(key), plain(known));
+    let normalise = |name: &str| name.to_ascii_lowercase().replace(['-', '_', ' '], "");
+    let (key, known) = (normalise(key), normalise(known));
     // In a short word, one edit makes a different word: `mode` is not a typo of `model`.
-    let slips = match known.len() {
+    let max_edits = match known.len() {
         ..=5 => 0,
         6..=11 => 1,
         _ => 3,
     };
-    key.len().abs_diff(known.len()) <= slips && strsim::osa_distance(&key, &known) <= slips
+    key.len().abs_diff(known.len()) <= max_edits && strsim::osa_distance(&key, &known) <= max_edits
 }

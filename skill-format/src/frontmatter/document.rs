@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::fences::{self, Sections};
 use super::fields::{self, Fields};
-use super::places::Places;
 use super::repair::{self, Repair};
+use super::span_map::SpanMap;
 use super::yaml::{self, Entry, Value};
 use crate::data::{Code, Resource};
 use crate::report::fault::Fault;
@@ -48,8 +48,8 @@ pub(crate) fn read(
 ) -> Option<Document> {
     let Reader { limits, dialect, .. } = reader;
     let sections = fences::split(source).map_err(|fault| faults.push(fault)).ok()?;
-    let fields = with_frontmatter(source, &sections, limits, faults, |entries, places, faults| {
-        fields::check(entries, places, dialect, faults)
+    let fields = with_frontmatter(source, &sections, limits, faults, |entries, spans, faults| {
+        fields::check(entries, spans, dialect, faults)
     });
     Some(Document { fields, frontmatter: sections.frontmatter, body: sections.body })
 }
@@ -74,10 +74,10 @@ fn with_frontmatter<T>(
     sections: &Sections,
     limits: &Limits,
     faults: &mut Vec<Fault>,
-    consume: impl FnOnce(Vec<Entry<'_>>, &Places<'_>, &mut Vec<Fault>) -> T,
+    consume: impl FnOnce(Vec<Entry<'_>>, &SpanMap<'_>, &mut Vec<Fault>) -> T,
 ) -> Option<T> {
     let written = &source.text[sections.frontmatter.clone()];
-    let unrepaired = Places { source, sections, repairs: &[] };
+    let unrepaired = SpanMap { source, sections, repairs: &[] };
     if written.len() as u64 > limits.max_frontmatter_bytes {
         faults.push(too_large("the frontmatter is too large", limits).at(unrepaired.at(0..0)));
         return None;
@@ -101,10 +101,10 @@ fn with_frontmatter<T>(
             .map(|repair| explain(repair, written).at(unrepaired.at(repair.mark.clone()))),
     );
 
-    let places = Places { repairs: &repairs, ..unrepaired };
+    let spans = SpanMap { repairs: &repairs, ..unrepaired };
     let (fault, span) = match tree {
-        Ok(Value::Map(entries)) => return Some(consume(entries, &places, faults)),
-        Ok(value) if value.is_null() => return Some(consume(Vec::new(), &places, faults)),
+        Ok(Value::Map(entries)) => return Some(consume(entries, &spans, faults)),
+        Ok(value) if value.is_null() => return Some(consume(Vec::new(), &spans, faults)),
         Ok(_) => (invalid("the frontmatter is not a map of `key: value` lines", written), 0..0),
         Err(yaml::Error::Invalid { message, span }) => {
             (invalid(&format!("invalid YAML: {message}"), written), span)
@@ -121,7 +121,7 @@ fn with_frontmatter<T>(
             (Fault::limit(what, "max_frontmatter_depth", limits.max_frontmatter_depth), 0..0)
         }
     };
-    faults.push(fault.at(places.at(span)));
+    faults.push(fault.at(spans.at(span)));
     None
 }
 

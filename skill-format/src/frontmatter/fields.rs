@@ -6,7 +6,7 @@ use super::allowed_tools;
 use super::dialect::{Dialect, FieldType, STANDARD};
 use super::json::to_json;
 use super::name;
-use super::places::Places;
+use super::span_map::SpanMap;
 use super::yaml::{Entry, Value};
 use crate::data::{Code, parse_boolean};
 use crate::report::fault::Fault;
@@ -31,7 +31,7 @@ pub(crate) struct Fields {
 
 pub(super) fn check(
     entries: Vec<Entry<'_>>,
-    places: &Places<'_>,
+    spans: &SpanMap<'_>,
     dialect: &Dialect,
     faults: &mut Vec<Fault>,
 ) -> Fields {
@@ -39,13 +39,13 @@ pub(super) fn check(
     let mut metadata = Vec::new();
     let mut others = Vec::new();
     for entry in &entries {
-        let mut field = Field::new(entry, places, faults);
+        let mut field = Field::new(entry, spans, faults);
         match field.key {
             known if field.value.is_null() && STANDARD.contains(&known) => {}
             "name" => (fields.name, fields.name_span) = field.name(),
             "description" => {
-                fields.description = field.bounded(1024);
-                fields.description_span = places.span(entry.node.span.clone());
+                fields.description = field.text_up_to(1024);
+                fields.description_span = spans.span(entry.node.span.clone());
             }
             "license" => fields.license = field.text(),
             "compatibility" => fields.compatibility = field.compatibility(),
@@ -60,8 +60,8 @@ pub(super) fn check(
     ] {
         if value.is_empty() {
             let (state, place) = match entries.iter().find(|entry| entry.key == key) {
-                Some(blank) => ("blank", places.at(blank.key_span.clone())),
-                None => ("missing", places.end()),
+                Some(blank) => ("blank", spans.at(blank.key_span.clone())),
+                None => ("missing", spans.end()),
             };
             let help = format!("write `{key}:` and then {example}");
             let fault = Fault::new(Code::MissingField, format!("`{key}` is {state}"), help);
@@ -104,21 +104,21 @@ struct Field<'a> {
     entry: &'a Entry<'a>,
     key: &'a str,
     value: &'a Value<'a>,
-    places: &'a Places<'a>,
+    spans: &'a SpanMap<'a>,
     faults: &'a mut Vec<Fault>,
 }
 
 impl<'a> Field<'a> {
-    fn new(entry: &'a Entry<'a>, places: &'a Places<'a>, faults: &'a mut Vec<Fault>) -> Self {
-        Self { entry, key: &entry.key, value: &entry.node.value, places, faults }
+    fn new(entry: &'a Entry<'a>, spans: &'a SpanMap<'a>, faults: &'a mut Vec<Fault>) -> Self {
+        Self { entry, key: &entry.key, value: &entry.node.value, spans, faults }
     }
 
     /// Adds `fault`, pointing at the value if it is text on the key's line, or else at the key.
     fn report(&mut self, fault: Fault) {
         let [key, value] =
-            [&self.entry.key_span, &self.entry.node.span].map(|span| self.places.at(span.clone()));
-        let is_beside = self.value.text().is_some() && key.line == value.line;
-        self.faults.push(fault.at(if is_beside { value } else { key }));
+            [&self.entry.key_span, &self.entry.node.span].map(|span| self.spans.at(span.clone()));
+        let is_on_key_line = self.value.text().is_some() && key.line == value.line;
+        self.faults.push(fault.at(if is_on_key_line { value } else { key }));
     }
 
     fn wrong_type(&mut self, wanted: &str, help: &'static str) {
@@ -142,7 +142,7 @@ impl<'a> Field<'a> {
         self.as_text_or_json()
     }
 
-    fn bounded(&mut self, max: usize) -> String {
+    fn text_up_to(&mut self, max: usize) -> String {
         let text = self.text();
         let length = text.chars().count();
         if length > max {
@@ -153,7 +153,7 @@ impl<'a> Field<'a> {
     }
 
     fn name(&mut self) -> (String, Option<Range<usize>>) {
-        let name = self.bounded(64);
+        let name = self.text_up_to(64);
         if name.is_empty() {
             return (name, None);
         }
@@ -164,11 +164,11 @@ impl<'a> Field<'a> {
         if let Some(fault) = name::check_format(&name) {
             self.report(fault);
         }
-        (name, Some(self.places.span(self.entry.node.span.clone())))
+        (name, Some(self.spans.span(self.entry.node.span.clone())))
     }
 
     fn compatibility(&mut self) -> String {
-        let text = self.bounded(500);
+        let text = self.text_up_to(500);
         if text.is_empty() {
             let help = "say what the skill needs, or remove the field";
             self.report(Fault::new(Code::FieldLength, "`compatibility` is empty", help));
@@ -200,8 +200,8 @@ impl<'a> Field<'a> {
         };
         let mut pairs = Vec::new();
         for entry in entries {
-            keys.push(self.places.span(entry.key_span.clone()));
-            pairs.push((entry.key.to_string(), Field::new(entry, self.places, self.faults).text()));
+            keys.push(self.spans.span(entry.key_span.clone()));
+            pairs.push((entry.key.to_string(), Field::new(entry, self.spans, self.faults).text()));
         }
         pairs
     }
@@ -212,7 +212,7 @@ impl<'a> Field<'a> {
             Some(_) if self.value.is_null() => {}
             Some(field_type) => self.check_type(field_type),
             None => {
-                let key = self.places.at(self.entry.key_span.clone());
+                let key = self.spans.at(self.entry.key_span.clone());
                 self.faults.push(dialect.unknown(self.key).at(key));
             }
         }

@@ -6,7 +6,7 @@ pub(super) fn to_json(value: &Value<'_>) -> String {
     let (mut json, [open, close]) = match value {
         _ if value.is_null() => return "null".to_owned(),
         Value::Text(text) => return quote(text),
-        Value::Plain(text) => return typed(text).unwrap_or_else(|| quote(text)),
+        Value::Plain(text) => return boolean_or_number(text).unwrap_or_else(|| quote(text)),
         Value::List(items) => {
             (String::from_iter(items.iter().map(|item| to_json(&item.value) + ",")), ['[', ']'])
         }
@@ -23,7 +23,7 @@ pub(super) fn to_json(value: &Value<'_>) -> String {
 
 /// The JSON for `plain`, if it is a boolean or a number in YAML's core schema. A number that is
 /// already valid JSON keeps its spelling: `1.10` equals `1.1`, but may be a version.
-fn typed(plain: &str) -> Option<String> {
+fn boolean_or_number(plain: &str) -> Option<String> {
     if matches!(plain, "true" | "True" | "TRUE" | "false" | "False" | "FALSE") {
         return Some(plain.to_lowercase());
     }

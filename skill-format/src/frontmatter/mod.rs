@@ -8,8 +8,8 @@ mod fences;
 mod fields;
 mod json;
 mod name;
-mod places;
 mod repair;
+mod span_map;
 mod yaml;
 
 pub(crate) use dialect::Dialect;

@@ -24,11 +24,11 @@ pub(super) fn truncated_description(frontmatter: &str) -> Option<Repair> {
     }
     let entry =
         entries(frontmatter).find(|entry| entry.is_top_level && entry.key == "description")?;
-    let value = without_comment(without_lead(entry.value));
+    let value = without_comment(without_anchor_and_comments(entry.value));
     if value.starts_with(['"', '\'', '|', '>', '[', '{', '*', '!']) {
         return None;
     }
-    let hash = hashes(value).next()?;
+    let hash = comment_starts(value).next()?;
     let word = value[hash..].split_whitespace().next()?;
     let (value, mark) = (span_of(value, frontmatter), span_of(word, frontmatter));
     Some(Repair { code: Code::TruncatedValue, value, mark })
@@ -90,20 +90,23 @@ struct Entry<'a> {
 
 /// The entries that have a scalar or flow value. Text inside a value is never taken for an entry.
 fn entries(frontmatter: &str) -> impl Iterator<Item = Entry<'_>> {
-    let is_filler = |line: &&str| line.trim().is_empty() || line.trim_start().starts_with('#');
+    let is_blank_or_comment =
+        |line: &&str| line.trim().is_empty() || line.trim_start().starts_with('#');
     let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
     let mut lines = frontmatter.lines().filter(|line| !line.trim().is_empty()).peekable();
     let mut margin = None;
     std::iter::from_fn(move || {
         loop {
-            let line = lines.find(|line| !is_filler(line))?;
+            let line = lines.find(|line| !is_blank_or_comment(line))?;
             let is_top_level = indent(line) <= *margin.get_or_insert(indent(line));
             let item = line.trim_start_matches([' ', '-']);
             let (key, first) = key_and_value(item).unwrap_or(("", item));
             let starts_below = without_comment(first).is_empty();
             let opens_block =
                 |next: &str| next.trim().starts_with("- ") || key_and_value(next.trim()).is_some();
-            if starts_below && lines.clone().find(|line| !is_filler(line)).is_none_or(opens_block) {
+            if starts_below
+                && lines.clone().find(|line| !is_blank_or_comment(line)).is_none_or(opens_block)
+            {
                 continue;
             }
             let mut span = span_of(first, frontmatter);
@@ -131,20 +134,20 @@ fn key_and_value(line: &str) -> Option<(&str, &str)> {
 }
 
 /// The offsets of each `#` that YAML takes for the start of a comment.
-fn hashes(value: &str) -> impl Iterator<Item = usize> {
+fn comment_starts(value: &str) -> impl Iterator<Item = usize> {
     let offsets = value.match_indices('#').map(|(offset, _)| offset);
     offsets.filter(|&offset| offset == 0 || value[..offset].ends_with([' ', '\t', '\n']))
 }
 
 /// Strips a deliberate comment: `# note`, but not `#word`.
 fn without_comment(value: &str) -> &str {
-    let is_meant =
+    let is_deliberate =
         |&offset: &usize| value[offset + 1..].chars().next().is_none_or(char::is_whitespace);
-    value[..hashes(value).find(is_meant).unwrap_or(value.len())].trim_end()
+    value[..comment_starts(value).find(is_deliberate).unwrap_or(value.len())].trim_end()
 }
 
 /// Drops the anchor and the comments that may stand between a key and its value.
-fn without_lead(mut value: &str) -> &str {
+fn without_anchor_and_comments(mut value: &str) -> &str {
     loop {
         let end = match value.chars().next() {
             Some('&') => value.find(char::is_whitespace),

@@ -10,7 +10,7 @@ use crate::Limits;
 /// Expanding aliases may copy at most this many times `max_frontmatter_bytes`.
 const MAX_EXPANSION: u64 = 16;
 /// The cost of copying a node, on top of the length of its text.
-const NODE_WEIGHT: u64 = 8;
+const NODE_COST: u64 = 8;
 
 #[derive(Clone, Debug)]
 pub(super) struct Node<'a> {
@@ -128,8 +128,8 @@ impl<'a> Tree<'a> {
                 Value::Plain(value)
             }
             Event::Scalar { value, .. } => Value::Text(value),
-            Event::SequenceStart { .. } => Value::List(self.items(inner(levels)?)?),
-            Event::MappingStart { .. } => Value::Map(self.entries(inner(levels)?)?),
+            Event::SequenceStart { .. } => Value::List(self.items(descend(levels)?)?),
+            Event::MappingStart { .. } => Value::Map(self.entries(descend(levels)?)?),
             Event::Alias { anchor_id, .. } => {
                 // An alias inside its own anchor would recurse for ever.
                 let original =
@@ -177,27 +177,27 @@ impl<'a> Tree<'a> {
     }
 }
 
-fn inner(levels: u64) -> Result<u64, Error> {
+fn descend(levels: u64) -> Result<u64, Error> {
     levels.checked_sub(1).ok_or(Error::TooDeep)
 }
 
 /// Deducts the cost of copying `value` from `budget`. Fails if `value` nests deeper than `levels`.
 fn charge(value: &Value<'_>, levels: u64, budget: &mut u64) -> Result<(), Error> {
-    let mut weight = NODE_WEIGHT;
+    let mut cost = NODE_COST;
     match value {
-        Value::Text(text) | Value::Plain(text) => weight += text.len() as u64,
+        Value::Text(text) | Value::Plain(text) => cost += text.len() as u64,
         Value::List(items) => {
             for item in items {
-                charge(&item.value, inner(levels)?, budget)?;
+                charge(&item.value, descend(levels)?, budget)?;
             }
         }
         Value::Map(entries) => {
             for Entry { key, node, .. } in entries {
-                weight += key.len() as u64;
-                charge(&node.value, inner(levels)?, budget)?;
+                cost += key.len() as u64;
+                charge(&node.value, descend(levels)?, budget)?;
             }
         }
     }
-    *budget = budget.checked_sub(weight).ok_or(Error::TooLarge)?;
+    *budget = budget.checked_sub(cost).ok_or(Error::TooLarge)?;
     Ok(())
 }

@@ -125,7 +125,7 @@ impl Scanner<'_, '_> {
                 span: line.range(),
                 target: line.at + target.start..line.at + target.end,
             });
-        } else if line.stands_alone() {
+        } else if line.is_single_line_block() {
             inline::scan(self.markdown, line.range(), self.visit);
         } else {
             self.open = Open::Paragraph(line.range());
@@ -239,7 +239,7 @@ impl<'a> Line<'a> {
     }
 
     /// Whether this line is a heading, a horizontal rule or a table row.
-    fn stands_alone(self) -> bool {
+    fn is_single_line_block(self) -> bool {
         match self.text() {
             text @ [b'#', ..] => {
                 text.iter().find(|byte| **byte != b'#').is_none_or(u8::is_ascii_whitespace)
@@ -252,7 +252,7 @@ impl<'a> Line<'a> {
     /// Whether this line ends the paragraph before it.
     fn starts_block(mut self) -> bool {
         !self.text().first().is_some_and(u8::is_ascii_alphabetic)
-            && (self.stands_alone()
+            && (self.is_single_line_block()
                 || self.fence().is_some()
                 || self.text().starts_with(b"<!--")
                 || self.open_container().is_some())

@@ -41,7 +41,7 @@ impl Fault {
     }
 
     /// The fault for a folder that could not be opened.
-    pub(crate) fn unopened(cause: io::Error) -> Self {
+    pub(crate) fn cannot_open(cause: io::Error) -> Self {
         let message = match cause.kind() {
             io::ErrorKind::NotFound => "there is no such folder",
             io::ErrorKind::NotADirectory => "this is not a folder",

@@ -42,8 +42,8 @@ impl<'a> Source<'a> {
         let after = masked[start..line_end].trim_end_matches('\r');
         let column = before.chars().count() + 1;
         let before = match before.char_indices().nth_back(SHOWN_BEFORE) {
-            Some((cut, _)) => format!("…{}", shown(&before[cut..])),
-            None => shown(before),
+            Some((cut, _)) => format!("…{}", for_display(&before[cut..])),
+            None => for_display(before),
         };
         let (after, ellipsis) = match after.char_indices().nth(SHOWN_AFTER) {
             Some((cut, _)) => (&after[..cut], "…"),
@@ -53,14 +53,14 @@ impl<'a> Source<'a> {
         Excerpt {
             line,
             column,
-            text: format!("{before}{}{ellipsis}", shown(after)).into(),
+            text: format!("{before}{}{ellipsis}", for_display(after)).into(),
             mark_offset: before.width(),
-            mark_width: shown(marked).width().max(1),
+            mark_width: for_display(marked).width().max(1),
         }
     }
 }
 
-fn shown(text: &str) -> String {
+fn for_display(text: &str) -> String {
     printable(text).replace('\t', "    ").replace(is_tag_character, "\u{fffd}")
 }
 

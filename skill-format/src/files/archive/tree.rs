@@ -70,7 +70,7 @@ impl Archive {
             listing.add(&name, Stat { kind, size, mode: entry.mode().permissions() }, member)?;
         }
         if entries.next_entry().is_ok_and(|entry| entry.is_some()) {
-            return Err(damaged("it has more files than it says"));
+            return Err(damaged("it has more files than it declares"));
         }
         Ok(Self { path: path.to_owned(), listing })
     }

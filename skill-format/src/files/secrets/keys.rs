@@ -8,7 +8,7 @@ use super::values::has_placeholder;
 const MIN_KEY_CHARACTERS: usize = 60;
 
 /// The range of the Base64 body of each complete PEM private key, even in a string or indented.
-pub(super) fn whole_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn complete_pem_keys(text: &str) -> impl Iterator<Item = Range<usize>> {
     // Every PEM header and footer of a private key contains this text, and little else does.
     let marks = memchr::memmem::find_iter(text.as_bytes(), "PRIVATE KEY");
     marks.filter_map(move |mark| {

@@ -17,7 +17,7 @@ use crate::data::Resource;
 use names::{Name, Role};
 
 /// A larger file is assumed to be data, and is not scanned for keys or credentials.
-const MAX_JUDGED_BYTES: usize = 1 << 20;
+const MAX_SCANNED_BYTES: usize = 1 << 20;
 
 /// Whether the contents of `file` make it a secret, if it is called `name`.
 pub(crate) fn holds_secret(name: &str, file: &Resource) -> bool {
@@ -25,7 +25,7 @@ pub(crate) fn holds_secret(name: &str, file: &Resource) -> bool {
     if name.extension() == "key" && !keys::is_other_key_file(bytes) {
         return true;
     }
-    if bytes.len() > MAX_JUDGED_BYTES {
+    if bytes.len() > MAX_SCANNED_BYTES {
         return false;
     }
     let role = name.role();
@@ -33,7 +33,7 @@ pub(crate) fn holds_secret(name: &str, file: &Resource) -> bool {
         Some(text) => text_holds_secret(&name, role, text),
         None if keys::is_binary_key(bytes) => true,
         None if role == Role::Document => false,
-        None if role == Role::Unknown && is_plainly_data(bytes) => false,
+        None if role == Role::Unknown && is_clearly_binary(bytes) => false,
         // Removing the NULs turns the keys and tokens in UTF-16 into ASCII, as in other encodings.
         None => text_holds_secret(&name, role, &String::from_utf8_lossy(bytes).replace('\0', "")),
     }
@@ -41,7 +41,7 @@ pub(crate) fn holds_secret(name: &str, file: &Resource) -> bool {
 
 /// Whether `bytes` are clearly not text in any encoding, and contain no PEM key. Decoding fonts and
 /// the like would dominate the load time.
-fn is_plainly_data(bytes: &[u8]) -> bool {
+fn is_clearly_binary(bytes: &[u8]) -> bool {
     let is_utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
     !is_utf16
         && bytes.iter().take(256).any(|byte| matches!(byte, 1..=8))
@@ -51,7 +51,7 @@ fn is_plainly_data(bytes: &[u8]) -> bool {
 fn text_holds_secret(name: &Name, role: Role, text: &str) -> bool {
     let text = text
         .trim_start_matches(|c: char| matches!(c, '\u{feff}' | '\u{fffd}') || c.is_whitespace());
-    if keys::whole_keys(text).next().is_some() {
+    if keys::complete_pem_keys(text).next().is_some() {
         return true;
     }
     let is_script = text.starts_with("#!");

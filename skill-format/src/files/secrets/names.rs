@@ -144,13 +144,13 @@ impl Name {
         let name = lower.trim_matches(['#', '~', ' ']);
         let name = name.strip_prefix("copy of ").unwrap_or(name);
         // Vim puts a dot before the name of its swap file.
-        let name = without_copy_marks(
+        let name = without_copy_markers(
             name.strip_prefix('.').filter(|rest| rest.starts_with('.')).unwrap_or(name),
         );
         // Finder and browsers put the copy marker before the extension.
         let original = match name.rsplit_once('.') {
             Some((stem, extension)) if stem.contains([' ', '(']) => {
-                format!("{}.{extension}", without_copy_marks(stem))
+                format!("{}.{extension}", without_copy_markers(stem))
             }
             _ => name.to_owned(),
         };
@@ -199,7 +199,7 @@ impl Name {
 }
 
 /// Strips ` copy 2`, ` - Copy`, ` (1)`, `.bak`, `_old`, `.2024-01-31` and the like.
-fn without_copy_marks(mut name: &str) -> &str {
+fn without_copy_markers(mut name: &str) -> &str {
     loop {
         let before = match name.rfind(['.', ' ', '-', '_', '(']) {
             _ if name.ends_with(')') => name.rsplit_once('(').map(|(before, _)| before),

@@ -78,11 +78,11 @@ fn value_after(text: &str, at: usize) -> &str {
     const LONGEST_VALUE: usize = 256;
     let after = &text[at + 1..text.floor_char_boundary(at + LONGEST_VALUE)];
     // In YAML, a value may start on the next line.
-    let is_lead = |c: char| {
+    let is_before_value = |c: char| {
         matches!(c, ' ' | '\t')
             || (text[at..].starts_with(':') && matches!(c, '\r' | '\n' | '|' | '>'))
     };
-    let after = after.trim_start_matches(is_lead);
+    let after = after.trim_start_matches(is_before_value);
     let after = after
         .strip_prefix('-')
         .filter(|rest| rest.starts_with(['\r', '\n']))

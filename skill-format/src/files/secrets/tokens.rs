@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::keys::whole_keys;
+use super::keys::complete_pem_keys;
 use super::settings::key_before;
 use super::values::{Credential, looks_random};
 
@@ -62,7 +62,7 @@ pub(crate) fn find_tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
     let token_in = |run: Range<usize>| {
         known_token(text, run.clone()).or_else(|| is_credential(text, run.clone()).then_some(run))
     };
-    whole_keys(text).chain(long_runs(text).filter_map(token_in))
+    complete_pem_keys(text).chain(long_runs(text).filter_map(token_in))
 }
 
 pub(super) fn has_known_token(text: &str) -> bool {

@@ -93,7 +93,7 @@ impl Credential {
     }
 
     pub(super) fn has_real_value(self, value: &str, strictness: Strictness) -> bool {
-        let is_made_up = || {
+        let is_plausible = || {
             let lower = value.to_ascii_lowercase();
             value.is_ascii()
                 && !value.is_empty()
@@ -104,13 +104,13 @@ impl Credential {
         };
         looks_random(value)
             || match (strictness, self) {
-                (Strictness::Logins, _) => is_made_up(),
-                (Strictness::Usual, Self::Password) => is_made_up() && is_strong_password(value),
+                (Strictness::Logins, _) => is_plausible(),
+                (Strictness::Usual, Self::Password) => is_plausible() && is_strong_password(value),
                 // Some generators, such as Django's, put punctuation in their keys.
                 (Strictness::Usual, Self::Token) => {
                     value.len() >= 24
                         && value.contains(['!', '#', '$', '%', '&', '*', '@', '^'])
-                        && is_made_up()
+                        && is_plausible()
                         && is_strong_password(value)
                 }
                 (Strictness::Template, _) => false,
@@ -158,9 +158,9 @@ pub(super) fn looks_random(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     let steps = lower.as_bytes().windows(2).map(|pair| pair[1].wrapping_sub(pair[0]));
     let is_pattern = steps.filter(|step| *step <= 1).count() * 2 >= length;
-    let is_noise =
+    let is_random_run =
         |run: &str| run.len() >= 8 && run.contains(char::is_alphabetic) && !is_mostly_words(run);
-    !is_placeholder && !is_wallet_address && !is_pattern && runs().any(is_noise)
+    !is_placeholder && !is_wallet_address && !is_pattern && runs().any(is_random_run)
 }
 
 /// Whether a run of letters and digits reads as a name, such as `backgroundColor500`.

@@ -8,13 +8,13 @@ use crate::data::Excerpt;
 use crate::report::source::Source;
 
 /// Maps the YAML parser's spans to spans in SKILL.md.
-pub(super) struct Places<'a> {
+pub(super) struct SpanMap<'a> {
     pub(super) source: &'a Source<'a>,
     pub(super) sections: &'a Sections,
     pub(super) repairs: &'a [Repair],
 }
 
-impl Places<'_> {
+impl SpanMap<'_> {
     pub(super) fn span(&self, span: Range<usize>) -> Range<usize> {
         let frontmatter = self.sections.frontmatter.clone();
         let written = &self.source.text[frontmatter.clone()];
