@@ -1,4 +1,4 @@
-//! Holding the command lines in a skill to the program's own clap definition.
+//! Validating the command lines in a skill against the program's own clap definition.
 
 use std::fmt;
 use std::ops::Range;
@@ -8,7 +8,7 @@ use embed_skill_format::markdown::{self, Piece};
 use embed_skill_format::{Fault, Source};
 
 use super::shell::{self, Word};
-use super::validator::Judge;
+use super::validator::Validator;
 use crate::{Code, Diagnostic, Origin, Skill, SkillSet};
 
 const SHELLS: [&str; 13] = [
@@ -26,27 +26,27 @@ const SHELLS: [&str; 13] = [
     "shellscript",
     "zsh",
 ];
-/// In these, only a line with a prompt is a command.
+/// In code blocks in these languages, only a line with a prompt is a command.
 const TRANSCRIPTS: [&str; 7] =
     ["console", "plaintext", "shell-session", "shellsession", "terminal", "text", "txt"];
-/// What may stand before the program's name.
-const LEADERS: [&str; 16] = [
+/// Shell keywords and wrapper commands that may come before the program's name.
+const COMMAND_PREFIXES: [&str; 16] = [
     "!", "{", "command", "do", "elif", "else", "env", "exec", "if", "nohup", "sudo", "then",
     "time", "until", "while", "xargs",
 ];
-/// After the program's name, these make the line a sentence or a setting.
-const NOT_COMMANDS: [&str; 14] = [
+/// If one of these words follows the program's name, the line is prose or a setting.
+const PROSE_WORDS: [&str; 14] = [
     "-", "=", "and", "are", "can", "does", "has", "is", "requires", "supports", "uses", "was",
     "will", "—",
 ];
 
-/// The command lines of a skill that the program would refuse.
+/// The command lines in a skill that the program would reject.
 ///
-/// `Display` draws them as rustc would, and so does `Debug`, which is what a failed test prints.
+/// `Display` formats them like rustc's errors. So does `Debug`, which a failed test prints.
 pub struct CommandError(Vec<Diagnostic>);
 
 impl CommandError {
-    /// One for each faulty command line, with the code `unknown-command`.
+    /// One diagnostic for each invalid command line, with the code `unknown-command`.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.0
     }
@@ -72,7 +72,7 @@ impl Skill {
     ///
     /// # Errors
     ///
-    /// With every command line that is wrong.
+    /// If any command line is invalid. The error lists them all.
     pub fn check_commands(&self, command: &clap::Command) -> Result<(), CommandError> {
         SkillSet::from(self).check_commands(command)
     }
@@ -89,7 +89,9 @@ impl SkillSet {
     /// use embed_skill::Skill;
     ///
     /// let tool = Command::new("tool").subcommand(Command::new("sync").arg(arg!(--force)));
-    /// let skill = Skill::builder("tool", "Syncs.").instructions("Run `tool sync --froce`.").build()?;
+    /// let skill = Skill::builder("tool", "Syncs.")
+    ///     .instructions("Run `tool sync --froce`.")
+    ///     .build()?;
     ///
     /// let error = skill.check_commands(&tool).unwrap_err();
     /// assert_eq!(error.diagnostics()[0].help(), "did you mean `--force`?");
@@ -98,9 +100,9 @@ impl SkillSet {
     ///
     /// # Errors
     ///
-    /// With every command line that is wrong.
+    /// If any command line is invalid. The error lists them all.
     pub fn check_commands(&self, command: &clap::Command) -> Result<(), CommandError> {
-        let (mut judge, mut diagnostics) = (Judge::new(command), Vec::new());
+        let (mut validator, mut diagnostics) = (Validator::new(command), Vec::new());
         for skill in self {
             let source = skill.0.source();
             let folder = match skill.origin() {
@@ -108,7 +110,7 @@ impl SkillSet {
                 _ => source,
             };
             for file in skill.resources().iter().filter(|file| file.is_markdown()) {
-                let faults = check_file(file.text().unwrap_or_default(), &mut judge);
+                let faults = check_file(file.text().unwrap_or_default(), &mut validator);
                 diagnostics.extend(
                     faults.into_iter().map(|fault| {
                         fault.in_file(file.path()).into_diagnostic(Level::Error, folder)
@@ -128,8 +130,8 @@ struct Snippet<'a> {
     lines: Vec<Range<usize>>,
 }
 
-fn check_file(text: &str, judge: &mut Judge) -> Vec<Fault> {
-    if !judge.is_named_in(text) {
+fn check_file(text: &str, validator: &mut Validator) -> Vec<Fault> {
+    if !validator.is_named_in(text) {
         return Vec::new();
     }
     let mut snippets: Vec<Snippet<'_>> = Vec::new();
@@ -150,17 +152,17 @@ fn check_file(text: &str, judge: &mut Judge) -> Vec<Fault> {
     let (source, mut faults) = (Source::new(text), Vec::new());
     for snippet in &snippets {
         let Some((script, may_hold_prose)) = snippet.script(text) else { continue };
-        if !judge.is_named_in(&script) {
+        if !validator.is_named_in(&script) {
             continue;
         }
         for words in shell::commands(&script) {
-            let Some(arguments) = arguments(&words, judge) else { continue };
-            let Some(mistake) = judge.mistake(arguments) else { continue };
+            let Some(arguments) = arguments(&words, validator) else { continue };
+            let Some(mistake) = validator.first_mistake(arguments) else { continue };
             let span = mistake.word.span;
-            // A list of commands often has a remark after each, set off by some spaces.
-            let is_set_off = script[..script.floor_char_boundary(span.start)].ends_with("  ")
+            // Lists of commands often describe each one after a gap of two or more spaces.
+            let follows_gap = script[..script.floor_char_boundary(span.start)].ends_with("  ")
                 && !mistake.word.text.starts_with('-');
-            if !(may_hold_prose && (mistake.is_extra || is_set_off)) {
+            if !(may_hold_prose && (mistake.is_extra || follows_gap)) {
                 let excerpt = source.excerpt(snippet.start + span.start..snippet.start + span.end);
                 faults.push(
                     Fault::new(Code::UnknownCommand, mistake.message, mistake.help).at(excerpt),
@@ -172,7 +174,8 @@ fn check_file(text: &str, judge: &mut Judge) -> Vec<Fault> {
 }
 
 impl Snippet<'_> {
-    /// The text from `start` on, with spaces for all that is no command, and whether it may still hold prose.
+    /// The snippet as a shell script, and whether it may still contain prose. Prompts and output
+    /// become spaces, so that offsets from `start` stay valid. `None` for other languages.
     fn script(&self, text: &str) -> Option<(String, bool)> {
         let language =
             self.language.map(|word| word.split([',', '{']).next().unwrap_or(word).to_lowercase());
@@ -190,7 +193,7 @@ impl Snippet<'_> {
             let command = match after_prompt(line) {
                 _ if is_continued => line.strip_prefix("> ").unwrap_or(line),
                 Some(command) => command,
-                // It is output.
+                // In a transcript, a line without a prompt is output.
                 None if has_prompts => "",
                 None => line,
             };
@@ -198,7 +201,7 @@ impl Snippet<'_> {
                 command.trim_end().ends_with(['\\', '|']) || command.trim_end().ends_with("&&");
             script +=
                 &" ".repeat((range.end - command.len() - self.start).saturating_sub(script.len()));
-            // A code span may be wrapped, and is one line all the same.
+            // A code span that wraps over several lines is still one command line.
             script += &command.replace(['\r', '\n'], " ");
             script.push('\n');
         }
@@ -218,23 +221,23 @@ fn after_prompt(line: &str) -> Option<&str> {
 }
 
 /// The words after the program's name, if `words` run the program.
-fn arguments<'a>(words: &'a [Word], judge: &Judge) -> Option<&'a [Word]> {
+fn arguments<'a>(words: &'a [Word], validator: &Validator) -> Option<&'a [Word]> {
     let is_assignment = |word: &str| {
         word.split_once('=')
             .is_some_and(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || c == '_'))
     };
-    let leads = |(position, word): &(usize, &Word)| {
-        LEADERS.contains(&&*word.text)
+    let is_prefix = |(position, word): &(usize, &Word)| {
+        COMMAND_PREFIXES.contains(&&*word.text)
             || is_assignment(&word.text)
             || (*position > 0 && word.text.starts_with('-'))
     };
-    let (position, program) = words.iter().enumerate().find(|entry| !leads(entry))?;
+    let (position, program) = words.iter().enumerate().find(|entry| !is_prefix(entry))?;
     let arguments = &words[position + 1..];
     let is_version = |word: &str| {
         word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit()) && word.contains('.')
     };
     let is_sentence = arguments
         .first()
-        .is_some_and(|first| NOT_COMMANDS.contains(&&*first.text) || is_version(&first.text));
-    (judge.is_program(&program.text) && !is_sentence).then_some(arguments)
+        .is_some_and(|first| PROSE_WORDS.contains(&&*first.text) || is_version(&first.text));
+    (validator.is_program(&program.text) && !is_sentence).then_some(arguments)
 }

@@ -8,7 +8,7 @@ use crate::skill::locations::CONVENTIONAL;
 pub(super) struct Destination {
     pub(super) path: PathBuf,
     pub(super) real: PathBuf,
-    /// Those that read it, of the agents that are present or were named.
+    /// The agents that read this folder, among those that are present or were named.
     pub(super) agents: Vec<&'static str>,
 }
 
@@ -18,8 +18,8 @@ impl Destination {
     }
 }
 
-/// One for each real folder that the agents with these `names` read. With no names, the
-/// conventional folder, and that of each agent that is present.
+/// The folders that the agents with these `names` read, without duplicates once symlinks are
+/// resolved. With no names: `.agents/skills`, and the folder of each agent that is present.
 pub(super) fn of_agents(names: &[String], is_project: bool) -> Result<Vec<Destination>, String> {
     let home = std::env::home_dir();
     let base = match is_project {
@@ -38,7 +38,7 @@ pub(super) fn of_agents(names: &[String], is_project: bool) -> Result<Vec<Destin
         if is_project { agent.project_folder(&base) } else { agent.user_folder(&base) }
     };
     let is_present = |agent: &CodingAgent| home.as_ref().is_some_and(|home| agent.is_present(home));
-    // An earlier install shows that it is wanted, and so does an agent's own folder in a project.
+    // A skills folder is in use if it exists or, in a project, if its parent (`.claude`) does.
     let is_in_use = |folder: &Path| {
         folder.is_dir() || (is_project && folder.parent().is_some_and(Path::is_dir))
     };

@@ -13,14 +13,15 @@ use serde_json::{Value, json};
 use super::destinations::{self, Destination};
 use super::output::Outcome;
 use crate::install::agents::{AGENTS, real_path};
-use crate::install::publisher::THE_COMMAND;
+use crate::install::publisher::COMMAND_OWNER;
 use crate::{
     InstallEntry, InstallStatus, Installer, Origin, Skill, SkillSet, WriteError, printable_line,
 };
 
-/// The options of `install`, `uninstall` and `status`, for a tool that lays out its own commands.
+/// The options of `install`, `uninstall` and `status`, for a tool that defines its own commands.
 ///
-/// Flatten it into one of them. [`SkillCommand`](crate::SkillCommand) has all three ready.
+/// Add it to a command with `#[command(flatten)]`. [`SkillCommand`](crate::SkillCommand) provides
+/// all three commands ready-made.
 #[derive(Args, Clone, Debug, Default)]
 #[command(about = None, long_about = None)]
 pub struct InstallArgs {
@@ -36,7 +37,8 @@ pub struct InstallArgs {
     /// Say what would happen, and change nothing
     #[arg(long)]
     dry_run: bool,
-    /// Go ahead despite edits, someone else's skill or a newer version. What is in the way is moved aside
+    /// Proceed despite edits, someone else's skill or a newer version. Conflicting files are backed
+    /// up
     #[arg(long)]
     force: bool,
     /// Print JSON
@@ -62,7 +64,8 @@ impl InstallArgs {
         Self { dir: Some(folder.into()), ..self }
     }
 
-    /// Installs or updates the skills, removes those that the set no longer has, and prints the result.
+    /// Installs or updates the skills, removes those that the set no longer has, and prints the
+    /// result.
     pub fn install(&self, skills: impl Into<SkillSet>) -> ExitCode {
         self.run(Task::Install, &skills.into()).finish()
     }
@@ -122,7 +125,7 @@ impl InstallArgs {
         all: &[Destination],
     ) -> Result<Vec<InstallEntry>, WriteError> {
         let mut installer =
-            Installer::new(&destination.path).for_set(skills).default_owner(Some(THE_COMMAND));
+            Installer::new(&destination.path).for_set(skills).default_owner(Some(COMMAND_OWNER));
         if self.dry_run || task == Task::Status {
             installer = installer.dry_run();
         }
@@ -149,7 +152,7 @@ impl InstallArgs {
             lines.extend(
                 entries
                     .iter()
-                    .map(|entry| format!("  {}", entry.line(&words(task, entry.status).1))),
+                    .map(|entry| format!("  {}", entry.line(&status_labels(task, entry.status).1))),
             );
         }
         let can_be_forced = |entry: &InstallEntry| {
@@ -160,7 +163,7 @@ impl InstallArgs {
             && !self.force
             && results.iter().flat_map(|(_, entries)| entries).any(can_be_forced)
         {
-            lines.push("--force goes ahead, and moves what is in the way aside.".into());
+            lines.push("Use --force to proceed. Conflicting files are backed up first.".into());
         }
         if self.dry_run && task != Task::Status {
             lines.push("This was a dry run: nothing was changed.".into());
@@ -179,7 +182,7 @@ impl InstallArgs {
             json!({
                 "name": entry.name,
                 "path": entry.path.to_string_lossy(),
-                "status": words(task, entry.status).0,
+                "status": status_labels(task, entry.status).0,
                 "edited": entry.edited,
                 "displaced": entry.displaced.as_ref().map(|folder| folder.to_string_lossy()),
             })
@@ -192,13 +195,17 @@ impl InstallArgs {
             })
         };
         let folders = Value::from_iter(results.iter().map(folder));
-        Outcome::json(
-            &json!({ "version": 1, "ok": is_complete, "dry_run": self.dry_run, "folders": folders, "errors": errors }),
-        )
+        Outcome::json(&json!({
+            "version": 1,
+            "ok": is_complete,
+            "dry_run": self.dry_run,
+            "folders": folders,
+            "errors": errors,
+        }))
     }
 }
 
-/// A warning for each link out of a skill that will lead to nothing once the skills are installed.
+/// A warning for each Markdown link out of a skill that will be broken after installation.
 fn dead_links(skills: &SkillSet, destinations: &[Destination]) -> Vec<String> {
     let will_be_there = |target: &str| {
         let beside = target.strip_prefix("../").unwrap_or(target);
@@ -222,17 +229,19 @@ fn dead_links(skills: &SkillSet, destinations: &[Destination]) -> Vec<String> {
     warnings
 }
 
-/// Whether the agent reaches the skill without a copy here: this is where its author keeps it, or
-/// the user has linked it to the copy in another destination.
+/// Whether `destination` needs no copy of the skill: either the skill's source folder is there, or
+/// the user has symlinked it to the copy in another destination.
 fn is_there_already(skill: &Skill, destination: &Destination, all: &[Destination]) -> bool {
     let place = destination.real.join(skill.name());
     let real = real_path(&place);
-    let is_source = matches!(skill.origin(), Origin::Folder(source) if real_path(source) == real && !real.join(RECEIPT).exists());
+    let is_source = matches!(skill.origin(), Origin::Folder(source) if real_path(source) == real)
+        && !real.join(RECEIPT).exists();
     is_source || (real != place && all.iter().any(|other| other.real.join(skill.name()) == real))
 }
 
-/// The status as JSON has it, and as people read it. `status` is a dry run of `install`.
-fn words(task: Task, status: InstallStatus) -> (&'static str, String) {
+/// The status as a JSON keyword and as text for people. The `status` command is a dry run of
+/// `install`, so for it "installed" means "not installed yet", and so on.
+fn status_labels(task: Task, status: InstallStatus) -> (&'static str, String) {
     let (word, phrase) = match (status, task == Task::Status) {
         (InstallStatus::Installed, true) => ("absent", Some("not installed")),
         (InstallStatus::Updated, true) => ("outdated", Some("out of date")),

@@ -1,4 +1,5 @@
-//! All that a command-line tool needs to ship its skills: a sub-command, and a check of their text.
+//! What a command-line tool needs to ship its skills: a sub-command that installs them, and a check
+//! of the command lines in them.
 
 mod check;
 mod destinations;
@@ -23,7 +24,7 @@ use output::Outcome;
 
 /// A sub-command with which your tool's users give its skills to their coding agents.
 ///
-/// It has `install`, `uninstall`, `status`, `list` and `show`, and mounts under any name.
+/// It has `install`, `uninstall`, `status`, `list` and `show`. You choose its own name.
 ///
 /// ```no_run
 /// use clap::Parser;
@@ -76,9 +77,9 @@ enum Action {
 }
 
 impl SkillCommand {
-    /// Carries out the command for a `&SkillSet` or a `&Skill`, and prints what it did. It never prompts.
+    /// Runs the command on a `&SkillSet` or a `&Skill`, and prints the result. It never prompts.
     ///
-    /// The exit code is 1 if it failed, left a skill alone, or found one out of date.
+    /// The exit code is 1 if the command failed, skipped a skill, or found a skill out of date.
     pub fn run(&self, skills: impl Into<SkillSet>) -> ExitCode {
         let skills = skills.into();
         match &self.action {
@@ -122,7 +123,12 @@ fn show(skills: &SkillSet, name: &str, path: &str, as_json: bool) -> Result<Outc
     let file = skill.resource(path).map_err(|error| error.to_string())?;
     match file.text() {
         text if as_json => Ok(Outcome::json(&json!({
-            "version": 1, "name": name, "path": file.path(), "media_type": file.media_type(), "size": file.size(), "text": text,
+            "version": 1,
+            "name": name,
+            "path": file.path(),
+            "media_type": file.media_type(),
+            "size": file.size(),
+            "text": text,
         }))),
         _ if !std::io::stdout().is_terminal() => Ok(Outcome::text(file.bytes())),
         Some(text) => Ok(Outcome::text(&*printable(&text.replace("\r\n", "\n")))),

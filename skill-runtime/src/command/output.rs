@@ -12,7 +12,7 @@ pub(super) struct Outcome {
     pub(super) output: Vec<u8>,
     pub(super) warnings: Vec<String>,
     pub(super) errors: Vec<String>,
-    /// It fails even if there is no error to print.
+    /// Makes the exit code 1 even if there is no error to print.
     pub(super) is_incomplete: bool,
 }
 
@@ -32,7 +32,7 @@ impl Outcome {
     pub(super) fn finish(mut self) -> ExitCode {
         let mut stdout = io::stdout().lock();
         match stdout.write_all(&self.output).and_then(|()| stdout.flush()) {
-            // Whoever was reading has had enough.
+            // A broken pipe is not an error: the reader, such as `head`, has just stopped.
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
                 self.errors.push(error.to_string())
             }

@@ -1,7 +1,7 @@
 //! Splitting shell text, as documentation writes it, into commands and their words.
 //!
-//! Shell parsers refuse half of this, such as `<file>` and a quote that is never closed, and give no
-//! positions for the rest.
+//! Real shell parsers reject much of what documentation contains, such as `<file>` or an unclosed
+//! quote, and give no source positions for what they accept.
 
 use std::ops::Range;
 
@@ -12,22 +12,22 @@ const MAX_PLACEHOLDER_BYTES: usize = 120;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Word {
-    /// Without its quotes and escapes.
+    /// The word with its quotes and escapes removed.
     pub(super) text: String,
     pub(super) span: Range<usize>,
-    /// Whether the shell would fill in part of it, as in `$name`.
-    is_computed: bool,
+    /// Whether the shell would expand part of the word, as in `$name`.
+    has_expansion: bool,
 }
 
 impl Word {
-    /// Whether the reader, or the shell, is meant to put something else in its place.
+    /// Whether the reader or the shell is meant to replace the word, as with `<file>` or `$name`.
     pub(super) fn is_placeholder(&self) -> bool {
         let value = self.text.rsplit('=').next().unwrap_or_default();
-        let is_shouted = value.contains(char::is_uppercase)
+        let is_all_caps = value.contains(char::is_uppercase)
             && !value.contains(char::is_lowercase)
             && !value.starts_with('-');
-        self.is_computed
-            || is_shouted
+        self.has_expansion
+            || is_all_caps
             || self.text.contains(['<', '[', '{', '…', '*', '%', '|'])
             || self.text.contains("...")
     }
@@ -44,7 +44,7 @@ struct Lexer<'a> {
     text: &'a str,
     at: usize,
     commands: Vec<Vec<Word>>,
-    /// The word that will end the text that starts on the next line.
+    /// The delimiter of a here-document that starts on the next line.
     heredoc: Option<String>,
 }
 
@@ -88,7 +88,7 @@ impl<'a> Lexer<'a> {
         self.commands.push(words);
     }
 
-    /// The length of a `\` that joins two lines, or of PowerShell's or cmd's mark for that.
+    /// The length of the line continuation here: a `\`, PowerShell's backtick or cmd's `^`.
     fn continuation(&self) -> Option<usize> {
         let rest = self.rest();
         let after = rest.strip_prefix('\\').or_else(|| {
@@ -153,7 +153,7 @@ impl<'a> Lexer<'a> {
             match c {
                 _ if quote == Some(c) => quote = None,
                 _ if quote == Some('\'') => word.text.push(c),
-                // The apostrophe of a word in prose opens nothing.
+                // An apostrophe inside a word, as in "don't", does not open a quote.
                 '\'' if is_bare
                     && word.text.ends_with(char::is_alphabetic)
                     && self.rest().starts_with(char::is_alphabetic) =>
@@ -163,7 +163,7 @@ impl<'a> Lexer<'a> {
                 '\'' | '"' if is_bare => quote = Some(c),
                 '\\' => word.text.extend(self.next()),
                 '`' | '$' => {
-                    word.is_computed = true;
+                    word.has_expansion = true;
                     word.text.push('$');
                     if depth < MAX_NESTING && (c == '`' || self.rest().starts_with('(')) {
                         self.at += usize::from(c == '$');
@@ -189,12 +189,13 @@ fn placeholder_length(text: &str) -> Option<usize> {
         depth += i32::from(c == open) - i32::from(c == close);
         depth == 0
     })?;
-    // `< in > out`, `[ -f x ]` and `{ a; }` are the shell's own.
+    // `< in > out`, `[ -f x ]` and `{ a; }` are shell syntax, not placeholders.
     let inside = &line[1..end];
     (!inside.is_empty() && inside.trim() == inside && !inside.starts_with('(')).then_some(end + 1)
 }
 
-/// The words inside `[--force]` or `[-n N | --all]`, whose flags have to be real too.
+/// The words inside `[--force]`, or the first choice of `[-n N | --all]`, so that optional flags
+/// are validated too.
 fn optional_flags(word: &Word) -> Option<Vec<Word>> {
     let inside = word
         .text

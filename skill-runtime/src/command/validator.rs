@@ -1,5 +1,5 @@
-//! Asking clap whether the words of a command line are real. So aliases, global flags and every
-//! other setting mean just what they mean to the program.
+//! Validating a command line with the program's own clap definition, so that aliases, global flags
+//! and all other settings behave exactly as they do in the program.
 
 use std::any::TypeId;
 
@@ -9,23 +9,23 @@ use embed_skill_format::suggest::nearest;
 
 use super::shell::Word;
 
-/// A longer line is checked up to here, since each placeholder in it costs a parse.
+/// Only this many words of a line are checked, since each placeholder costs another parse.
 const MAX_WORDS: usize = 100;
 
-pub(super) struct Judge(Command);
+pub(super) struct Validator(Command);
 
 /// What is wrong with one word.
 pub(super) struct Mistake {
     pub(super) word: Word,
     pub(super) message: String,
     pub(super) help: String,
-    /// It is a word that the command has no place for, which in some blocks may be a remark.
+    /// The word is an unexpected positional argument, which in some code blocks may just be prose.
     pub(super) is_extra: bool,
 }
 
-impl Judge {
+impl Validator {
     pub(super) fn new(command: &Command) -> Self {
-        Self(defuse(
+        Self(without_value_parsers(
             command
                 .clone()
                 .no_binary_name(!command.is_multicall_set())
@@ -34,27 +34,31 @@ impl Judge {
         ))
     }
 
-    /// Whether `text` has the program's name in it. If not, it has no command line to check.
+    /// Whether `text` contains the program's name. If not, it has no command line to check.
     pub(super) fn is_named_in(&self, text: &str) -> bool {
         text.contains(self.0.get_name())
             || self.0.get_bin_name().is_some_and(|name| text.contains(name))
     }
 
-    /// Whether `word` runs this program, be it by a path.
+    /// Whether `word` is this program's name, or a path to the program.
     pub(super) fn is_program(&self, word: &str) -> bool {
         let name = word.rsplit(['/', '\\']).next().unwrap_or(word).trim_end_matches(".exe");
         name == self.0.get_name() || Some(name) == self.0.get_bin_name()
     }
 
-    /// The first mistake in the words that follow the program's name. What is only missing is none.
-    pub(super) fn mistake(&mut self, arguments: &[Word]) -> Option<Mistake> {
-        let is_filler = |word: &&Word| {
+    /// The first mistake in the words after the program's name. Missing arguments are not mistakes.
+    pub(super) fn first_mistake(&mut self, arguments: &[Word]) -> Option<Mistake> {
+        let is_options_placeholder = |word: &&Word| {
             ["options", "option", "flags", "global options"]
                 .contains(&&*word.text.trim_matches(['[', ']', '<', '>', '.']).to_lowercase())
                 && word.is_placeholder()
         };
-        let mut words: Vec<Word> =
-            arguments.iter().filter(|word| !is_filler(word)).take(MAX_WORDS).cloned().collect();
+        let mut words: Vec<Word> = arguments
+            .iter()
+            .filter(|word| !is_options_placeholder(word))
+            .take(MAX_WORDS)
+            .cloned()
+            .collect();
         loop {
             let error =
                 self.0.try_get_matches_from_mut(words.iter().map(|word| &word.text)).err()?;
@@ -62,7 +66,7 @@ impl Judge {
             let first = |kind| context(kind).into_iter().next().unwrap_or_default();
             let (argument, value) =
                 (first(ContextKind::InvalidArg), first(ContextKind::InvalidValue));
-            let culprit = match error.kind() {
+            let rejected = match error.kind() {
                 ErrorKind::InvalidSubcommand => first(ContextKind::InvalidSubcommand),
                 ErrorKind::UnknownArgument => argument.clone(),
                 ErrorKind::InvalidValue | ErrorKind::ValueValidation | ErrorKind::TooManyValues => {
@@ -70,7 +74,7 @@ impl Judge {
                 }
                 _ => return None,
             };
-            let position = locate(&words, &culprit)?;
+            let position = locate(&words, &rejected)?;
             let allowed = context(ContextKind::ValidValue);
             if !words[position].is_placeholder() {
                 let suggestions = [
@@ -83,21 +87,21 @@ impl Judge {
                     error.kind(),
                     &words,
                     position,
-                    [&culprit, &argument],
+                    [&rejected, &argument],
                     near,
                     &allowed,
                 ));
             }
-            // Put something acceptable in the placeholder's place, and look at the rest.
+            // Replace the placeholder with a valid value, or drop it, and parse again.
             match error.kind() {
                 ErrorKind::InvalidValue | ErrorKind::ValueValidation => {
-                    let stand_in = allowed.first().map_or("1", String::as_str);
+                    let substitute = allowed.first().map_or("1", String::as_str);
                     let text = &mut words[position].text;
-                    let start = text.rfind(&culprit).filter(|_| culprit != stand_in)?;
-                    text.replace_range(start..start + culprit.len(), stand_in);
+                    let start = text.rfind(&rejected).filter(|_| rejected != substitute)?;
+                    text.replace_range(start..start + rejected.len(), substitute);
                 }
                 ErrorKind::UnknownArgument
-                    if !self.reached_by(&words[..position]).has_subcommands() =>
+                    if !self.innermost_subcommand(&words[..position]).has_subcommands() =>
                 {
                     drop(words.remove(position))
                 }
@@ -107,7 +111,7 @@ impl Judge {
     }
 
     /// The innermost sub-command that `words` name.
-    fn reached_by(&self, words: &[Word]) -> &Command {
+    fn innermost_subcommand(&self, words: &[Word]) -> &Command {
         words
             .iter()
             .fold(&self.0, |command, word| command.find_subcommand(&word.text).unwrap_or(command))
@@ -118,29 +122,29 @@ impl Judge {
         kind: ErrorKind,
         words: &[Word],
         position: usize,
-        [culprit, argument]: [&str; 2],
+        [rejected, argument]: [&str; 2],
         near: Option<String>,
         allowed: &[String],
     ) -> Mistake {
-        let command = self.reached_by(&words[..position]);
+        let command = self.innermost_subcommand(&words[..position]);
         let name = if std::ptr::eq(command, &self.0) {
             self.0.get_name().to_owned()
         } else {
-            format!("{} {}", self.0.get_name(), path_to(&self.0, &words[..position]))
+            format!("{} {}", self.0.get_name(), subcommand_path(&self.0, &words[..position]))
         };
         let (mut choices, mut is_extra) = (allowed.to_vec(), false);
         let message = match kind {
             ErrorKind::InvalidValue | ErrorKind::ValueValidation | ErrorKind::TooManyValues => {
-                format!("`{culprit}` is not a value of `{argument}`")
+                format!("`{rejected}` is not a value of `{argument}`")
             }
-            _ if culprit.starts_with('-') => {
+            _ if rejected.starts_with('-') => {
                 choices.extend(
                     command
                         .get_arguments()
                         .filter(|arg| !arg.is_hide_set())
                         .filter_map(|arg| Some(format!("--{}", arg.get_long()?))),
                 );
-                format!("`{name}` has no flag `{culprit}`")
+                format!("`{name}` has no flag `{rejected}`")
             }
             _ if command.has_subcommands() => {
                 choices.extend(
@@ -149,14 +153,14 @@ impl Judge {
                         .filter(|sub| !sub.is_hide_set())
                         .map(|sub| sub.get_name().to_owned()),
                 );
-                format!("`{name}` has no sub-command `{culprit}`")
+                format!("`{name}` has no sub-command `{rejected}`")
             }
             _ => {
                 is_extra = true;
-                format!("`{name}` has no place for the argument `{culprit}`")
+                format!("`{name}` has no place for the argument `{rejected}`")
             }
         };
-        let near = nearest(culprit, choices.iter().map(String::as_str))
+        let near = nearest(rejected, choices.iter().map(String::as_str))
             .first()
             .map(|near| (*near).to_owned())
             .or(near);
@@ -170,7 +174,7 @@ impl Judge {
 }
 
 /// The sub-commands among `words`, with spaces between them.
-fn path_to(mut command: &Command, words: &[Word]) -> String {
+fn subcommand_path(mut command: &Command, words: &[Word]) -> String {
     let mut names = Vec::new();
     for word in words {
         if let Some(inner) = command.find_subcommand(&word.text) {
@@ -181,9 +185,9 @@ fn path_to(mut command: &Command, words: &[Word]) -> String {
     names.join(" ")
 }
 
-/// Takes out the parsers of values, which may look for files or even create them. Those of lists
-/// of allowed values, and of whole numbers, stay.
-fn defuse(command: Command) -> Command {
+/// Removes the value parsers, which may have side effects such as opening or creating files.
+/// Parsers for integers and for lists of possible values are kept.
+fn without_value_parsers(command: Command) -> Command {
     let whole_numbers = [
         TypeId::of::<u8>(),
         TypeId::of::<u16>(),
@@ -193,7 +197,7 @@ fn defuse(command: Command) -> Command {
         TypeId::of::<i32>(),
         TypeId::of::<i64>(),
     ];
-    let defuse_argument = |arg: Arg| {
+    let without_parser = |arg: Arg| {
         let is_checked = !arg.get_possible_values().is_empty()
             || whole_numbers.iter().any(|id| arg.get_value_parser().type_id() == *id);
         if is_checked || !arg.get_action().takes_values() {
@@ -202,7 +206,7 @@ fn defuse(command: Command) -> Command {
             arg.value_parser(value_parser!(std::ffi::OsString))
         }
     };
-    command.mut_args(defuse_argument).mut_subcommands(defuse)
+    command.mut_args(without_parser).mut_subcommands(without_value_parsers)
 }
 
 fn texts(context: &ContextValue) -> Vec<String> {
@@ -213,15 +217,16 @@ fn texts(context: &ContextValue) -> Vec<String> {
     }
 }
 
-/// The word that clap calls `culprit`: all of one, the flag or the value in one, or a letter of `-abc`.
-fn locate(words: &[Word], culprit: &str) -> Option<usize> {
-    let is_part = |text: &str| text.split(['=', ',']).any(|part| part == culprit);
+/// The index of the word that holds the text that clap `rejected`. That text may be a whole word,
+/// the flag or a value of `--flag=a,b`, or one letter of `-abc`.
+fn locate(words: &[Word], rejected: &str) -> Option<usize> {
+    let is_part = |text: &str| text.split(['=', ',']).any(|part| part == rejected);
     let is_in_cluster = |text: &str| {
         let letters = text.strip_prefix('-').filter(|letters| !letters.starts_with('-'));
-        letters.is_some_and(|letters| letters.contains(culprit.trim_start_matches('-')))
+        letters.is_some_and(|letters| letters.contains(rejected.trim_start_matches('-')))
     };
     let find = |test: &dyn Fn(&str) -> bool| words.iter().rposition(|word| test(&word.text));
     let found =
-        find(&|text| text == culprit).or_else(|| find(&is_part)).or_else(|| find(&is_in_cluster));
-    found.filter(|_| !culprit.is_empty())
+        find(&|text| text == rejected).or_else(|| find(&is_part)).or_else(|| find(&is_in_cluster));
+    found.filter(|_| !rejected.is_empty())
 }

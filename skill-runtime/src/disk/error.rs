@@ -3,7 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// Why extracting, installing or uninstalling failed. The I/O error is its [`source`](std::error::Error::source).
+/// Why extracting, installing or uninstalling failed. The I/O error is its
+/// [`source`](std::error::Error::source).
 #[derive(Debug, thiserror::Error)]
 #[error("cannot write a skill at {path:?}")]
 pub struct WriteError {
@@ -28,7 +29,7 @@ impl WriteError {
     }
 }
 
-/// Names the path that an I/O result is about.
+/// Attaches a path to an I/O error, making it a [`WriteError`].
 pub(crate) trait At<T> {
     fn at(self, path: &Path) -> Result<T, WriteError>;
 }

@@ -1,4 +1,4 @@
-//! Safe writing, which extraction and installation share.
+//! Locked, atomic file writing, shared by extraction and installation.
 
 mod error;
 mod paths;

@@ -9,15 +9,15 @@ use embed_skill_format::data::path::is_windows_name;
 
 use super::{At, WriteError};
 
-/// Who may look into a new folder.
+/// Who may access a new folder.
 #[derive(Clone, Copy)]
 pub(crate) enum Privacy {
     Private,
-    /// As the umask has it.
+    /// The default permissions, as limited by the umask.
     Usual,
 }
 
-/// Creates `path` and the folders above it. On Windows they inherit who may look in.
+/// Creates `path` and its parents. On Windows, `privacy` is ignored and permissions are inherited.
 pub(crate) fn create_folders(path: &Path, privacy: Privacy) -> io::Result<()> {
     let mode = match privacy {
         Privacy::Private => 0o700,
@@ -31,11 +31,12 @@ pub(crate) fn create_folders(path: &Path, privacy: Privacy) -> io::Result<()> {
     builder.recursive(true).create(path)
 }
 
-/// `root` joined with a skill's name or a resource's path, if that stays inside it on this platform.
+/// Joins a skill's name or a resource's path to `root`. Fails if the result would escape `root` or
+/// is not a valid path on this platform.
 pub(crate) fn inside(root: &Path, relative: &str) -> Result<PathBuf, WriteError> {
     let mut path = root.to_owned();
     for name in relative.split('/') {
-        // To Windows, `..\a` and `C:a` are more than one name.
+        // On Windows, `..\a` and `C:a` are more than one component.
         let is_name = Path::new(name).components().eq([Component::Normal(name.as_ref())]);
         if !is_name || (cfg!(windows) && !is_windows_name(name)) {
             return Err(io::Error::new(
@@ -65,7 +66,8 @@ pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// Whether a file has a mode that [`StagingDir::write`](super::StagingDir::write) could have given it.
+/// Whether a file has a mode that [`StagingDir::write`](super::StagingDir::write) could have given
+/// it.
 #[cfg(unix)]
 pub(crate) fn has_mode(metadata: &Metadata, is_executable: bool) -> bool {
     let mode = std::os::unix::fs::MetadataExt::mode(metadata);

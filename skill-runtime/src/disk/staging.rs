@@ -1,4 +1,4 @@
-//! Locking a folder, writing aside, and renaming into place.
+//! Locking a folder, staging files in it, and renaming them into place.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -10,13 +10,14 @@ use embed_skill_format::data::RESERVED_PREFIX;
 use super::{At, Privacy, WriteError, create_folders, inside};
 use crate::Resource;
 
-/// A folder for work in progress, inside a folder that no other process is changing.
+/// A temporary folder for staging files. It holds an exclusive lock on its parent folder.
 ///
-/// It is removed when it is dropped or, after a kill, by the next one. No search finds skills in it.
+/// It is removed on drop or, if the process is killed, by the next `StagingDir` in that parent.
+/// Skill discovery skips it.
 pub(crate) struct StagingDir {
     path: PathBuf,
     privacy: Privacy,
-    /// The system releases it when the process ends, however it ends.
+    /// The operating system releases the lock when the process ends, even if it is killed.
     _lock: File,
 }
 
@@ -29,7 +30,7 @@ impl StagingDir {
     }
 
     /// Fails with `WouldBlock` if another process has the lock on `folder`.
-    pub(crate) fn open_now(folder: &Path, privacy: Privacy) -> Result<Self, WriteError> {
+    pub(crate) fn try_open(folder: &Path, privacy: Privacy) -> Result<Self, WriteError> {
         let lock = lock_handle(folder).at(folder)?;
         lock.try_lock().at(folder)?;
         Self::locked(folder, privacy, lock)
@@ -41,7 +42,7 @@ impl StagingDir {
             let is_stamp =
                 |rest: &str| rest.len() == 16 && rest.bytes().all(|b| b.is_ascii_hexdigit());
             if entry.file_name().to_string_lossy().strip_prefix(&prefix).is_some_and(is_stamp) {
-                // What cannot be removed is in nobody's way, since this one gets a new name.
+                // A leftover that cannot be removed is harmless: the new folder has another name.
                 let _ = fs::remove_dir_all(entry.path());
             }
         }
@@ -77,7 +78,7 @@ impl StagingDir {
     ) -> Result<(), WriteError> {
         let path = inside(&self.draft(), path)?;
         let mut options = File::options();
-        // A file that must be new cannot be a link.
+        // `create_new` never follows a symlink.
         options.write(true).create_new(true);
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(
@@ -99,7 +100,8 @@ impl StagingDir {
         created.and_then(|mut file| file.write_all(bytes)).at(&path)
     }
 
-    /// Makes the draft appear at `target` all at once. Whatever was there, even a link, is discarded.
+    /// Renames the draft to `target`, where it appears atomically. Whatever was there, even a
+    /// symlink, is discarded.
     pub(crate) fn replace(&self, target: &Path) -> Result<(), WriteError> {
         if target.symlink_metadata().is_ok() {
             fs::rename(target, self.path.join("old")).at(target)?;
@@ -107,7 +109,7 @@ impl StagingDir {
         fs::rename(self.draft(), target).at(target)
     }
 
-    /// Makes room for the next draft.
+    /// Deletes everything that has been staged.
     pub(crate) fn clear(&self) {
         let _ = fs::remove_dir_all(&self.path);
     }
@@ -124,7 +126,7 @@ fn lock_handle(folder: &Path) -> io::Result<File> {
     File::open(folder)
 }
 
-/// Only files can be locked here.
+/// Folders cannot be locked on this platform, so a lock file is used.
 #[cfg(not(unix))]
 fn lock_handle(folder: &Path) -> io::Result<File> {
     let path = folder.join(format!("{RESERVED_PREFIX}.lock"));

@@ -1,4 +1,4 @@
-//! Removing the extracted copies that have long gone unused.
+//! Removing extracted copies that have not been used for a long time.
 
 use std::fs;
 use std::io;
@@ -10,23 +10,24 @@ use std::time::Duration;
 use embed_skill_format::data::RESERVED_PREFIX;
 use walkdir::{DirEntry, WalkDir};
 
-use super::Address;
+use super::SlotDigest;
 use crate::disk::{Privacy, StagingDir, has_mode};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const MAX_UNUSED_DAYS: u32 = 30;
 /// With up to this many entries, every extraction that writes looks for unused copies.
 const SMALL_CACHE: usize = 64;
-/// Nothing larger is read to tell whether a script saved it.
+/// A larger file is assumed to be a script's output without being read, so its slot is kept.
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
-/// Whether a use of `slot` has been noted today, which is often enough.
-pub(super) fn is_use_noted(slot: &Path) -> bool {
+/// Whether a use of `slot` was recorded in the last day. Once a day is often enough.
+pub(super) fn was_used_today(slot: &Path) -> bool {
     age(slot).is_some_and(|age| age < DAY)
 }
 
-/// The time of `slot` is that of its last use. Making something in it sets that on every system.
-pub(super) fn note_use(slot: &Path) -> io::Result<()> {
+/// Records a use of `slot` in its modification time. Creating an entry in a folder updates that
+/// time on every platform.
+pub(super) fn record_use(slot: &Path) -> io::Result<()> {
     let marker = slot.join(format!("{RESERVED_PREFIX}.used"));
     fs::create_dir_all(&marker).and_then(|()| fs::remove_dir(marker))
 }
@@ -35,9 +36,9 @@ fn age(path: &Path) -> Option<Duration> {
     path.symlink_metadata().ok()?.modified().ok()?.elapsed().ok()
 }
 
-/// What cannot be removed now is tried again another day.
+/// Removes the slots that are unused and unmodified. A failure is left for a later pass.
 pub(super) fn remove_unused(cache: &Path) {
-    // Each pass lists the whole cache, so a program that extracts many skills makes fewer of them.
+    // Each pass lists the whole cache, so the larger the cache, the more passes are skipped.
     static PASSES_TO_SKIP: AtomicUsize = AtomicUsize::new(0);
     if PASSES_TO_SKIP.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok() {
         return;
@@ -49,17 +50,18 @@ pub(super) fn remove_unused(cache: &Path) {
         let is_slot = name.len() == 32 && entry.file_type().is_ok_and(|kind| kind.is_dir());
         if is_slot
             && age(&slot).is_some_and(|age| age > DAY * MAX_UNUSED_DAYS)
-            && address_of(&slot).is_some_and(|address| name == *address)
-            && let Ok(_lock) = StagingDir::open_now(&slot, Privacy::Private)
-            && !is_use_noted(&slot)
+            && digest_of(&slot).is_some_and(|digest| name == *digest)
+            && let Ok(_lock) = StagingDir::try_open(&slot, Privacy::Private)
+            && !was_used_today(&slot)
         {
             let _ = fs::remove_dir_all(&slot);
         }
     }
 }
 
-/// The address of what `slot` holds now. It is the slot's name only if nothing was saved there.
-fn address_of(slot: &Path) -> Option<String> {
+/// The digest of the current contents of `slot`. It equals the slot's name only if no file was
+/// added or changed.
+fn digest_of(slot: &Path) -> Option<String> {
     let is_content = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         name != "__pycache__" && !(entry.depth() == 1 && name.starts_with(RESERVED_PREFIX))
@@ -80,9 +82,9 @@ fn address_of(slot: &Path) -> Option<String> {
         }
     }
     files.sort();
-    let mut address = Address::new();
+    let mut digest = SlotDigest::new();
     for (path, is_executable, file) in files {
-        address.add(&path, is_executable, &fs::read(file).ok()?);
+        digest.add(&path, is_executable, &fs::read(file).ok()?);
     }
-    Some(address.finish())
+    Some(digest.finish())
 }

@@ -1,4 +1,5 @@
-//! A cache of extracted skills that many processes and many versions can share.
+//! A cache of extracted skills that many processes and many versions can share. Each skill is in a
+//! "slot": a folder named for the digest of the skill's files.
 
 mod cleanup;
 mod repair;
@@ -14,69 +15,71 @@ use crate::disk::{At, WriteError};
 use crate::disk::{Privacy, StagingDir, create_folders, hex, skill_folder};
 
 impl Skill {
-    /// [`extract_in`](Self::extract_in) the `embed-skill` folder of the user's cache.
+    /// Calls [`extract_in`](Self::extract_in) with `embed-skill` in the user's cache folder.
     ///
     /// # Errors
     ///
     /// If the user has no cache folder, or it cannot be written.
     pub fn extract(&self) -> Result<PathBuf, WriteError> {
-        let homeless = || {
+        let no_cache_folder = || {
             io::Error::new(
                 io::ErrorKind::NotFound,
                 "the user has no cache folder: use `extract_in`",
             )
         };
         self.extract_in(
-            dirs::cache_dir().ok_or_else(homeless).at(Path::new("~"))?.join("embed-skill"),
+            dirs::cache_dir().ok_or_else(no_cache_folder).at(Path::new("~"))?.join("embed-skill"),
         )
     }
 
-    /// Gives a real folder with this skill's files and modes: `cache/DIGEST/NAME`, as an absolute path.
+    /// Writes the skill's files, with their modes, to `cache/DIGEST/NAME`, and returns that
+    /// folder's absolute path.
     ///
-    /// The folder is private to the user, and appears whole or not at all. Each call compares the
-    /// skill's files with it, byte for byte, and mends those that differ. Other files stay.
+    /// The folder is private to the user, and is created atomically. Each call compares it with the
+    /// skill byte for byte, and repairs the files that differ. Extra files are kept.
     ///
-    /// Copies that no call has asked for in 30 days are removed, unless something was saved in them.
+    /// Copies that have not been requested for 30 days are removed, unless files were saved there.
     ///
     /// # Errors
     ///
     /// If the folder cannot be written, or another user owns it.
     pub fn extract_in(&self, cache: impl AsRef<Path>) -> Result<PathBuf, WriteError> {
         let cache = cache.as_ref();
-        let slot = std::path::absolute(cache).at(cache)?.join(self.address());
+        let slot = std::path::absolute(cache).at(cache)?.join(self.digest());
         let folder = skill_folder(&slot, self.name())?;
-        claim(&slot).at(&slot)?;
-        if cleanup::is_use_noted(&slot) && repair::damaged(self, &folder).is_empty() {
+        ensure_private_folder(&slot).at(&slot)?;
+        if cleanup::was_used_today(&slot) && repair::damaged(self, &folder).is_empty() {
             return Ok(folder);
         }
         let staging = match StagingDir::open(&slot, Privacy::Private) {
-            // A clean-up had the lock, and took the folder with it.
+            // Another process's clean-up held the lock and removed the slot, so start again.
             Err(error) if error.kind() == io::ErrorKind::NotFound => return self.extract_in(cache),
             staging => staging?,
         };
         match &repair::damaged(self, &folder)[..] {
-            [] => cleanup::note_use(&slot).at(&slot)?,
-            // Writing in the slot sets its time too.
-            damaged => repair::mend(damaged, &folder, &staging)?,
+            [] => cleanup::record_use(&slot).at(&slot)?,
+            // A repair writes in the slot, which records the use too.
+            damaged => repair::repair(damaged, &folder, &staging)?,
         }
         drop(staging);
         cleanup::remove_unused(cache);
         Ok(folder)
     }
 
-    fn address(&self) -> String {
-        let mut address = Address::new();
+    fn digest(&self) -> String {
+        let mut digest = SlotDigest::new();
         self.resources()
             .iter()
-            .for_each(|file| address.add(file.path(), file.is_executable(), file.bytes()));
-        address.finish()
+            .for_each(|file| digest.add(file.path(), file.is_executable(), file.bytes()));
+        digest.finish()
     }
 }
 
-/// A digest of all that goes on disk, and of the user, so that users can share a cache folder.
-struct Address(Sha256);
+/// A digest of a skill's paths, modes and contents, which names its slot. It includes the user ID,
+/// so that users can share a cache folder.
+struct SlotDigest(Sha256);
 
-impl Address {
+impl SlotDigest {
     fn new() -> Self {
         #[cfg(unix)]
         return Self(Sha256::new_with_prefix(rustix::process::geteuid().as_raw().to_le_bytes()));
@@ -95,10 +98,10 @@ impl Address {
     }
 }
 
-/// Makes `slot` a real folder that only this user can enter.
-fn claim(slot: &Path) -> io::Result<()> {
+/// Ensures that `slot` is a folder, not a symlink, and that only this user can access it.
+fn ensure_private_folder(slot: &Path) -> io::Result<()> {
     if slot.symlink_metadata().is_ok_and(|found| !found.is_dir()) {
-        // This fails if another process has mended it already. What is there is checked below.
+        // This fails if another process has already replaced it. The result is checked below.
         let _ = fs::remove_file(slot);
     }
     create_folders(slot, Privacy::Private)?;

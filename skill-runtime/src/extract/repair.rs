@@ -1,4 +1,4 @@
-//! Bringing an extracted copy back to its skill, one file at a time, under scripts that may be running.
+//! Repairing an extracted copy one file at a time, since scripts may be running in it.
 
 use std::fs;
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::disk::{At, Privacy, StagingDir, WriteError, create_folders, has_mode, inside};
 use crate::{Resource, Skill};
 
-/// The files of `skill` that `folder` does not have as they should be.
+/// The files of `skill` that are missing from `folder`, or differ in contents, mode or type.
 pub(super) fn damaged<'a>(skill: &'a Skill, folder: &Path) -> Vec<&'a Resource> {
     let is_intact = |file: &Resource| -> Option<bool> {
         let path = inside(folder, file.path()).ok()?;
@@ -20,7 +20,7 @@ pub(super) fn damaged<'a>(skill: &'a Skill, folder: &Path) -> Vec<&'a Resource> 
     skill.resources().iter().filter(|file| is_intact(file) != Some(true)).collect()
 }
 
-pub(super) fn mend(
+pub(super) fn repair(
     damaged: &[&Resource],
     folder: &Path,
     staging: &StagingDir,
@@ -45,7 +45,7 @@ pub(super) fn mend(
     Ok(())
 }
 
-/// From the one that holds `path` up to `top`.
+/// The ancestors of `path`, from its parent up to and including `top`.
 fn folders_above<'a>(path: &'a Path, top: &'a Path) -> impl Iterator<Item = &'a Path> {
     path.ancestors().skip(1).take_while(move |above| above.starts_with(top))
 }
@@ -54,11 +54,11 @@ fn is_real_folder(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|found| found.is_dir())
 }
 
-/// Renames whatever a script has put where the skill needs something of another kind. A link
-/// holds nothing, and is removed.
+/// Renames a file that is where the skill needs a folder, or the reverse. A symlink holds no data,
+/// so it is removed instead.
 fn move_aside(path: &Path) -> Result<(), WriteError> {
     if path.is_symlink() {
-        // Windows has two kinds.
+        // On Windows, a symlink to a folder must be removed as a folder.
         return fs::remove_file(path).or_else(|_| fs::remove_dir(path)).at(path);
     }
     let is_free = |path: &Path| path.symlink_metadata().is_err();

@@ -8,13 +8,14 @@ use crate::skill::locations::CONVENTIONAL;
 pub(crate) struct CodingAgent {
     #[cfg_attr(not(feature = "clap"), expect(dead_code))]
     pub(crate) name: &'static str,
-    /// Its own folder in the user's home, which shows that it is present.
+    /// The agent's configuration folder, relative to the home folder. If it exists, the agent
+    /// counts as present.
     config: &'static str,
-    /// The variable that moves that folder.
+    /// The environment variable that overrides `config`.
     config_variable: Option<&'static str>,
-    /// Its skills, from the user's home. `None` for `skills` in its own folder.
+    /// The user's skills folder, relative to the home folder. `None` means `skills` in `config`.
     user: Option<&'static str>,
-    /// Its skills, from a project's root.
+    /// A project's skills folder, relative to the project's root.
     #[cfg_attr(not(feature = "clap"), expect(dead_code))]
     project: &'static str,
 }
@@ -46,12 +47,12 @@ const fn conventional(name: &'static str, config: &'static str) -> CodingAgent {
 }
 
 impl CodingAgent {
-    fn moved_config(&self) -> Option<PathBuf> {
+    fn config_override(&self) -> Option<PathBuf> {
         std::env::var_os(self.config_variable?).filter(|path| !path.is_empty()).map(PathBuf::from)
     }
 
     fn config(&self, home: &Path) -> PathBuf {
-        self.moved_config().unwrap_or_else(|| join(home, self.config))
+        self.config_override().unwrap_or_else(|| join(home, self.config))
     }
 
     pub(crate) fn user_folder(&self, home: &Path) -> PathBuf {
@@ -66,7 +67,7 @@ impl CodingAgent {
     }
 
     pub(crate) fn is_present(&self, home: &Path) -> bool {
-        self.moved_config().is_some() || self.config(home).is_dir()
+        self.config_override().is_some() || self.config(home).is_dir()
     }
 }
 
@@ -80,20 +81,20 @@ pub(super) fn user_folders(home: &Path) -> Vec<PathBuf> {
     distinct.map(|(_, agent)| agent.user_folder(home)).collect()
 }
 
-/// Joins name by name, so that Windows shows its own separator.
+/// Joins one component at a time, so that paths on Windows are shown with `\`.
 fn join(base: &Path, relative: &str) -> PathBuf {
     let mut path = base.to_owned();
     path.extend(relative.split('/'));
     path
 }
 
-/// The root of the repository that holds `path`, which is absolute.
+/// The root of the repository that contains the absolute `path`.
 pub(crate) fn repository_root(path: &Path) -> Option<&Path> {
     path.ancestors()
         .find(|folder| [".git", ".jj", ".hg"].iter().any(|name| folder.join(name).exists()))
 }
 
-/// Where `path` is, or would be if it were created. Links on the way are followed, even to nothing.
+/// Canonicalises `path`, which need not exist. Even dangling symlinks are followed.
 pub(crate) fn real_path(path: &Path) -> PathBuf {
     fn resolve(path: &Path, links_left: u8) -> PathBuf {
         match (path.canonicalize(), path.parent(), path.file_name()) {

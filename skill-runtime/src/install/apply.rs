@@ -1,7 +1,7 @@
-//! Carrying out a plan, in steps after any of which the process may be killed.
+//! Applying a plan in steps. It is safe for the process to be killed after any step.
 //!
-//! New files are written aside first, so a full disk changes nothing. The receipt then says which
-//! files are about to change, so that any version can finish the work or undo it.
+//! New files are staged first, so a full disk changes nothing. An interim receipt then lists the
+//! files that are about to change, so that any version can finish the work or undo it.
 
 use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
@@ -11,18 +11,19 @@ use std::path::{Path, PathBuf};
 use embed_skill_format::data::{RECEIPT, SKILL_MD};
 use walkdir::WalkDir;
 
-use super::backup::Aside;
+use super::backup::Backup;
 use super::plan::{Action, Change};
 use super::receipt::{RECEIPT_WHILE_REMOVING, Receipt, digest_of};
 use crate::disk::{At, Privacy, StagingDir, create_folders, inside};
 use crate::{Resource, WriteError};
 
-/// The name in the draft of the receipt that announces a change.
-const ANNOUNCEMENT: &str = ".embed-skill.announcement.json";
-/// Where a file is while its digest is checked for the last time. No editor saves to that name.
+/// The staged name of the interim receipt, which lists the files that are about to change.
+const INTERIM_RECEIPT: &str = ".embed-skill.announcement.json";
+/// A file's temporary name during the last digest check before it is deleted. No editor saves to
+/// this name, so the file cannot change after the check.
 const TAKEN_OUT: &str = ".embed-skill.old";
 
-/// Writes all that `action` needs into the draft. Removing a skill needs nothing.
+/// Writes the files that `action` needs into the staging folder. A removal needs none.
 pub(super) fn stage(
     action: &Action,
     files: &[Resource],
@@ -39,14 +40,14 @@ pub(super) fn stage(
                 files.iter().filter(|file| change.write.contains(file.path())),
                 Resource::portable_bytes,
             )?;
-            staging.write(ANNOUNCEMENT, &announcement(change).to_json(), false)?;
+            staging.write(INTERIM_RECEIPT, &interim_receipt(change).to_json(), false)?;
             staging.write(RECEIPT, &change.new.to_json(), false)
         }
         Action::Change(_) | Action::Nothing => Ok(()),
     }
 }
 
-fn announcement(change: &Change) -> Receipt {
+fn interim_receipt(change: &Change) -> Receipt {
     let mut receipt = change.old.clone();
     receipt.fingerprint = None;
     for path in change.write.iter().chain(change.delete.keys()) {
@@ -59,11 +60,11 @@ fn announcement(change: &Change) -> Receipt {
 /// One change to the disk.
 pub(super) enum Step<'a> {
     Create,
-    /// Deals with the file that a killed run had taken out.
+    /// Cleans up a `TAKEN_OUT` file left by a killed run: deletes it if ours, or else backs it up.
     Recover(&'a Receipt),
-    Announce,
-    AnnounceRemoval,
-    SetAside(&'a str),
+    Begin,
+    BeginRemoval,
+    BackUp(&'a str),
     TakeOut(&'a str),
     /// Deletes the file that was taken out of this path, if it has this digest.
     Delete(&'a str, &'a str),
@@ -79,14 +80,12 @@ pub(super) fn steps(action: &Action, is_removal: bool) -> Vec<Step<'_>> {
         Action::Create(_) => return vec![Step::Create],
         Action::Change(change) => change,
     };
-    let mut steps = vec![
-        Step::Recover(&change.old),
-        if is_removal { Step::AnnounceRemoval } else { Step::Announce },
-    ];
-    steps.extend(change.set_aside.iter().map(|path| Step::SetAside(path)));
+    let mut steps =
+        vec![Step::Recover(&change.old), if is_removal { Step::BeginRemoval } else { Step::Begin }];
+    steps.extend(change.back_up.iter().map(|path| Step::BackUp(path)));
     let (replaced, gone): (Vec<_>, Vec<_>) =
         change.delete.iter().partition(|(path, _)| change.write.contains(*path));
-    // SKILL.md goes first and comes last, so that no agent loads half a skill for long.
+    // SKILL.md is deleted first and written last, so that agents rarely see a partial skill.
     for (path, digest) in gone
         .iter()
         .filter(|(path, _)| *path == SKILL_MD)
@@ -126,21 +125,21 @@ impl From<WriteError> for Stop {
     }
 }
 
-/// Takes the steps for one skill's folder.
+/// Runs the steps for one skill's folder.
 pub(super) struct Worker<'a> {
     folder: &'a Path,
     staging: &'a StagingDir,
-    pub(super) aside: Aside<'a>,
-    /// The modes of the files that have gone, for those that take their places.
+    pub(super) backup: Backup<'a>,
+    /// The permissions of the files that were removed, to be given to their replacements.
     modes: BTreeMap<PathBuf, Permissions>,
 }
 
 impl<'a> Worker<'a> {
     pub(super) fn new(folder: &'a Path, staging: &'a StagingDir) -> Self {
-        Self { folder, staging, aside: Aside::new(folder), modes: BTreeMap::new() }
+        Self { folder, staging, backup: Backup::new(folder), modes: BTreeMap::new() }
     }
 
-    pub(super) fn take(&mut self, step: &Step<'_>) -> Result<(), Stop> {
+    pub(super) fn run(&mut self, step: &Step<'_>) -> Result<(), Stop> {
         let (folder, draft) = (self.folder, self.staging.draft());
         let [receipt, removing, taken_out] =
             [RECEIPT, RECEIPT_WHILE_REMOVING, TAKEN_OUT].map(|name| folder.join(name));
@@ -149,8 +148,8 @@ impl<'a> Worker<'a> {
                 match folder.symlink_metadata() {
                     Ok(found) if found.is_dir() => fs::remove_dir(folder).at(folder)?,
                     Ok(_) => self
-                        .aside
-                        .take(folder, &folder.file_name().unwrap_or_default().to_string_lossy())?,
+                        .backup
+                        .store(folder, &folder.file_name().unwrap_or_default().to_string_lossy())?,
                     Err(_) => {}
                 }
                 fs::rename(draft, folder).at(folder)?;
@@ -160,23 +159,21 @@ impl<'a> Worker<'a> {
                 if old.paths().any(|path| old.digests(path).any(|ours| *ours == digest)) {
                     fs::remove_file(&taken_out).at(&taken_out)?;
                 } else {
-                    self.aside.take(&taken_out, "recovered")?;
+                    self.backup.store(&taken_out, "recovered")?;
                 }
             }
             Step::Recover(_) => {}
-            Step::Announce => {
-                fs::rename(draft.join(ANNOUNCEMENT), &receipt).at(&receipt)?;
+            Step::Begin => {
+                fs::rename(draft.join(INTERIM_RECEIPT), &receipt).at(&receipt)?;
                 unless_missing(fs::remove_file(&removing)).at(&removing)?;
             }
-            Step::AnnounceRemoval => {
-                unless_missing(fs::rename(&receipt, &removing)).at(&receipt)?
-            }
-            Step::SetAside(path) => {
-                let from = self.note_mode(path)?;
-                self.aside.take(&from, path)?;
+            Step::BeginRemoval => unless_missing(fs::rename(&receipt, &removing)).at(&receipt)?,
+            Step::BackUp(path) => {
+                let from = self.save_mode(path)?;
+                self.backup.store(&from, path)?;
             }
             Step::TakeOut(path) => {
-                let from = self.note_mode(path)?;
+                let from = self.save_mode(path)?;
                 unless_missing(fs::rename(&from, &taken_out)).at(&from)?;
             }
             Step::Delete(path, digest) => match digest_of(&taken_out) {
@@ -184,19 +181,19 @@ impl<'a> Worker<'a> {
                 Ok(found) if found == digest => fs::remove_file(&taken_out).at(&taken_out)?,
                 _ => {
                     if move_without_replacing(&taken_out, &inside(folder, path)?).is_err() {
-                        self.aside.take(&taken_out, path)?;
+                        self.backup.store(&taken_out, path)?;
                     }
                     return Err(Stop::Edited(path.to_owned()));
                 }
             },
             Step::MoveIn(path, change) => self.move_in(path, change)?,
             Step::RemoveEmptyFolders(change) => {
-                for path in change.old.paths().chain(&change.set_aside) {
+                for path in change.old.paths().chain(&change.back_up) {
                     let parents = Path::new(path)
                         .ancestors()
                         .skip(1)
                         .filter(|parent| *parent != Path::new(""));
-                    // Nothing is removed through a link, and this stops at a folder that holds something.
+                    // Never remove through a symlink, and stop at the first non-empty folder.
                     if !parents.clone().any(|parent| folder.join(parent).is_symlink()) {
                         let _ = parents.into_iter().try_for_each(|parent| {
                             unless_missing(fs::remove_dir(folder.join(parent)))
@@ -208,7 +205,8 @@ impl<'a> Worker<'a> {
             Step::FinishRemoval(_) if folder.read_dir().at(folder)?.count() == 1 => {
                 fs::remove_file(&removing).and_then(|()| fs::remove_dir(folder)).at(folder)?;
             }
-            // Beside the user's own files an empty receipt stays, so that the skill can come back.
+            // The user's own files remain. Leave an empty receipt, so that a later install does not
+            // take the folder for someone else's.
             Step::FinishRemoval(empty) => {
                 if self.staging.write(RECEIPT, &empty.to_json(), false).is_ok() {
                     fs::rename(draft.join(RECEIPT), &receipt)
@@ -220,8 +218,8 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
-    /// Gives the file's place on the disk.
-    fn note_mode(&mut self, path: &str) -> Result<PathBuf, WriteError> {
+    /// Saves the permissions of the file at `path` for its replacement, and returns its full path.
+    fn save_mode(&mut self, path: &str) -> Result<PathBuf, WriteError> {
         let file = inside(self.folder, path)?;
         if let Some(found) = file.symlink_metadata().ok().filter(fs::Metadata::is_file) {
             self.modes.insert(file.clone(), found.permissions());
@@ -240,7 +238,7 @@ impl<'a> Worker<'a> {
             keep_mode(&from, old_mode, wanted).at(&from)?;
         }
         if to.symlink_metadata().is_ok_and(|found| found.is_dir()) {
-            // Only empty folders are left here, and only those can be removed this way.
+            // Only empty folders should be left here, and `remove_dir` fails on anything else.
             for entry in WalkDir::new(&to).contents_first(true) {
                 fs::remove_dir(entry.at(&to)?.path()).at(&to)?;
             }
@@ -259,7 +257,8 @@ fn unless_missing(result: io::Result<()>) -> io::Result<()> {
     result.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
-/// Unlike a rename, a hard link fails if the name is taken. Some file systems have none.
+/// Moves by hard link, which unlike a rename fails if `to` exists. Falls back to a rename on file
+/// systems without hard links.
 fn move_without_replacing(from: &Path, to: &Path) -> io::Result<()> {
     match fs::hard_link(from, to) {
         Ok(()) => fs::remove_file(from),
@@ -268,7 +267,8 @@ fn move_without_replacing(from: &Path, to: &Path) -> io::Result<()> {
     }
 }
 
-/// Gives `file` the mode of the one that it replaces, with the executable bits set as `executable` says.
+/// Gives `file` the mode of the file that it replaces. `executable`, if given, sets or clears the
+/// executable bits.
 #[cfg(unix)]
 fn keep_mode(file: &Path, old: &Permissions, executable: Option<bool>) -> io::Result<()> {
     use std::os::unix::fs::PermissionsExt;

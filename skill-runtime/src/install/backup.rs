@@ -1,4 +1,4 @@
-//! Keeping what `force` displaces, where no agent loads it.
+//! Backing up the files that `force` displaces, so that they are kept but no agent loads them.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -9,28 +9,29 @@ use embed_skill_format::data::SKILL_MD;
 use crate::WriteError;
 use crate::disk::{At, Privacy, create_folders, inside};
 
-/// Beside the skills, so that a file gets there by a rename.
-const DISPLACED: &str = ".embed-skill-displaced";
+/// The folder of backups. It is next to the skills, so that a rename can move files into it.
+const BACKUPS: &str = ".embed-skill-displaced";
 
-pub(super) struct Aside<'a> {
+pub(super) struct Backup<'a> {
     skill_folder: &'a Path,
-    /// A new folder, made when the first file is set aside.
+    /// This backup's own folder, created when the first file is backed up.
     pub(super) folder: Option<PathBuf>,
 }
 
-impl<'a> Aside<'a> {
+impl<'a> Backup<'a> {
     pub(super) fn new(skill_folder: &'a Path) -> Self {
         Self { skill_folder, folder: None }
     }
 
-    /// Moves the file or the link at `from`, which is kept under `path`.
-    pub(super) fn take(&mut self, from: &Path, path: &str) -> Result<(), WriteError> {
+    /// Moves the file at `from` to `path` in the backup. A symlink is replaced by a note of its
+    /// target.
+    pub(super) fn store(&mut self, from: &Path, path: &str) -> Result<(), WriteError> {
         let folder = match self.folder.take() {
             Some(folder) => folder,
             None => self.create()?,
         };
         let folder = self.folder.insert(folder);
-        // Some agents look for SKILL.md in hidden folders too, and through links.
+        // Some agents find SKILL.md even in hidden folders and through symlinks, so rename it.
         let is_skill_md = from.file_name().is_some_and(|name| name.eq_ignore_ascii_case(SKILL_MD))
             || path == SKILL_MD;
         let to = inside(
@@ -41,7 +42,7 @@ impl<'a> Aside<'a> {
         match from.read_link() {
             Ok(target) => {
                 let note = format!("This was a link to {}\n", target.display());
-                // To Windows, a link to a folder is a folder.
+                // On Windows, a symlink to a folder must be removed as a folder.
                 fs::write(&to, note)
                     .and_then(|()| fs::remove_file(from).or_else(|_| fs::remove_dir(from)))
                     .at(from)
@@ -51,8 +52,8 @@ impl<'a> Aside<'a> {
     }
 
     fn create(&self) -> Result<PathBuf, WriteError> {
-        let all = self.skill_folder.with_file_name(DISPLACED);
-        // The user may have kept others out of the folder that the files come from.
+        let all = self.skill_folder.with_file_name(BACKUPS);
+        // The backup is private, because the folder that the files come from may be.
         create_folders(&all, Privacy::Private).at(&all)?;
         let name = self.skill_folder.file_name().unwrap_or_default().to_string_lossy();
         let mut number = 1;

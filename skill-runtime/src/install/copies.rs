@@ -1,4 +1,4 @@
-//! Telling a program's own installed copies from its user's overrides.
+//! Distinguishing a program's own installed copies from its user's overrides.
 
 use super::InstallStatus;
 use super::plan::Plan;
@@ -6,7 +6,7 @@ use super::publisher::{Publisher, call_of, calls};
 use super::receipt::Receipt;
 use crate::{Origin, Skill, SkillSet};
 
-/// The skills of `other`, less the unedited copies that were installed from `own`.
+/// The skills of `other`, except for unedited copies that were installed from `own`.
 pub(crate) fn without_copies_of<'a>(own: &SkillSet, other: &'a SkillSet) -> Vec<&'a Skill> {
     let sets = calls(own.iter()).into_iter().map(|call| Publisher::of_call(call, None));
     let sets: Vec<Publisher> = sets.collect();

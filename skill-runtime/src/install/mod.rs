@@ -1,4 +1,4 @@
-//! Putting skills where other agents look, without harm to what is there.
+//! Installing skills into the folders that coding agents read, without losing the user's files.
 
 pub(crate) mod agents;
 mod apply;
@@ -59,10 +59,12 @@ impl Skill {
     }
 }
 
-/// Installs skills into a folder such as [`user_skills_dir`](crate::user_skills_dir), and removes them.
+/// Installs skills into a folder such as [`user_skills_dir`](crate::user_skills_dir), and removes
+/// them.
 ///
-/// A receipt in each skill's folder records what was written. Unless it is forced, an installer
-/// overwrites and deletes only those files, and only while the user has changed none of them.
+/// A receipt (`.embed-skill.json`) in each skill's folder lists the files that were installed.
+/// Without [`force`](Self::force), an installer overwrites and deletes only the listed files, and
+/// only if the user has changed none of them.
 ///
 /// ```
 /// use embed_skill::{InstallStatus, Installer, Skill};
@@ -78,11 +80,11 @@ impl Skill {
 pub struct Installer {
     directory: PathBuf,
     owner: Option<String>,
-    /// The owner of the skills that no package embedded, unless `owner` is set.
+    /// The owner of skills that no package embedded. `owner` takes precedence.
     default_owner: Option<&'static str>,
     is_dry_run: bool,
     is_forced: bool,
-    /// Stands in for a kill: no more steps than this are taken.
+    /// Simulates a killed process by stopping after this many steps.
     #[cfg(test)]
     max_steps: usize,
 }
@@ -106,17 +108,18 @@ impl Installer {
         Self { is_dry_run: true, ..self }
     }
 
-    /// Goes ahead despite the user's edits, someone else's skill or a newer version.
+    /// Proceeds even if the installed skill was edited, is someone else's, or is a newer version.
     ///
-    /// What is in the way is moved aside, and [the report](InstallEntry::displaced) says where.
+    /// Conflicting files are moved to a backup folder, named in [`InstallEntry::displaced`].
     pub fn force(self) -> Self {
         Self { is_forced: true, ..self }
     }
 
-    /// Names the program in the receipt, so that another program's skill of the same name is left alone.
+    /// Sets the owner that the receipt records, so that programs do not overwrite each other's
+    /// skills of the same name.
     ///
-    /// The default is the Cargo package that embedded the skill. A loaded skill has none, and is then
-    /// known by the folder that it came from.
+    /// The default is the Cargo package that embedded the skill. A skill loaded at run time has no
+    /// package, and is identified by its source folder instead.
     pub fn owner(self, owner: impl Into<String>) -> Self {
         Self { owner: Some(owner.into()), ..self }
     }
@@ -125,7 +128,7 @@ impl Installer {
     ///
     /// # Errors
     ///
-    /// At the first I/O failure. It is safe to run again.
+    /// Stops at the first I/O error. It is safe to call again.
     pub fn install<'a>(
         &self,
         skills: impl IntoIterator<Item = &'a Skill>,
@@ -135,7 +138,7 @@ impl Installer {
             skills.iter().map(|skill| source_folder(skill)).collect();
         let real_directory = agents::real_path(&self.directory);
         if sources.iter().flatten().any(|source| real_directory.starts_with(source)) {
-            let message = "it is inside the skill, which would then hold a copy of itself";
+            let message = "the destination is inside the skill that is being installed";
             return Err(io::Error::new(io::ErrorKind::InvalidInput, message)).at(&self.directory);
         }
         if !self.is_dry_run {
@@ -145,30 +148,30 @@ impl Installer {
         skills.iter().for_each(|skill| by_name.entry(skill.name()).or_default().push(skill));
 
         let (staging, package) = (self.lock()?, package_of(skills.iter().copied()));
-        let install =
-            |(skill, source): (&&Skill, &Option<PathBuf>)| {
-                let is_ambiguous = by_name[skill.name()]
-                    .iter()
-                    .any(|other| !std::ptr::eq(*other, *skill) && other != skill);
-                let receipt = Receipt::of(skill, self.publisher(skill, package));
-                self.carry_out(skill.name(), skill.resources(), staging.as_ref(), &|folder| {
-                    match source {
-                        _ if is_ambiguous => Ok(Plan::leave(InstallStatus::Ambiguous)),
-                        Some(source) if folder.canonicalize().is_ok_and(|real| real == *source) => {
-                            Plan::in_place(folder)
-                        }
-                        _ => Plan::install(folder, receipt.clone(), self.is_forced),
+        let install = |(skill, source): (&&Skill, &Option<PathBuf>)| {
+            let is_ambiguous = by_name[skill.name()]
+                .iter()
+                .any(|other| !std::ptr::eq(*other, *skill) && other != skill);
+            let receipt = Receipt::of(skill, self.publisher(skill, package));
+            self.plan_and_apply(skill.name(), skill.resources(), staging.as_ref(), &|folder| {
+                match source {
+                    _ if is_ambiguous => Ok(Plan::unchanged(InstallStatus::Ambiguous)),
+                    Some(source) if folder.canonicalize().is_ok_and(|real| real == *source) => {
+                        Plan::in_place(folder)
                     }
-                })
-            };
+                    _ => Plan::install(folder, receipt.clone(), self.is_forced),
+                }
+            })
+        };
         skills.iter().zip(&sources).map(install).collect::<Result<_, _>>().map(InstallReport)
     }
 
-    /// Removes the files that were installed for each skill, and the folders that this leaves empty.
+    /// Removes the files that were installed for each skill, and the folders that this leaves
+    /// empty.
     ///
     /// # Errors
     ///
-    /// At the first I/O failure. It is safe to run again.
+    /// Stops at the first I/O error. It is safe to call again.
     pub fn uninstall<'a>(
         &self,
         skills: impl IntoIterator<Item = &'a Skill>,
@@ -181,7 +184,8 @@ impl Installer {
         skills.iter().map(uninstall).collect::<Result<_, _>>().map(InstallReport)
     }
 
-    /// Gives an override the owner of the built-in skill that it shadows.
+    /// Makes the set's package the default owner, so that an override has the same owner as the
+    /// built-in skill that it shadows.
     pub(crate) fn for_set(self, skills: &SkillSet) -> Self {
         self.default_owner(package_of(skills.iter().chain(skills.shadowed())))
     }
@@ -190,7 +194,7 @@ impl Installer {
         Self { default_owner: self.default_owner.or(owner), ..self }
     }
 
-    /// `package` is that of the other skills that are installed with `skill`.
+    /// `package` is the package that embedded the other skills being installed with `skill`.
     fn publisher(&self, skill: &Skill, package: Option<&str>) -> Publisher {
         let own_package = call_of(skill).and_then(|call| call.package);
         Publisher::of(
@@ -200,7 +204,7 @@ impl Installer {
         )
     }
 
-    /// `None` if nothing will be written.
+    /// Locks the directory. Returns `None` in a dry run, or if the directory does not exist.
     fn lock(&self) -> Result<Option<StagingDir>, WriteError> {
         let writes = !self.is_dry_run && self.directory.exists();
         writes.then(|| StagingDir::open(&self.directory, Privacy::Usual)).transpose()
@@ -212,13 +216,14 @@ impl Installer {
         publisher: &Publisher,
         staging: Option<&StagingDir>,
     ) -> Result<InstallEntry, WriteError> {
-        self.carry_out(name, &[], staging, &|folder| {
+        self.plan_and_apply(name, &[], staging, &|folder| {
             Plan::uninstall(folder, publisher, self.is_forced)
         })
     }
 
-    /// Plans the folder of the skill `name`, and changes it if there is a `staging`. No `files` removes it.
-    fn carry_out(
+    /// Plans the changes to the folder of the skill `name`, and applies them unless `staging` is
+    /// `None`. An empty `files` means that the skill is being removed.
+    fn plan_and_apply(
         &self,
         name: &str,
         files: &[Resource],
@@ -228,7 +233,7 @@ impl Installer {
         let path = skill_folder(&self.directory, name)?;
         let (mut plan, mut displaced) = (decide(&path)?, None);
         if let Some(staging) = staging.filter(|_| plan.action != Action::Nothing) {
-            // Writing the draft takes time, in which the user may save an edit.
+            // The user may save an edit during staging, so plan again until the plan is stable.
             loop {
                 apply::stage(&plan.action, files, staging)?;
                 let staged = std::mem::replace(&mut plan, decide(&path)?);
@@ -240,14 +245,14 @@ impl Installer {
             #[cfg(test)]
             let steps = &steps[..steps.len().min(self.max_steps)];
             let mut worker = Worker::new(&path, staging);
-            match steps.iter().try_for_each(|step| worker.take(step)) {
+            match steps.iter().try_for_each(|step| worker.run(step)) {
                 Ok(()) => {}
                 Err(Stop::Edited(file)) => {
                     (plan.status, plan.edited) = (InstallStatus::Edited, [file].into())
                 }
                 Err(Stop::Failed(error)) => return Err(error),
             }
-            displaced = worker.aside.folder;
+            displaced = worker.backup.folder;
         }
         Ok(InstallEntry {
             name: name.to_owned(),
@@ -259,7 +264,7 @@ impl Installer {
     }
 }
 
-/// The real folder that `skill` was loaded from, if it was loaded from one.
+/// The canonical path of the folder that `skill` was loaded from, if any.
 fn source_folder(skill: &Skill) -> Option<PathBuf> {
     match skill.origin() {
         Origin::Folder(folder) => folder.canonicalize().ok(),

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::InstallStatus::{
     self, Absent, Current, Edited, Foreign, Installed, Newer, Removed, Updated,
 };
-use super::probe::{Found, Place, look, probe};
+use super::probe::{FolderState, Found, probe, probe_folder};
 use super::publisher::Publisher;
 use super::receipt::Receipt;
 use crate::WriteError;
@@ -22,20 +22,20 @@ pub(super) struct Plan {
 #[derive(PartialEq)]
 pub(super) enum Action {
     Nothing,
-    /// Put a whole new folder in place. A file or a link that is there is set aside.
+    /// Put a whole new folder in place. A file or symlink at that path is backed up first.
     Create(Receipt),
-    /// Change the folder that is there, around the user's own files.
+    /// Change the existing folder file by file, keeping the user's own files.
     Change(Box<Change>),
 }
 
 #[derive(PartialEq)]
 pub(super) struct Change {
     pub(super) old: Receipt,
-    /// It has no files if the skill is being removed.
+    /// The receipt to write. It lists no files if the skill is being removed.
     pub(super) new: Receipt,
-    /// What is not ours and is in the way. It is moved, and never deleted.
-    pub(super) set_aside: BTreeSet<String>,
-    /// Our files that go or are replaced, each with the digest that it must still have.
+    /// Conflicting files that are edited or not ours. They are backed up, never deleted.
+    pub(super) back_up: BTreeSet<String>,
+    /// Our files to delete or replace, each with the digest that it must still have.
     pub(super) delete: BTreeMap<String, String>,
     pub(super) write: BTreeSet<String>,
     /// Whether to restore the executable bits that the user changed.
@@ -45,7 +45,8 @@ pub(super) struct Change {
 /// What is at the path of one file, compared with the old receipt and the new one.
 #[derive(Clone, Copy)]
 enum State {
-    /// Nothing is there, and nothing was promised to be. Files of ours that are going do not count.
+    /// Nothing is there, and the old receipt expects nothing. Our own files that are about to be
+    /// deleted count as nothing.
     Free,
     /// The user has deleted our file.
     Deleted,
@@ -54,38 +55,39 @@ enum State {
     /// Our file, of another version.
     Outdated,
     /// The user's own file, which is equal to the new version's.
-    UsersTwin,
-    /// The user's edit, or something else of theirs.
-    Users,
+    UserIdentical,
+    /// A file that the user has edited, or anything else that the user put there.
+    UserModified,
 }
 
-/// What is done at that path.
+/// What to do at the path of one file.
 #[derive(Clone, Copy, Default)]
-struct Fate {
-    /// It takes `force` to go on.
+struct FileAction {
+    /// The user has made a change here, so the plan needs `force`.
     is_edit: bool,
-    sets_aside: bool,
+    backs_up: bool,
     deletes: bool,
     writes: bool,
-    /// The new receipt does not claim the file.
-    is_unclaimed: bool,
+    /// The file is left out of the new receipt, so that it stays the user's.
+    is_untracked: bool,
 }
 
 /// The one place that decides what is deleted.
 #[rustfmt::skip]
-fn fate(state: State, is_wanted: bool) -> Fate {
-    let nothing = Fate::default();
+fn file_action(state: State, is_wanted: bool) -> FileAction {
+    let nothing = FileAction::default();
+    let edit = FileAction { is_edit: true, ..nothing };
     match (state, is_wanted) {
-        (State::Free,      true)  => Fate { writes: true, ..nothing },
-        (State::Free,      false) => nothing,
-        (State::Deleted,   true)  => Fate { is_edit: true, writes: true, ..nothing },
-        (State::Deleted,   false) => nothing,
-        (State::UpToDate,  _)     => nothing,
-        (State::Outdated,  true)  => Fate { deletes: true, writes: true, ..nothing },
-        (State::Outdated,  false) => Fate { deletes: true, ..nothing },
-        (State::UsersTwin, _)     => Fate { is_unclaimed: true, ..nothing },
-        (State::Users,     true)  => Fate { is_edit: true, sets_aside: true, writes: true, ..nothing },
-        (State::Users,     false) => Fate { is_edit: true, sets_aside: true, ..nothing },
+        (State::Free,          true)  => FileAction { writes: true, ..nothing },
+        (State::Free,          false) => nothing,
+        (State::Deleted,       true)  => FileAction { writes: true, ..edit },
+        (State::Deleted,       false) => nothing,
+        (State::UpToDate,      _)     => nothing,
+        (State::Outdated,      true)  => FileAction { deletes: true, writes: true, ..nothing },
+        (State::Outdated,      false) => FileAction { deletes: true, ..nothing },
+        (State::UserIdentical, _)     => FileAction { is_untracked: true, ..nothing },
+        (State::UserModified,  true)  => FileAction { backs_up: true, writes: true, ..edit },
+        (State::UserModified,  false) => FileAction { backs_up: true, ..edit },
     }
 }
 
@@ -100,31 +102,34 @@ impl Plan {
                 || (!old.publisher.has_other_owner_than(&new.publisher)
                     && (old.files == new.files || old.paths().next().is_none()))
         };
-        let old = match look(folder)? {
-            Place::Installed(old) if is_ours(&old) => old,
-            Place::Installed(_) | Place::NoReceipt | Place::NoFolder if !is_forced => {
-                return Ok(Self::leave(Foreign));
+        let old = match probe_folder(folder)? {
+            FolderState::Installed(old) if is_ours(&old) => old,
+            FolderState::Installed(_) | FolderState::NoReceipt | FolderState::NotAFolder
+                if !is_forced =>
+            {
+                return Ok(Self::unchanged(Foreign));
             }
-            Place::Installed(theirs) => return Self::take_over(folder, theirs.paths(), new),
-            Place::NoReceipt => return Self::take_over(folder, std::iter::empty(), new),
-            Place::Free | Place::NoFolder => {
-                return Ok(Self { action: Action::Create(new), ..Self::leave(Installed) });
+            FolderState::Installed(theirs) => return Self::take_over(folder, theirs.paths(), new),
+            FolderState::NoReceipt => return Self::take_over(folder, std::iter::empty(), new),
+            FolderState::Free | FolderState::NotAFolder => {
+                return Ok(Self { action: Action::Create(new), ..Self::unchanged(Installed) });
             }
         };
         let is_there = !old.files.is_empty();
         if is_there && old.publisher.is_newer_than(&new.publisher) && !is_forced {
             let is_same = old.files == new.files && old.unfinished.is_empty();
-            return Ok(Self::leave(if is_same { Current } else { Newer }));
+            return Ok(Self::unchanged(if is_same { Current } else { Newer }));
         }
         if old.files == new.files && !old.publisher.is_same_as(&new.publisher) && !is_forced {
-            // An equal copy from another source stays that source's.
+            // An identical copy that was installed from another source keeps its publisher.
             (new.publisher, new.fingerprint) = (old.publisher.clone(), old.fingerprint.clone());
         }
         new.publisher.owner = new.publisher.owner.or(old.publisher.owner.clone());
         Self::change(folder, old, new, if is_there { Updated } else { Installed }, is_forced)
     }
 
-    /// Sets aside `their_files`, and whatever else is where a file of ours goes.
+    /// Plans a forced install over someone else's folder. It backs up `their_files`, and anything
+    /// else that conflicts with a file of ours.
     fn take_over<'a>(
         folder: &Path,
         their_files: impl Iterator<Item = &'a String>,
@@ -134,22 +139,22 @@ impl Plan {
         for path in their_files.cloned().chain(change.new.files.keys().cloned()) {
             match probe(folder, &path)? {
                 Found::Nothing => {}
-                Found::File(_) => drop(change.set_aside.insert(path)),
-                Found::Blocked(obstacles) => change.set_aside.extend(obstacles),
+                Found::File(_) => drop(change.back_up.insert(path)),
+                Found::Blocked(obstacles) => change.back_up.extend(obstacles),
             }
         }
         change.write = change.new.files.keys().cloned().collect();
-        Ok(Self { action: Action::Change(change.into()), ..Self::leave(Installed) })
+        Ok(Self { action: Action::Change(change.into()), ..Self::unchanged(Installed) })
     }
 
-    /// For a skill that was loaded from the very folder it would go to. A new receipt would claim
-    /// the user's edits as ours, and the next update would then delete them.
+    /// Plans for a skill that was loaded from its own destination folder. The old receipt is kept:
+    /// a new one would list the user's edits as ours, and the next update would delete them.
     pub(super) fn in_place(folder: &Path) -> Result<Self, WriteError> {
-        match look(folder)? {
-            Place::Installed(old) if !old.files.is_empty() && old.unfinished.is_empty() => {
+        match probe_folder(folder)? {
+            FolderState::Installed(old) if !old.files.is_empty() && old.unfinished.is_empty() => {
                 Self::change(folder, old.clone(), old, Updated, false)
             }
-            _ => Ok(Self::leave(Foreign)),
+            _ => Ok(Self::unchanged(Foreign)),
         }
     }
 
@@ -158,26 +163,26 @@ impl Plan {
         publisher: &Publisher,
         is_forced: bool,
     ) -> Result<Self, WriteError> {
-        // The source may have moved since, so force gets past that, but never past another owner.
+        // `force` overrides a different source, which may just have moved, but not another owner.
         let is_ours = |old: &Publisher| {
             old.is_same_as(publisher) || (is_forced && !old.has_other_owner_than(publisher))
         };
-        match look(folder)? {
-            Place::Free => Ok(Self::leave(Absent)),
-            Place::Installed(old) if is_ours(&old.publisher) => {
+        match probe_folder(folder)? {
+            FolderState::Free => Ok(Self::unchanged(Absent)),
+            FolderState::Installed(old) if is_ours(&old.publisher) => {
                 let status = if old.paths().next().is_none() { Absent } else { Removed };
                 let new = Receipt::empty(old.publisher.clone());
                 Self::change(folder, old, new, status, is_forced)
             }
-            _ => Ok(Self::leave(Foreign)),
+            _ => Ok(Self::unchanged(Foreign)),
         }
     }
 
-    pub(super) fn leave(status: InstallStatus) -> Self {
+    pub(super) fn unchanged(status: InstallStatus) -> Self {
         Self { status, edited: BTreeSet::new(), action: Action::Nothing }
     }
 
-    /// From the files of `old` to those of `new`.
+    /// Plans the change from the files of `old` to those of `new`.
     fn change(
         folder: &Path,
         old: Receipt,
@@ -186,25 +191,25 @@ impl Plan {
         is_forced: bool,
     ) -> Result<Self, WriteError> {
         let paths: BTreeSet<String> = old.paths().chain(new.paths()).cloned().collect();
-        let going = old.paths().filter(|path| !new.files.contains_key(*path));
-        let going: BTreeMap<String, String> =
-            going.map(|path| (path.to_lowercase(), path.clone())).collect();
+        let dropped = old.paths().filter(|path| !new.files.contains_key(*path));
+        let dropped: BTreeMap<String, String> =
+            dropped.map(|path| (path.to_lowercase(), path.clone())).collect();
         let (mut change, mut edited) = (Change::new(old, new, is_forced), BTreeSet::new());
         for path in paths {
             let found = probe(folder, &path)?;
-            let state = change.state(folder, &path, &found, going.get(&path.to_lowercase()));
-            let fate = fate(state, change.new.files.contains_key(&path));
-            edited.extend(fate.is_edit.then(|| path.clone()));
-            change.record(path, found, fate);
+            let state = change.state(folder, &path, &found, dropped.get(&path.to_lowercase()));
+            let action = file_action(state, change.new.files.contains_key(&path));
+            edited.extend(action.is_edit.then(|| path.clone()));
+            change.record(path, found, action);
         }
         let moves_files =
-            !(change.write.is_empty() && change.delete.is_empty() && change.set_aside.is_empty());
+            !(change.write.is_empty() && change.delete.is_empty() && change.back_up.is_empty());
         Ok(match status {
-            _ if !edited.is_empty() && !is_forced => Self { edited, ..Self::leave(Edited) },
-            Updated if !moves_files && change.old == change.new => Self::leave(Current),
-            // Only the receipt is new, such as the version in it.
+            _ if !edited.is_empty() && !is_forced => Self { edited, ..Self::unchanged(Edited) },
+            Updated if !moves_files && change.old == change.new => Self::unchanged(Current),
+            // Only the receipt changes, for example the package version that it records.
             Updated if !moves_files && change.old.files == change.new.files => {
-                Self { action: Action::Change(change.into()), ..Self::leave(Current) }
+                Self { action: Action::Change(change.into()), ..Self::unchanged(Current) }
             }
             _ => Self { status, edited, action: Action::Change(change.into()) },
         })
@@ -216,23 +221,30 @@ impl Change {
         Self {
             old,
             new,
-            set_aside: BTreeSet::new(),
+            back_up: BTreeSet::new(),
             delete: BTreeMap::new(),
             write: BTreeSet::new(),
             resets_modes,
         }
     }
 
-    /// `namesake` is a file of ours that is going, whose path differs from `path` in case at most.
-    fn state(&self, folder: &Path, path: &str, found: &Found, namesake: Option<&String>) -> State {
+    /// Classifies what was `found` at `path`. `case_variant` is a file of ours that the new version
+    /// drops, and whose path equals `path` when case is ignored.
+    fn state(
+        &self,
+        folder: &Path,
+        path: &str,
+        found: &Found,
+        case_variant: Option<&String>,
+    ) -> State {
         let (was, wanted) = (self.old.files.get(path), self.new.files.get(path));
         let is_ours =
             |path: &str, digest: &String| self.old.digests(path).any(|ours| ours == digest);
-        let is_promised = was.is_some() && !self.old.unfinished.contains_key(path);
+        let is_expected = was.is_some() && !self.old.unfinished.contains_key(path);
         match found {
             Found::File(digest) => {
-                let is_claimed = self.old.digests(path).next().is_some();
-                let twin = wanted.filter(|wanted| wanted.sha256 == *digest);
+                let is_tracked = self.old.digests(path).next().is_some();
+                let identical = wanted.filter(|wanted| wanted.sha256 == *digest);
                 let has_wanted_mode = |executable| {
                     folder
                         .join(path)
@@ -243,18 +255,18 @@ impl Change {
                     (!self.resets_modes && was.is_some_and(|was| was.executable == executable))
                         || has_wanted_mode(executable)
                 };
-                match twin {
-                    Some(wanted) if is_claimed && is_mode_fine(wanted.executable) => {
+                match identical {
+                    Some(wanted) if is_tracked && is_mode_fine(wanted.executable) => {
                         State::UpToDate
                     }
-                    Some(_) if is_claimed => State::Outdated,
+                    Some(_) if is_tracked => State::Outdated,
                     _ if is_ours(path, digest) => State::Outdated,
-                    // Where names ignore case, this is the old file under its new name.
-                    _ if !is_claimed && namesake.is_some_and(|old| is_ours(old, digest)) => {
+                    // On a case-insensitive file system, this is the old file under its new name.
+                    _ if !is_tracked && case_variant.is_some_and(|old| is_ours(old, digest)) => {
                         State::Free
                     }
-                    Some(_) => State::UsersTwin,
-                    None => State::Users,
+                    Some(_) => State::UserIdentical,
+                    None => State::UserModified,
                 }
             }
             Found::Blocked(obstacles) if wanted.is_none() && *obstacles != [path] => State::Free,
@@ -263,28 +275,28 @@ impl Change {
                     .iter()
                     .any(|other| other == path || self.old.digests(other).next().is_none()) =>
             {
-                State::Users
+                State::UserModified
             }
-            Found::Nothing | Found::Blocked(_) if is_promised => State::Deleted,
+            Found::Nothing | Found::Blocked(_) if is_expected => State::Deleted,
             Found::Nothing | Found::Blocked(_) => State::Free,
         }
     }
 
-    fn record(&mut self, path: String, found: Found, fate: Fate) {
-        if fate.is_unclaimed {
+    fn record(&mut self, path: String, found: Found, action: FileAction) {
+        if action.is_untracked {
             self.new.files.remove(&path);
         }
-        if fate.writes {
+        if action.writes {
             self.write.insert(path.clone());
         }
         match found {
-            Found::File(digest) if fate.deletes => drop(self.delete.insert(path, digest)),
-            Found::File(_) if fate.sets_aside => drop(self.set_aside.insert(path)),
-            // An obstacle that the receipt claims has a fate of its own.
-            Found::Blocked(obstacles) if fate.sets_aside => {
+            Found::File(digest) if action.deletes => drop(self.delete.insert(path, digest)),
+            Found::File(_) if action.backs_up => drop(self.back_up.insert(path)),
+            // An obstacle that the old receipt lists is handled under its own path.
+            Found::Blocked(obstacles) if action.backs_up => {
                 let is_users =
                     |other: &String| *other == path || self.old.digests(other).next().is_none();
-                self.set_aside.extend(obstacles.into_iter().filter(is_users));
+                self.back_up.extend(obstacles.into_iter().filter(is_users));
             }
             _ => {}
         }

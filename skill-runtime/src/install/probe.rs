@@ -1,4 +1,4 @@
-//! Looking at what is in a skill's folder, without following a link.
+//! Inspecting a skill's folder, without following symlinks.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -9,26 +9,26 @@ use super::receipt::{Receipt, digest_of};
 use crate::WriteError;
 use crate::disk::{At, inside};
 
-/// What is where a skill's folder goes.
-pub(super) enum Place {
+/// What is at the path of a skill's folder.
+pub(super) enum FolderState {
     /// Nothing, or an empty folder.
     Free,
-    /// A file or a link.
-    NoFolder,
+    /// A file or a symlink.
+    NotAFolder,
     NoReceipt,
     Installed(Receipt),
 }
 
-pub(super) fn look(folder: &Path) -> Result<Place, WriteError> {
+pub(super) fn probe_folder(folder: &Path) -> Result<FolderState, WriteError> {
     let found = match folder.symlink_metadata() {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Place::Free),
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(FolderState::Free),
         found => found.at(folder)?,
     };
     Ok(match found.is_dir().then(|| Receipt::read(folder)) {
-        None => Place::NoFolder,
-        Some(Some(receipt)) => Place::Installed(receipt),
-        Some(None) if folder.read_dir().at(folder)?.next().is_none() => Place::Free,
-        Some(None) => Place::NoReceipt,
+        None => FolderState::NotAFolder,
+        Some(Some(receipt)) => FolderState::Installed(receipt),
+        Some(None) if folder.read_dir().at(folder)?.next().is_none() => FolderState::Free,
+        Some(None) => FolderState::NoReceipt,
     })
 }
 
@@ -37,11 +37,13 @@ pub(super) enum Found {
     Nothing,
     /// A regular file with this digest.
     File(String),
-    /// The paths of what is in a file's way: a link, a file in a folder's place, or a folder's files.
+    /// The paths that block the file: a symlink, a file where a parent folder should be, or the
+    /// files of a folder that is at the file's path.
     Blocked(Vec<String>),
 }
 
-/// Asks the file system name by name, so that no link is followed, and case counts as it does there.
+/// Checks `path` one component at a time, so that no symlink is followed and the file system's own
+/// case sensitivity applies.
 pub(super) fn probe(folder: &Path, path: &str) -> Result<Found, WriteError> {
     for prefix in path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]) {
         let on_disk = inside(folder, prefix)?;

@@ -9,21 +9,22 @@ use super::agents::{real_path, repository_root};
 use super::receipt::digest;
 use crate::{Origin, Skill};
 
-/// The owner of what a command installs for no package. It says nothing of whose skill that is.
-pub(crate) const THE_COMMAND: &str = "embed-skill";
+/// The owner that a command records for skills that no package embedded. Unrelated skills share it,
+/// so it does not identify a publisher.
+pub(crate) const COMMAND_OWNER: &str = "embed-skill";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Publisher {
     pub(super) owner: Option<String>,
     /// The version of the package that embedded the skill.
     pub(super) owner_version: Option<String>,
-    /// The macro call or the folder. It is never an absolute path, because receipts get committed.
-    /// Receipts of version 1 have none.
+    /// The macro call or the folder that the skill came from. It is never an absolute path, because
+    /// receipts get committed to repositories. Version 1 receipts have no source.
     pub(super) source: Option<String>,
 }
 
 impl Publisher {
-    /// Of `skill` as it is installed in `directory`. `owner` stands in for the package's name.
+    /// The publisher of `skill` when installed in `directory`. `owner` overrides the package name.
     pub(super) fn of(skill: &Skill, owner: Option<&str>, directory: &Path) -> Self {
         let source = match skill.origin() {
             Origin::Embedded(call) => return Self::of_call(call, owner),
@@ -52,7 +53,7 @@ impl Publisher {
         }
     }
 
-    /// Whether a macro embedded the skill. A receipt of version 1 does not say, so it may have.
+    /// Whether a macro may have embedded the skill. True for version 1 receipts, which do not say.
     pub(super) fn may_be_embedded(&self) -> bool {
         self.source.as_ref().is_none_or(|source| source.starts_with("embedded:"))
     }
@@ -61,11 +62,11 @@ impl Publisher {
         self.owner.as_ref().zip(other.owner.as_ref()).is_some_and(|(ours, theirs)| ours != theirs)
     }
 
-    /// Whether `other` may replace what this publisher installed. A program vouches for all its
-    /// skills. Without one, the source has to be the same.
+    /// Whether `other` may replace what this publisher installed. A program may replace any of its
+    /// own skills. If no program owns the skill, the sources must match.
     pub(super) fn is_same_as(&self, other: &Self) -> bool {
         let is_one_program = self.owner == other.owner
-            && self.owner.as_deref().is_some_and(|owner| owner != THE_COMMAND);
+            && self.owner.as_deref().is_some_and(|owner| owner != COMMAND_OWNER);
         !self.has_other_owner_than(other)
             && (is_one_program || self.source.is_none() || self.source == other.source)
     }
@@ -84,8 +85,9 @@ impl Publisher {
     }
 }
 
-/// A path from the repository's root if `directory` is in the same one, so that it holds in every
-/// clone. Otherwise a digest of the real path.
+/// The `source` for a skill loaded from `path`. If `directory` is in the same repository, it is
+/// relative to the repository's root, and so valid in every clone. Otherwise it is a digest of the
+/// canonical path.
 fn path_source(path: &Path, directory: &Path) -> String {
     let (path, directory) = (real_path(path), real_path(directory));
     match repository_root(&directory).and_then(|root| path.strip_prefix(root).ok()) {

@@ -1,4 +1,5 @@
-//! The record, in an installed skill's folder, of what was written there. It is a stored format.
+//! The receipt: a file in an installed skill's folder that lists what was installed. Its format is
+//! stored on users' disks, so it must stay compatible.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -15,10 +16,10 @@ use crate::disk::{hex, inside};
 
 const VERSION: u32 = 2;
 
-/// What the receipt is called while the skill is being removed. A rename needs no room on the disk.
+/// The receipt's name while the skill is being removed. Renaming it works even on a full disk.
 pub(super) const RECEIPT_WHILE_REMOVING: &str = ".embed-skill.removing.json";
 
-/// Room for far more files than a skill may have.
+/// The largest receipt that is read. It is enough for far more files than a skill may have.
 const MAX_BYTES: u64 = 64 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,11 +27,11 @@ pub(super) struct Receipt {
     version: u32,
     #[serde(flatten)]
     pub(super) publisher: Publisher,
-    /// That of the embedded skill, once all of it is there.
+    /// The embedded skill's fingerprint. It is set only once the install is complete.
     pub(super) fingerprint: Option<String>,
     pub(super) files: BTreeMap<String, Record>,
-    /// The files that an update has begun to change, each with the digests that it may have by now.
-    /// It may also be missing.
+    /// The files that an update has begun to change, each with the digests that it may now have.
+    /// Any of these files may also be missing.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) unfinished: BTreeMap<String, BTreeSet<String>>,
 }
@@ -62,7 +63,7 @@ impl Receipt {
         Self { fingerprint: fingerprint(skill), files: files.collect(), ..Self::empty(publisher) }
     }
 
-    /// The receipt in `folder`. One that is damaged or from a later release is as good as none.
+    /// Reads the receipt in `folder`. Returns `None` if it is damaged or in a later format.
     pub(super) fn read(folder: &Path) -> Option<Self> {
         Self::read_file(folder, RECEIPT).or_else(|| {
             let removing = Self::read_file(folder, RECEIPT_WHILE_REMOVING)?;
@@ -91,7 +92,8 @@ impl Receipt {
         is_usable.then_some(Self { version: VERSION, ..receipt })
     }
 
-    /// Whether the receipt in `folder` starts as that of `skill` would. Only its first lines are read.
+    /// Whether the receipt in `folder` has this `publisher` and the fingerprint of `skill`. For
+    /// speed, only its first lines are read.
     pub(super) fn is_for(folder: &Path, skill: &Skill, publisher: &Publisher) -> bool {
         let json =
             Self { fingerprint: fingerprint(skill), ..Self::empty(publisher.clone()) }.to_json();
@@ -101,12 +103,12 @@ impl Receipt {
             && found == expected
     }
 
-    /// Every path that may hold a file of ours. One may come twice.
+    /// Every path that may hold a file that we installed. A path may appear twice.
     pub(super) fn paths(&self) -> impl Iterator<Item = &String> {
         self.files.keys().chain(self.unfinished.keys())
     }
 
-    /// The digests that show the file at `path` to be ours.
+    /// The digests that the file at `path` may have if we installed it.
     pub(super) fn digests(&self, path: &str) -> impl Iterator<Item = &String> {
         let finished = self.files.get(path).map(|record| &record.sha256);
         finished.into_iter().chain(self.unfinished.get(path).into_iter().flatten())

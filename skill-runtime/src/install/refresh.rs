@@ -1,4 +1,4 @@
-//! Keeping a program's installed copies as current as the program.
+//! Updating a program's installed skills to match the ones that it embeds.
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
@@ -29,12 +29,12 @@ impl RefreshReport {
         &self.entries
     }
 
-    /// What could not be written. The next start tries again.
+    /// The writes that failed. The next refresh tries them again.
     pub fn errors(&self) -> &[WriteError] {
         &self.errors
     }
 
-    /// Whether there is nothing to tell.
+    /// Whether there are no entries and no errors.
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty() && self.errors.is_empty()
     }
@@ -60,12 +60,12 @@ impl Skill {
 }
 
 impl SkillSet {
-    /// Updates the copies of these embedded skills in the user's folders, and removes the copies of
-    /// those that the set no longer has. Call it when the program starts.
+    /// Updates the installed copies of these embedded skills in the user's agent folders, and
+    /// removes the copies of skills that the program no longer ships. Call it at start-up.
     ///
-    /// It never installs anew, changes a copy that the user has edited, touches a project, or goes
-    /// back to an older version of the package. It never fails, waits or prints. With nothing to
-    /// do, it only reads the receipts.
+    /// It never installs a missing skill, changes an edited copy, touches a project's folders, or
+    /// downgrades to an older version of the package. It never fails, waits for a lock or prints.
+    /// If everything is current, it only reads the receipts.
     ///
     /// ```no_run
     /// # let skills = embed_skill::SkillSet::default();
@@ -87,13 +87,13 @@ impl Installer {
         if self.find_work(skills).is_empty() {
             return;
         }
-        let staging = match StagingDir::open_now(&self.directory, Privacy::Usual) {
+        let staging = match StagingDir::try_open(&self.directory, Privacy::Usual) {
             Ok(staging) => staging,
-            // Another process is at work here, most likely on the same refresh.
+            // Another process holds the lock, most likely for the same refresh.
             Err(error) if error.kind() == ErrorKind::WouldBlock => return,
             Err(error) => return report.errors.push(error),
         };
-        // It may have finished just before the lock was taken.
+        // Look again: another process may have done the work just before we took the lock.
         for Work { name, publisher, skill } in self.find_work(skills) {
             let outcome = match skill {
                 None => self.remove(&name, &publisher, Some(&staging)),
@@ -101,9 +101,9 @@ impl Installer {
                     let receipt = Receipt::of(skill, publisher);
                     let decide = |folder: &Path| match folder.join(RECEIPT).exists() {
                         true => Plan::install(folder, receipt.clone(), false),
-                        false => Ok(Plan::leave(InstallStatus::Current)),
+                        false => Ok(Plan::unchanged(InstallStatus::Current)),
                     };
-                    self.carry_out(&name, skill.resources(), Some(&staging), &decide)
+                    self.plan_and_apply(&name, skill.resources(), Some(&staging), &decide)
                 }
             };
             match outcome {
@@ -125,7 +125,7 @@ impl Installer {
         retired.map(|work| self.remove(&work.name, &work.publisher, staging.as_ref())).collect()
     }
 
-    /// The installed copies that are not as this build of the program has them.
+    /// The installed copies that differ from what this build of the program ships.
     fn find_work<'a>(&self, skills: &'a SkillSet) -> Vec<Work<'a>> {
         let Ok(entries) = fs::read_dir(&self.directory) else { return Vec::new() };
         let shipped = Shipped::new(skills);
@@ -142,12 +142,12 @@ impl Installer {
     }
 }
 
-/// The embedded skills of a set, those that an override hides included.
+/// The embedded skills of a set, including those that an override shadows.
 struct Shipped<'a> {
     skills: &'a SkillSet,
-    /// The macro calls that they came from, each as a receipt names it.
+    /// The macro calls that embedded the skills, each with the publisher that its receipts record.
     calls: Vec<(&'static Embedding, Publisher)>,
-    /// The name of every skill of those calls, whether or not the set has it.
+    /// The name of every skill that `calls` embedded, whether or not it is in the set.
     names: OnceCell<HashSet<&'static str>>,
 }
 
@@ -158,7 +158,7 @@ impl<'a> Shipped<'a> {
         Self { skills, calls, names: OnceCell::new() }
     }
 
-    /// What has to be done with `folder`, which is called `name`.
+    /// The update or removal that the installed `folder`, called `name`, needs.
     fn work_for(&self, name: String, folder: &Path) -> Option<Work<'a>> {
         let ours = self.find(&name);
         if ours.is_some_and(|(skill, publisher)| Receipt::is_for(folder, skill, publisher)) {
@@ -183,7 +183,8 @@ impl<'a> Shipped<'a> {
         })
     }
 
-    /// The call that `installed` the skill `name`, if the program no longer has that skill.
+    /// The current publisher of the macro call that installed the skill `name`, if the program no
+    /// longer ships that skill.
     fn retired_by(&self, name: &str, installed: &Publisher) -> Option<&Publisher> {
         let names = self.names.get_or_init(|| {
             self.calls.iter().flat_map(|(call, _)| call.names.split('/')).collect()
@@ -204,8 +205,9 @@ struct Work<'a> {
     skill: Option<&'a Skill>,
 }
 
-/// A copy from another set of the same package is taken over only by a later version, or two sets
-/// with one name in them would take turns.
+/// Whether a refresh may replace what `installed` published. A copy from another set of the same
+/// package is replaced only by a later version. Otherwise two sets that share a skill name would
+/// keep overwriting each other.
 fn may_update(installed: &Publisher, ours: &Publisher) -> bool {
     let is_ours =
         installed.owner.is_some() && installed.owner == ours.owner && installed.may_be_embedded();

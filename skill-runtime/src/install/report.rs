@@ -5,23 +5,23 @@ use std::path::PathBuf;
 
 use crate::printable_line;
 
-/// What became of each skill. `Display` gives a line for each.
+/// The result of installing or uninstalling skills. `Display` prints one line for each skill.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InstallReport(pub(super) Vec<InstallEntry>);
 
-/// What became of one skill.
+/// The result for one skill.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct InstallEntry {
     /// The skill's name.
     pub name: String,
-    /// Its folder.
+    /// The skill's folder in the destination.
     pub path: PathBuf,
     /// What was done, or why nothing was.
     pub status: InstallStatus,
-    /// The files that the user changed or deleted, or put where the skill has one.
+    /// The files that the user changed or deleted, or created at a path that the skill needs.
     pub edited: Vec<String>,
-    /// The folder that now holds what was in the way, if anything was moved.
+    /// The backup folder that conflicting files were moved to, if there were any.
     pub displaced: Option<PathBuf>,
 }
 
@@ -29,23 +29,23 @@ pub struct InstallEntry {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum InstallStatus {
-    /// It was not there, and now is.
+    /// The skill was newly installed.
     Installed,
     /// Another version was there, and was replaced.
     Updated,
     /// This version was there already.
     Current,
-    /// The user has changed it, so it was left whole, as it is.
+    /// The user has edited the installed copy, so none of it was changed.
     Edited,
-    /// Someone else put something there, so it was left alone.
+    /// The path holds something that this owner did not install, so it was left alone.
     Foreign,
-    /// A later version of the same package installed it, so it was left alone.
+    /// A later version of the same package installed the skill, so it was left alone.
     Newer,
     /// Two different skills have this name, so neither was installed.
     Ambiguous,
-    /// It was uninstalled.
+    /// The skill was uninstalled.
     Removed,
-    /// It was not there to uninstall.
+    /// The skill was not installed, so there was nothing to remove.
     Absent,
 }
 
@@ -55,7 +55,7 @@ impl InstallReport {
         &self.0
     }
 
-    /// Whether no skill was left alone, be it edited, foreign, newer or ambiguous.
+    /// Whether no skill was skipped as edited, foreign, newer or ambiguous.
     pub fn is_complete(&self) -> bool {
         !self.0.iter().any(|entry| entry.status.is_left_alone())
     }
@@ -68,7 +68,7 @@ impl InstallStatus {
 }
 
 impl InstallEntry {
-    /// The entry's line, with `status` as the words for its status.
+    /// Formats the entry as one line, using `status` to describe its status.
     pub(crate) fn line(&self, status: &dyn fmt::Display) -> String {
         let mut line = format!("{}: {status}", self.name);
         if !self.edited.is_empty() {

@@ -1,4 +1,4 @@
-//! Whatever happens in whatever order, no byte of the user's is lost.
+//! No sequence of installs, edits and killed processes may lose the user's data.
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
@@ -44,7 +44,7 @@ fn shipped(version: usize) -> Skill {
 
 #[derive(Clone, Debug)]
 enum Event {
-    /// The version, whether it is forced, and the steps before a kill.
+    /// The version, whether it is forced, and how many steps run before the process is killed.
     Install(usize, bool, usize),
     Uninstall(bool, usize),
     Refresh(usize, usize),
@@ -56,7 +56,8 @@ fn event() -> impl Strategy<Value = Event> {
     let (version, path) = (0..VERSIONS.len(), prop::sample::select(&PATHS[..]));
     let steps = || prop_oneof![Just(usize::MAX), 0..16_usize];
     prop_oneof![
-        4 => (version.clone(), prop::bool::weighted(0.3), steps()).prop_map(|(version, force, steps)| Event::Install(version, force, steps)),
+        4 => (version.clone(), prop::bool::weighted(0.3), steps())
+            .prop_map(|(version, force, steps)| Event::Install(version, force, steps)),
         1 => (any::<bool>(), steps()).prop_map(|(force, steps)| Event::Uninstall(force, steps)),
         2 => (version, steps()).prop_map(|(version, steps)| Event::Refresh(version, steps)),
         2 => path.clone().prop_map(Event::Save),
@@ -84,7 +85,12 @@ fn assert_holds(folder: &Path, skill: &Skill) {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 400,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
     fn no_byte_of_the_users_is_lost(events in prop::collection::vec(event(), 1..14)) {
@@ -94,28 +100,34 @@ proptest! {
         for (number, event) in events.into_iter().enumerate() {
             match event {
                 Event::Install(version, force, steps) => {
-                    let report = installer(root, force, steps).install([&shipped(version)]).unwrap();
-                    let status = report.entries()[0].status;
-                    prop_assert!(has_touched || report.is_complete() || status == InstallStatus::Newer, "{report}");
+                    let skill = shipped(version);
+                    let report = installer(root, force, steps).install([&skill]).unwrap();
+                    let is_newer = report.entries()[0].status == InstallStatus::Newer;
+                    prop_assert!(has_touched || report.is_complete() || is_newer, "{report}");
                     if report.is_complete() && steps == usize::MAX {
-                        assert_holds(&folder, &shipped(version));
+                        assert_holds(&folder, &skill);
                     }
                 }
                 Event::Uninstall(force, steps) => {
                     let report = installer(root, force, steps).uninstall([&shipped(0)]).unwrap();
-                    prop_assert!(has_touched || (report.is_complete() && (steps != usize::MAX || !folder.exists())), "{report}");
+                    let is_gone_or_killed = steps != usize::MAX || !folder.exists();
+                    let is_clean = report.is_complete() && is_gone_or_killed;
+                    prop_assert!(has_touched || is_clean, "{report}");
                 }
                 Event::Refresh(version, steps) => {
                     let (was_there, mut report) = (folder.exists(), RefreshReport::default());
-                    installer(root, false, steps).refresh(&SkillSet::from(shipped(version)), &mut report);
-                    prop_assert!(report.errors().is_empty() && folder.exists() == was_there, "{report}");
+                    let skills = SkillSet::from(shipped(version));
+                    installer(root, false, steps).refresh(&skills, &mut report);
+                    prop_assert!(report.errors().is_empty(), "{report}");
+                    prop_assert_eq!(folder.exists(), was_there, "{}", report);
                 }
                 Event::Save(path) | Event::Delete(path) => {
                     let (file, text) = (folder.join(path), format!("the user's words {number}"));
                     let before = fs::read_to_string(&file).unwrap_or_default();
                     let is_saving = matches!(event, Event::Save(_));
                     let done = match is_saving {
-                        true => fs::create_dir_all(file.parent().unwrap()).and_then(|()| fs::write(&file, &text)),
+                        true => fs::create_dir_all(file.parent().unwrap())
+                            .and_then(|()| fs::write(&file, &text)),
                         false => fs::remove_file(&file),
                     };
                     if done.is_ok() {
@@ -146,10 +158,10 @@ fn an_edit_that_is_saved_between_any_two_steps_survives() {
         let (steps, mut worker) =
             (apply::steps(&plan.action, false), Worker::new(&folder, &staging));
         let (before, after) = steps.split_at(saved_at.min(steps.len()));
-        assert!(before.iter().all(|step| worker.take(step).is_ok()));
+        assert!(before.iter().all(|step| worker.run(step).is_ok()));
         fs::write(folder.join(path), "the user's words").unwrap();
         assert!(!matches!(
-            after.iter().try_for_each(|step| worker.take(step)),
+            after.iter().try_for_each(|step| worker.run(step)),
             Err(Stop::Failed(_))
         ));
         assert_eq!(fs::read_to_string(folder.join(path)).unwrap(), "the user's words");
