@@ -1,6 +1,7 @@
 //! The macros, and what their expansions refer to.
 
-/// Checks the skill in a folder at compile time, and bakes it into the binary as a [`Skill`](crate::Skill).
+/// Checks the skill in a folder at compile time, and bakes it into the binary as a
+/// [`Skill`](crate::Skill).
 ///
 /// ```
 /// use embed_skill::{Skill, embed_skill};
@@ -10,24 +11,27 @@
 /// assert_eq!(GREETER.name(), "greeter");
 /// ```
 ///
-/// The path starts at the crate's root, or at an environment variable: `"$OUT_DIR/greeter"`. The
-/// result is a constant, so nothing is parsed, allocated or read at run time. A faulty skill is a
-/// compile error. Editing, adding or deleting one of its files reaches the next `cargo build`.
+/// The path is relative to the crate's root, or starts with an environment variable:
+/// `"$OUT_DIR/greeter"`. The result is a constant, so nothing is parsed, allocated or read at run
+/// time. An invalid skill is a compile error. The next `cargo build` picks up any file that was
+/// edited, added or deleted.
 ///
 /// # Options
 ///
 /// | Option | Effect |
 /// |---|---|
-/// | `lenient` | Lets pass the faults that most agents tolerate. They stay in [`warnings`](crate::Skill::warnings). |
-/// | `allow = ["code", …]` | Lets these faults pass, and silences these warnings. |
-/// | `deny = ["code", …]` | Makes errors of these, even when lenient. |
+/// | `lenient` | Accepts the problems that most agents tolerate, as [`warnings`]. |
+/// | `allow = ["code", …]` | Accepts these problems, and silences these warnings. |
+/// | `deny = ["code", …]` | Treats these problems as errors, even when lenient. |
 /// | `exclude = ["glob", …]` | Leaves these files out. |
 /// | `include = ["glob", …]` | Keeps files that are left out by default. |
 /// | `dialect = "claude-code"` | Accepts Claude Code's fields, and checks their types. |
 /// | `fields = ["team"]` | Accepts your own fields. |
-/// | `follow_links` | Follows links inside the skill. |
-/// | `compress` | Compresses the files, which are unpacked on first use. Needs the `compress` feature. |
+/// | `follow_links` | Follows symlinks inside the skill. |
+/// | `compress` | Stores files compressed, and unpacks them on first use (`compress` feature). |
 /// | `max_files = 20_000`, … | Changes a limit. |
+///
+/// [`warnings`]: crate::Skill::warnings
 ///
 /// ```
 /// # use embed_skill::{Skill, embed_skill};
@@ -52,7 +56,7 @@ macro_rules! embed_skill {
 /// assert!(ALL.get("greeter").is_some());
 /// ```
 ///
-/// It takes the options of [`embed_skill!`]. A faulty skill, two skills with one name, and a
+/// It takes the options of [`embed_skill!`]. An invalid skill, two skills with the same name, and a
 /// folder with no skills are compile errors.
 #[macro_export]
 macro_rules! embed_skills {
@@ -61,7 +65,8 @@ macro_rules! embed_skills {
     };
 }
 
-/// A file of an embedded skill, as a `&'static` [`Resource`](crate::Resource) found at compile time.
+/// A file of an embedded skill, as a `&'static` [`Resource`](crate::Resource) found at compile
+/// time.
 ///
 /// The skill must be a `static` or a `const`.
 ///
@@ -106,7 +111,8 @@ macro_rules! resource {
     }};
 }
 
-/// Not public API. An expansion imports all of it, which shadows whatever its caller has in scope.
+/// Not public API. Macro expansions glob-import this module, so that its names shadow any that the
+/// caller has in scope.
 #[doc(hidden)]
 pub mod __private {
     pub use std::borrow::Cow::Borrowed;

@@ -56,8 +56,8 @@ impl SkillSet {
         let bytes = write_archive(&Vec::from_iter(self.iter().map(|skill| &*skill.0)))?;
         let mut warnings = Vec::new();
         for (position, skill) in self.iter().enumerate() {
-            let whole = refusals_of_archive(self.len(), bytes.len()).filter(|_| position == 0);
-            let faults = whole.into_iter().chain(refusals_of(skill));
+            let whole = archive_faults(self.len(), bytes.len()).filter(|_| position == 0);
+            let faults = whole.into_iter().chain(skill_faults(skill));
             warnings.extend(
                 faults.map(|fault| fault.into_diagnostic(Level::Warning, skill.0.source())),
             );
@@ -72,7 +72,8 @@ impl Archive {
         &self.bytes
     }
 
-    /// What Claude's or OpenAI's upload would refuse. Each has the code `not-portable`.
+    /// The reasons why Claude's or OpenAI's API would reject this archive as an upload. Each has
+    /// the code `not-portable`.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
@@ -87,48 +88,53 @@ impl fmt::Debug for Archive {
     }
 }
 
-fn refusal(message: impl Into<String>, help: &'static str) -> Fault {
+fn upload_fault(message: impl Into<String>, help: &'static str) -> Fault {
     Fault::new(Code::NotPortable, message.into(), help)
 }
 
-fn refusals_of_archive(skills: usize, size: usize) -> Option<Fault> {
+fn archive_faults(skills: usize, size: usize) -> Option<Fault> {
     if skills > 1 {
         let message = "Claude and OpenAI take one skill in each upload";
-        return Some(refusal(message, "to upload them, pack each skill alone"));
+        return Some(upload_fault(message, "to upload them, pack each skill alone"));
     }
-    (size > OPENAI_MAX_ARCHIVE_BYTES)
-        .then(|| refusal("OpenAI refuses an archive of more than 50 MB", "leave out large files"))
+    (size > OPENAI_MAX_ARCHIVE_BYTES).then(|| {
+        upload_fault("OpenAI refuses an archive of more than 50 MB", "leave out large files")
+    })
 }
 
-fn refusals_of(skill: &Skill) -> Vec<Fault> {
+fn skill_faults(skill: &Skill) -> Vec<Fault> {
     let (files, mut faults) = (skill.resources(), Vec::new());
     if files.iter().map(Resource::size).sum::<usize>() > CLAUDE_MAX_BYTES {
-        faults.push(refusal("Claude refuses a skill of more than 30 MB", "leave out large files"));
+        faults.push(upload_fault(
+            "Claude refuses a skill of more than 30 MB",
+            "leave out large files",
+        ));
     }
     if files.len() > OPENAI_MAX_FILES {
         let message = format!("OpenAI refuses more than 500 files, and this has {}", files.len());
-        faults.push(refusal(message, "leave some out, or join them"));
+        faults.push(upload_fault(message, "leave some out, or join them"));
     }
     for (field, text) in [("name", skill.name()), ("description", skill.description())] {
         if text.contains(['<', '>']) {
             let message = format!("Claude refuses angle brackets in the {field}");
-            faults.push(refusal(message, "write it without `<` and `>`").in_file(SKILL_MD));
+            faults.push(upload_fault(message, "write it without `<` and `>`").in_file(SKILL_MD));
         }
     }
     if let Some(word) = CLAUDE_RESERVED_WORDS.iter().find(|word| skill.name().contains(*word)) {
         let message = format!("Claude refuses the reserved word `{word}` in a name");
-        faults.push(refusal(message, "rename the skill").in_file(SKILL_MD));
+        faults.push(upload_fault(message, "rename the skill").in_file(SKILL_MD));
     }
     for file in files {
         let fault = match file.path() {
-            _ if file.size() > OPENAI_MAX_FILE_BYTES => {
-                refusal("OpenAI refuses a file of more than 25 MB", "leave it out, or split it")
-            }
+            _ if file.size() > OPENAI_MAX_FILE_BYTES => upload_fault(
+                "OpenAI refuses a file of more than 25 MB",
+                "leave it out, or split it",
+            ),
             path if path.contains('\\') => {
-                refusal("in an archive, `\\` starts a folder", "rename it")
+                upload_fault("in an archive, `\\` starts a folder", "rename it")
             }
             path if path.to_ascii_lowercase().ends_with("/skill.md") => {
-                refusal("OpenAI refuses a skill with a second SKILL.md", "rename it")
+                upload_fault("OpenAI refuses a skill with a second SKILL.md", "rename it")
             }
             _ => continue,
         };

@@ -6,28 +6,29 @@ use crate::blocking::unblock;
 use crate::{Discovery, LoadError, Loader, Skill};
 
 impl Skill {
-    /// [`from_directory`](Self::from_directory) on a thread of its own. It needs a Tokio runtime.
+    /// Runs [`from_directory`](Self::from_directory) on a blocking thread. It needs a Tokio
+    /// runtime.
     ///
     /// # Errors
     ///
-    /// With every fault, if the folder is not a valid skill.
+    /// If the folder is not a valid skill. The error lists every problem.
     pub async fn from_directory_async(directory: impl AsRef<Path>) -> Result<Skill, LoadError> {
         Loader::new().load_async(directory).await
     }
 }
 
 impl Loader {
-    /// [`load`](Self::load) on a thread of its own. It needs a Tokio runtime.
+    /// Runs [`load`](Self::load) on a blocking thread. It needs a Tokio runtime.
     ///
     /// # Errors
     ///
-    /// With every fault, if the folder is not a valid skill.
+    /// If the folder is not a valid skill. The error lists every problem.
     pub async fn load_async(&self, directory: impl AsRef<Path>) -> Result<Skill, LoadError> {
         let (loader, directory) = (self.clone(), directory.as_ref().to_owned());
         unblock(move || loader.load(directory)).await
     }
 
-    /// [`discover`](Self::discover) on a thread of its own. It needs a Tokio runtime.
+    /// Runs [`discover`](Self::discover) on a blocking thread. It needs a Tokio runtime.
     ///
     /// # Errors
     ///

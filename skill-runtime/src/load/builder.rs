@@ -6,12 +6,13 @@ use embed_skill_format::data::SKILL_MD;
 use crate::{LoadError, Loader, Skill, SkillFile};
 
 impl Skill {
-    /// Starts a skill made in code. It gets a SKILL.md, and passes the same rules as a folder.
+    /// Starts building a skill in code. Its SKILL.md is generated, and it is validated under the
+    /// same rules as a folder.
     ///
     /// ```
     /// use embed_skill::Skill;
     ///
-    /// let skill = Skill::builder("on-call", "Says who is on call. Use when someone must be paged.")
+    /// let skill = Skill::builder("on-call", "Says who is on call. Use it to page someone.")
     ///     .instructions("Look the team up in rota.csv.")
     ///     .resource("rota.csv", "team,pager\nstorage,4411\n")
     ///     .build()?;
@@ -75,20 +76,20 @@ impl SkillBuilder {
         self.file(SkillFile::new(path, contents).mode(0o755))
     }
 
-    /// Checks the skill under the default rules. Its `skill_source` is `built:` and its name.
+    /// Validates the skill under the default rules. Its `skill_source` is `built:NAME`.
     ///
     /// # Errors
     ///
-    /// With every fault, if it is not a valid skill.
+    /// If the skill is not valid. The error lists every problem.
     pub fn build(self) -> Result<Skill, LoadError> {
         self.build_with(&Loader::new())
     }
 
-    /// Checks the skill under the options of `loader`.
+    /// Validates the skill under the options of `loader`.
     ///
     /// # Errors
     ///
-    /// With every fault, if it is not a valid skill.
+    /// If the skill is not valid. The error lists every problem.
     pub fn build_with(self, loader: &Loader) -> Result<Skill, LoadError> {
         let skill_md = self.draft.to_skill_md().into_bytes();
         let Self { name, files, .. } = self.resource(SKILL_MD, skill_md);

@@ -1,4 +1,4 @@
-//! Keeping what was worked out from a live set until the set changes.
+//! Caching a value that is computed from a live set, until the set changes.
 
 use std::sync::{Arc, Mutex, PoisonError};
 

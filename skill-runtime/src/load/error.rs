@@ -9,10 +9,19 @@ use embed_skill_format::{Reading, folder_name};
 
 use crate::{Diagnostic, Skill, printable};
 
-/// Every reason why a skill was refused.
+/// Why a skill failed to load, with a [`Diagnostic`] for each error.
 ///
-/// `Display` draws them as rustc would, and so does `Debug`, which is what `?` in `main` prints.
-/// If I/O failed, that error is the [`source`](Error::source).
+/// `Display` formats the diagnostics like rustc's errors. So does `Debug`, which `?` in `main`
+/// prints. If I/O failed, the I/O error is the [`source`](Error::source).
+///
+/// ```
+/// use embed_skill::Loader;
+///
+/// let text = "---\nname: clock\ndescription: Tells the time.\nlicence: MIT\n---\nRun `date`.";
+/// let error = Loader::new().load_files([("SKILL.md", text)]).unwrap_err();
+///
+/// assert_eq!(error.diagnostics()[0].code(), "unknown-field");
+/// ```
 pub struct LoadError {
     directory: PathBuf,
     skill: String,
@@ -51,7 +60,7 @@ impl LoadError {
     }
 }
 
-/// The skill of a reading, or why it has none.
+/// Converts the reader's result into a skill or an error.
 pub(super) fn outcome(reading: Reading) -> Result<Skill, LoadError> {
     match reading.skill {
         Some(data) => Ok(Skill(Handle::Shared(data))),

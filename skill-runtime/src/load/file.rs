@@ -13,7 +13,7 @@ pub struct SkillFile {
 }
 
 impl SkillFile {
-    /// A file that is not executable. `path` starts at the skill's folder, and uses `/`.
+    /// A file that is not executable. `path` is relative to the skill's folder, and uses `/`.
     pub fn new(path: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         Self { path: path.into(), bytes: bytes.into(), mode: 0o644 }
     }

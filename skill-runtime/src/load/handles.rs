@@ -1,5 +1,5 @@
-//! The disk, through Unix file descriptors. No path is resolved twice, so no file or folder can be
-//! swapped for a link in between.
+//! Reading the disk through Unix file descriptors. No path is resolved twice, so no file or folder
+//! can be swapped for a symlink between a check and a read.
 
 use std::ffi::OsStr;
 use std::io;
@@ -77,7 +77,7 @@ impl Folder for FolderHandle {
     }
 }
 
-/// The first `size` bytes, usually in one call, into memory that is not zeroed first.
+/// Reads the first `size` bytes, usually in one system call, without zeroing the buffer first.
 fn read(file: &OwnedFd, size: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(size)?;

@@ -22,7 +22,7 @@ impl Skill {
     ///
     /// # Errors
     ///
-    /// With every fault, if it is not a valid skill.
+    /// If `dir` is not a valid skill. The error lists every problem.
     pub fn from_include_dir(dir: &Dir<'_>) -> Result<Skill, LoadError> {
         Loader::new().load_include_dir(dir)
     }
@@ -33,7 +33,7 @@ impl Loader {
     ///
     /// # Errors
     ///
-    /// With every fault, if it is not a valid skill.
+    /// If `dir` is not a valid skill. The error lists every problem.
     pub fn load_include_dir(&self, dir: &Dir<'_>) -> Result<Skill, LoadError> {
         let depth = dir.path().iter().count();
         let mut files = Vec::new();

@@ -1,4 +1,4 @@
-//! A set that follows a folder while the program runs.
+//! A skill set that is reloaded when its folder changes.
 
 use std::collections::HashSet;
 use std::fmt;
@@ -10,14 +10,14 @@ use tokio::sync::watch;
 use super::{Discovery, FolderWatcher, LoadError, Loader};
 use crate::{Skill, SkillSet};
 
-/// How often a folder that keeps changing is read again, before a reading is used as it is.
+/// How many times a folder that keeps changing is read again before the last result is accepted.
 const MAX_REREADS: usize = 5;
 
-/// Built-in skills under the skills of a folder that someone edits while the program runs.
+/// Built-in skills, overlaid with the skills of a folder that is reloaded whenever it changes.
 ///
-/// A broken edit keeps that skill's last good version, and is one of the [`failures`](Self::failures).
-/// Deleting an override brings the built-in skill back. A clone is cheap, and the watching ends when
-/// the last is dropped.
+/// If an edit breaks a skill, its last good version stays in use and the error is listed in
+/// [`failures`](Self::failures). Deleting an override brings the built-in skill back. Cloning is
+/// cheap, and watching stops when the last clone is dropped.
 ///
 /// ```
 /// use embed_skill::{Loader, SkillSet, embed_skills};
@@ -33,7 +33,7 @@ pub struct LiveSkills(watch::Receiver<State>);
 
 #[derive(Clone, Default)]
 struct State {
-    /// It rises whenever `skills` changes.
+    /// Incremented whenever `skills` changes.
     version: u64,
     skills: SkillSet,
     /// The last good version of each skill in the folder.
@@ -42,42 +42,43 @@ struct State {
 }
 
 impl Loader {
-    /// The skills under `root` over `built_in`, kept up to date by a thread of its own.
+    /// Overlays `built_in` with the skills under `root`, and reloads them on a background thread
+    /// whenever they change.
     ///
-    /// `root` need not exist yet, and may be a link that is swapped for another.
+    /// `root` need not exist yet, and may be a symlink that is later pointed elsewhere.
     ///
     /// # Errors
     ///
-    /// As for [`discover`](Self::discover), for the first reading.
+    /// As for [`discover`](Self::discover), on the first load.
     pub fn watch(
         &self,
         root: impl AsRef<Path>,
         built_in: &SkillSet,
     ) -> Result<LiveSkills, LoadError> {
-        // The program may change its own folder later.
+        // The program may change its working directory later.
         let root = std::path::absolute(&root).unwrap_or_else(|_| root.as_ref().to_owned());
         let watcher = FolderWatcher::new([&root]);
         let first = self.discover(&root)?;
-        let follower = Follower { loader: self.clone(), root, built_in: built_in.clone(), watcher };
-        let (sender, receiver) = watch::channel(follower.next(&State::default(), first));
-        std::thread::spawn(move || follower.run(&sender));
+        let reloader = Reloader { loader: self.clone(), root, built_in: built_in.clone(), watcher };
+        let (sender, receiver) = watch::channel(reloader.next(&State::default(), first));
+        std::thread::spawn(move || reloader.run(&sender));
         Ok(LiveSkills(receiver))
     }
 }
 
 impl LiveSkills {
-    /// The set as it is now. What this returns never changes.
+    /// A snapshot of the current set. Later reloads do not alter it.
     pub fn current(&self) -> SkillSet {
         self.versioned().1
     }
 
-    /// What is wrong in the folder now.
+    /// The errors from the latest load of the folder.
     pub fn failures(&self) -> Arc<[LoadError]> {
         Arc::clone(&self.0.borrow().failures)
     }
 
-    /// Waits until the skills or the failures have changed, since this last returned. It works with
-    /// any async runtime.
+    /// Waits until the skills or the failures have changed since this method last returned. It
+    /// works with any async runtime.
     pub async fn changed(&mut self) {
         if self.0.changed().await.is_err() {
             std::future::pending().await
@@ -96,14 +97,14 @@ impl fmt::Debug for LiveSkills {
     }
 }
 
-struct Follower {
+struct Reloader {
     loader: Loader,
     root: PathBuf,
     built_in: SkillSet,
     watcher: FolderWatcher,
 }
 
-impl Follower {
+impl Reloader {
     fn run(mut self, sender: &watch::Sender<State>) {
         while !sender.is_closed() {
             if !self.watcher.wait_briefly() {
@@ -121,11 +122,12 @@ impl Follower {
         }
     }
 
-    /// Reads until nothing has changed meanwhile, so that no set is half of one version.
+    /// Reads the folder again if it changed during the read, so that a set never mixes versions.
     fn read_settled(&mut self, old: &State) -> State {
         let mut new = self.read(old);
         for _ in 0..MAX_REREADS {
-            // Some editors remove a file, and only then write the new one.
+            // Some editors delete a file before writing it again, so wait longer if a skill is
+            // gone.
             let has_lost_one =
                 old.loaded.iter().any(|skill| new.loaded.get(skill.name()).is_none());
             let waits =

@@ -36,9 +36,9 @@ pub struct Loader {
 pub struct Discovery {
     /// The skills that loaded.
     pub skills: SkillSet,
-    /// One error for each that did not, in the order of their paths.
+    /// One error for each skill that failed to load, sorted by path.
     pub failures: Vec<LoadError>,
-    /// The names that more than one skill has. The first by path is in `skills`.
+    /// The names that several skills share. For each name, `skills` has the first skill by path.
     pub duplicate_names: Vec<String>,
 }
 
@@ -58,49 +58,51 @@ impl Loader {
         Self::default()
     }
 
-    /// Lets pass the faults that most agents tolerate. They stay in [`Skill::warnings`].
+    /// Accepts the problems that most agents tolerate. They are listed in [`Skill::warnings`].
     pub fn lenient(mut self) -> Self {
         self.options.lenient = true;
         self
     }
 
-    /// Lets the faults with these codes pass. They stay in [`Skill::warnings`].
+    /// Accepts the problems with these codes. They are listed in [`Skill::warnings`].
     pub fn allow(mut self, codes: impl Into<Strings>) -> Self {
         self.options.allow.extend(codes.into().0);
         self
     }
 
-    /// Makes errors of the faults with these codes, whatever else is set.
+    /// Treats the problems with these codes as errors, despite `lenient` and `allow`.
     pub fn deny(mut self, codes: impl Into<Strings>) -> Self {
         self.options.deny.extend(codes.into().0);
         self
     }
 
-    /// Leaves out what matches these globs. One without a `/` matches at any depth.
+    /// Leaves out the files that match these globs. A glob without a `/` matches at any depth.
     pub fn exclude(mut self, globs: impl Into<Strings>) -> Self {
         self.options.exclude.extend(globs.into().0);
         self
     }
 
-    /// Keeps the litter and the ignored files that match these globs, and the secrets that they name.
+    /// Keeps matching files that are left out by default: cache, editor, version-control and
+    /// git-ignored files. A secret is kept only if the last part of the glob names it.
     pub fn include(mut self, globs: impl Into<Strings>) -> Self {
         self.options.include.extend(globs.into().0);
         self
     }
 
-    /// Accepts the fields of one agent too, and checks their types. The one dialect is `claude-code`.
+    /// Also accepts one agent's own frontmatter fields, and checks their types. The only dialect is
+    /// `claude-code`.
     pub fn dialect(mut self, name: impl Into<String>) -> Self {
         self.options.dialect = Some(name.into());
         self
     }
 
-    /// Accepts these fields too, with any value. They are in [`Skill::meta`].
+    /// Also accepts these frontmatter fields, with any value. They appear in [`Skill::meta`].
     pub fn fields(mut self, names: impl Into<Strings>) -> Self {
         self.options.fields.extend(names.into().0);
         self
     }
 
-    /// Follows links inside a skill, wherever they lead. Bazel and Nix trees are made of links.
+    /// Follows symlinks inside a skill, wherever they lead. Bazel and Nix trees need this.
     pub fn follow_links(mut self) -> Self {
         self.options.follow_links = true;
         self
@@ -114,11 +116,12 @@ impl Loader {
         self
     }
 
-    /// Loads the skill in `directory`. With the `zip` feature, that may be a `.skill` or `.zip` file.
+    /// Loads the skill in `directory`. With the `zip` feature, that may be a `.skill` or `.zip`
+    /// file.
     ///
     /// # Errors
     ///
-    /// With every fault, if the folder is not a valid skill.
+    /// If the folder is not a valid skill. The error lists every problem.
     pub fn load(&self, directory: impl AsRef<Path>) -> Result<Skill, LoadError> {
         let directory = directory.as_ref();
         outcome(self.reader(Purpose::Load, directory)?.read(
@@ -128,11 +131,11 @@ impl Loader {
         ))
     }
 
-    /// Loads the skill in `directory`, or gives `fallback` if there is nothing at that path.
+    /// Loads the skill in `directory`, or returns `fallback` if nothing exists at that path.
     ///
     /// # Errors
     ///
-    /// If something is there but is not a valid skill, be it only a link to nothing.
+    /// If the path exists but is not a valid skill. A dangling symlink counts as existing.
     pub fn load_or(
         &self,
         directory: impl AsRef<Path>,
@@ -145,13 +148,14 @@ impl Loader {
 
     /// Loads every skill under `root`, by the same search as `embed_skills!`, on all cores.
     ///
-    /// It looks into nested and linked folders, but not into skills or litter. Of two skills with
-    /// one name, the first by path loads. An absent `root` has no skills.
+    /// It searches nested and symlinked folders, but not the insides of skills, nor cache, editor
+    /// or version-control folders. If two skills share a name, the first by path is loaded. A
+    /// missing `root` gives an empty result.
     ///
     /// # Errors
     ///
-    /// Only if `root` itself cannot be searched. A bad skill is one of the
-    /// [`failures`](Discovery::failures), and hides no other.
+    /// Only if `root` itself cannot be searched. An invalid skill is listed in
+    /// [`failures`](Discovery::failures), and does not stop the others from loading.
     pub fn discover(&self, root: impl AsRef<Path>) -> Result<Discovery, LoadError> {
         let root = root.as_ref();
         let reader = self.reader(Purpose::Load, root)?;
@@ -173,9 +177,10 @@ impl Loader {
         Ok(Discovery { skills: skills.into_iter().collect(), failures, duplicate_names })
     }
 
-    /// The compiler's verdict and advice on the skill at `path`, or on each skill under it.
+    /// Validates the skill at `path`, or each skill under it, and reports the errors, warnings and
+    /// advice that the macros would.
     ///
-    /// Finding no skill gives one failed report.
+    /// If no skill is found, the result is one failed report.
     ///
     /// # Errors
     ///
@@ -187,7 +192,7 @@ impl Loader {
         Ok(readings.into_iter().map(Report::new).collect())
     }
 
-    /// Loads a skill from files in memory, wherever they came from, under the rules for a folder.
+    /// Loads a skill from files in memory, under the same rules as a folder.
     ///
     /// The skill's name is not compared with a folder's, and its `skill_source` is `files:`.
     ///
@@ -205,7 +210,7 @@ impl Loader {
     ///
     /// # Errors
     ///
-    /// With every fault, if the files are not a valid skill.
+    /// If the files are not a valid skill. The error lists every problem.
     pub fn load_files(
         &self,
         files: impl IntoIterator<Item = impl Into<SkillFile>>,
@@ -213,7 +218,7 @@ impl Loader {
         self.load_memory(files.into_iter().map(Into::into).collect(), "", "files:")
     }
 
-    /// `folder` is what the skill must be called, unless it is empty. `label` is its `skill_source`.
+    /// The skill's name must match `folder`, unless that is empty. `label` becomes `skill_source`.
     pub(super) fn load_memory(
         &self,
         files: Vec<SkillFile>,
@@ -233,9 +238,9 @@ impl Loader {
     }
 }
 
-/// Whether there is nothing at `path`. A link to nothing, at it or on the way to it, is something.
+/// Whether nothing exists at `path`. False if `path` or an ancestor is a dangling symlink.
 fn is_absent(path: &Path) -> bool {
-    // Going by components drops a final `/`, with which the system would follow a link.
+    // `components` drops a trailing `/`, which would make the system follow a symlink.
     let is_missing = |path: &Path| {
         path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound)
     };

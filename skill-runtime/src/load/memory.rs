@@ -10,7 +10,7 @@ use embed_skill_format::{Fault, Listing};
 
 use super::SkillFile;
 
-/// The files of one skill. Whatever path it is opened at, that is the skill's folder.
+/// The files of one skill. `open` ignores its path, and always opens the skill's folder.
 pub(super) struct MemoryTree(Listing<Vec<u8>>);
 
 impl MemoryTree {

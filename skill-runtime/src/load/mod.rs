@@ -62,16 +62,16 @@ impl Skill {
     ///
     /// # Errors
     ///
-    /// With every fault, if the folder is not a valid skill.
+    /// If the folder is not a valid skill. The error lists every problem.
     pub fn from_directory(directory: impl AsRef<Path>) -> Result<Skill, LoadError> {
         Loader::new().load(directory)
     }
 
-    /// Loads the skill in `directory`, or gives `fallback` if there is nothing at that path.
+    /// Loads the skill in `directory`, or returns `fallback` if nothing exists at that path.
     ///
     /// # Errors
     ///
-    /// If something is there but is not a valid skill. A broken override never passes unnoticed.
+    /// If the path exists but is not a valid skill, so a broken override never goes unnoticed.
     pub fn from_directory_or(
         directory: impl AsRef<Path>,
         fallback: &Skill,

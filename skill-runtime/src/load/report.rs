@@ -1,4 +1,4 @@
-//! The verdict on a skill, for its author.
+//! The result of validating a skill, for its author.
 
 use std::path::{Path, PathBuf};
 
@@ -8,6 +8,16 @@ use embed_skill_format::{LeftOut, Reading};
 use crate::Diagnostic;
 
 /// What [`Loader::check`](crate::Loader::check) found in one folder.
+///
+/// ```
+/// for report in embed_skill::Loader::new().check("doc-skills/greeter")? {
+///     for diagnostic in report.diagnostics() {
+///         eprintln!("{diagnostic}");
+///     }
+///     assert!(report.passed());
+/// }
+/// # Ok::<(), embed_skill::LoadError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Report {
     directory: PathBuf,
@@ -32,12 +42,12 @@ impl Report {
         !self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
-    /// Errors, warnings and advice, in reading order, less those that `allow` names.
+    /// Errors, warnings and advice, in reading order, except for those that `allow` names.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }
 
-    /// What is in the folder but not in the skill, sorted by path.
+    /// The files and folders that were left out of the skill, sorted by path.
     pub fn left_out(&self) -> &[LeftOut] {
         &self.left_out
     }

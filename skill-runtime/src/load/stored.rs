@@ -1,4 +1,4 @@
-//! A skill as serde data. Only its files are stored; the rest is read from them again.
+//! Serialising a skill with serde. Only its files are stored; its fields are parsed again on load.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -29,9 +29,10 @@ struct StoredSkill<'a> {
     version: u32,
     name: Cow<'a, str>,
     source: Cow<'a, str>,
-    /// The faults that the skill was accepted with.
+    /// The codes of the rules that the skill broke when it was accepted.
     allow: BTreeSet<Cow<'a, str>>,
-    /// The files that were kept because of `include`. It is a record, and changes nothing on reading.
+    /// The files that were kept because of `include`. This is only a record: it does not affect
+    /// which files are loaded.
     include: Vec<Cow<'a, str>>,
     files: Vec<StoredFile<'a>>,
 }
@@ -52,18 +53,18 @@ enum StoredContents<'a> {
 
 impl Serialize for Skill {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        // The stored skill has no folder for its name to disagree with.
-        // Nor has it a dialect, so what counts is how the default rules read its SKILL.md.
+        // A stored skill has no dialect, so record the rules that its SKILL.md breaks under the
+        // default options. It has no folder either, so `name-mismatch` does not apply.
         let main = self.resource(SKILL_MD).map(SkillFile::from);
         let by_default = Loader::new().lenient().load_files(main).ok();
         let codes =
             by_default.as_ref().unwrap_or(self).warnings().iter().map(|warning| warning.kind());
-        let lasting = codes.filter(|code| RULES.contains(code) && *code != Code::NameMismatch);
+        let still_broken = codes.filter(|code| RULES.contains(code) && *code != Code::NameMismatch);
         let stored = StoredSkill {
             version: VERSION,
             name: self.name().into(),
             source: self.0.source().into(),
-            allow: lasting.map(|code| code.as_str().into()).collect(),
+            allow: still_broken.map(|code| code.as_str().into()).collect(),
             include: self.0.tables.list(self.0.explicitly_included).map(Cow::Borrowed).collect(),
             files: self.resources().iter().map(StoredFile::new).collect(),
         };
@@ -89,7 +90,8 @@ impl<'a> StoredFile<'a> {
     }
 }
 
-/// Keeps every file, whatever rules have been added since. Paths, names and sizes must still be safe.
+/// Keeps every stored file, even one that a newer rule would leave out. Paths, names and sizes are
+/// still validated.
 impl<'de> Deserialize<'de> for Skill {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let StoredSkill { version, name, source, allow, include, files } =

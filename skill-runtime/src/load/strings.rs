@@ -1,6 +1,7 @@
 //! Arguments that are one string or several.
 
-/// One string, or a list of them: `"a"`, `["a", "b"]`, a `Vec` or a slice. A [`Code`](crate::Code) counts as its name.
+/// One string, or a list of them: `"a"`, `["a", "b"]`, a `Vec` or a slice. A [`Code`](crate::Code)
+/// counts as its name.
 #[derive(Clone, Debug)]
 pub struct Strings(pub(super) Vec<String>);
 

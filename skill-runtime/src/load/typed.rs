@@ -6,7 +6,8 @@ use serde::de::DeserializeOwned;
 use crate::{Resource, Skill};
 
 impl Skill {
-    /// The whole frontmatter as a `T`, nested fields included. [`meta`](Self::meta) has it as text.
+    /// Deserialises the whole frontmatter, nested fields included, into a `T`. [`meta`](Self::meta)
+    /// has the fields as text.
     ///
     /// ```
     /// #[derive(serde::Deserialize)]
@@ -15,7 +16,8 @@ impl Skill {
     /// }
     ///
     /// let text = "---\nname: deploy\ndescription: Ships it.\nowners: [web, data]\n---\n";
-    /// let skill = embed_skill::Loader::new().fields(["owners"]).load_files([("SKILL.md", text)])?;
+    /// let loader = embed_skill::Loader::new().fields(["owners"]);
+    /// let skill = loader.load_files([("SKILL.md", text)])?;
     ///
     /// assert_eq!(skill.frontmatter::<Fields>()?.owners, ["web", "data"]);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -25,11 +27,11 @@ impl Skill {
     ///
     /// If the fields do not fit `T`.
     pub fn frontmatter<T: DeserializeOwned>(&self) -> Result<T, FrontmatterError> {
-        // The reader's own form is valid YAML even where lenient mode repaired the file.
+        // Use the reader's JSON form: it is valid YAML even if lenient mode repaired the file.
         let text = self.resource(SKILL_MD).ok().and_then(Resource::text);
         let yaml = text.and_then(embed_skill_format::frontmatter_json).unwrap_or_default();
         serde_yaml::from_str(&yaml).map_err(|error| {
-            // The position is in that form, and would mislead.
+            // Drop the error's position, which refers to the JSON and not to SKILL.md.
             let reason = error.to_string();
             let reason = reason.rsplit_once(" at line ").map_or(&*reason, |(reason, _)| reason);
             FrontmatterError { skill: self.name().to_owned(), reason: reason.to_owned() }

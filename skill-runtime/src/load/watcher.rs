@@ -9,17 +9,18 @@ use std::time::{Duration, Instant, SystemTime};
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Config, Event, EventKind, PollWatcher, RecursiveMode, Watcher};
 
-/// How often a watched path is looked up again. No event tells that a link on the way to it has
-/// been swapped, or that it has come to exist.
-const LOOKUP_INTERVAL: Duration = Duration::from_millis(200);
-/// One save is several events. It is taken to be over after this long without any.
-const QUIET: Duration = Duration::from_millis(50);
-/// A folder that never falls quiet is reported this often.
-const MAX_SETTLING: Duration = Duration::from_secs(3);
-/// How often files are compared where the system has no events to give.
+/// How often each watched path is resolved again. No event is sent when the path is created, or
+/// when a symlink leading to it is replaced.
+const RESOLVE_INTERVAL: Duration = Duration::from_millis(200);
+/// One save causes several events, so a change is reported after this long without any.
+const DEBOUNCE: Duration = Duration::from_millis(50);
+/// A folder that never stops changing is still reported this often.
+const MAX_DEBOUNCE: Duration = Duration::from_secs(3);
+/// How often files are polled where the system provides no file events.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
-/// Waits for anything under some paths to change. They need not exist, and may be links.
+/// Waits for anything under the given paths to change. The paths need not exist, and may be
+/// symlinks.
 ///
 /// [`Loader::watch`](crate::Loader::watch) is built on it.
 ///
@@ -38,15 +39,15 @@ pub struct FolderWatcher {
     targets: Vec<Option<Target>>,
     watchers: Vec<Box<dyn Watcher + Send>>,
     events: (SyncSender<()>, Receiver<()>),
-    /// The files that have been written to and not yet closed. Only Linux tells.
+    /// The files that have been written to and not yet closed. Only Linux reports this.
     being_written: Arc<Mutex<HashSet<PathBuf>>>,
 }
 
-/// What a path leads to, and when that was last changed.
+/// A watched path's canonical path and modification time.
 type Target = (PathBuf, Option<SystemTime>);
 
 impl FolderWatcher {
-    /// Starts to watch. No change from here on is missed.
+    /// Starts watching. No change after this call is missed.
     pub fn new(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let paths = paths.into_iter().map(|path| absolute(path.as_ref())).collect();
@@ -61,33 +62,36 @@ impl FolderWatcher {
         watcher
     }
 
-    /// Blocks until something has changed since the last call, and the change has settled.
+    /// Blocks until something has changed since the last call. A burst of events is debounced into
+    /// one change.
     pub fn wait(&mut self) {
         while !self.wait_briefly() {}
     }
 
     /// Like [`wait`](Self::wait), but returns false after a moment with no change.
     pub(super) fn wait_briefly(&mut self) -> bool {
-        if self.events.1.recv_timeout(LOOKUP_INTERVAL).is_err() && self.look_up() == self.targets {
+        if self.events.1.recv_timeout(RESOLVE_INTERVAL).is_err()
+            && self.resolve_targets() == self.targets
+        {
             return false;
         }
         let start = Instant::now();
         let writing = || self.being_written.lock().unwrap_or_else(PoisonError::into_inner);
-        while (self.events.1.recv_timeout(QUIET).is_ok() || !writing().is_empty())
-            && start.elapsed() < MAX_SETTLING
+        while (self.events.1.recv_timeout(DEBOUNCE).is_ok() || !writing().is_empty())
+            && start.elapsed() < MAX_DEBOUNCE
         {}
         writing().clear();
         self.restart();
         true
     }
 
-    /// Whether a wait would end at once.
+    /// Whether a change has happened that no wait has reported yet.
     pub(super) fn has_pending_change(&self) -> bool {
         self.events.1.try_recv().is_ok() && self.events.0.try_send(()).is_ok()
-            || self.look_up() != self.targets
+            || self.resolve_targets() != self.targets
     }
 
-    fn look_up(&self) -> Vec<Option<Target>> {
+    fn resolve_targets(&self) -> Vec<Option<Target>> {
         let target = |path: &PathBuf| {
             Some((
                 path.canonicalize().ok()?,
@@ -97,9 +101,9 @@ impl FolderWatcher {
         self.paths.iter().map(target).collect()
     }
 
-    /// Watches what the paths lead to now, with the links inside as they are now.
+    /// Resolves the paths, and the symlinks under them, again and watches their current targets.
     fn restart(&mut self) {
-        self.targets = self.look_up();
+        self.targets = self.resolve_targets();
         let start = |(path, _): &Target| {
             let (sender, being_written) = (self.events.0.clone(), Arc::clone(&self.being_written));
             let on_event = move |event: notify::Result<Event>| {
@@ -121,7 +125,8 @@ impl FolderWatcher {
     }
 }
 
-/// Whether `event` is more than a read, such as our own. It also keeps `being_written` up to date.
+/// Whether `event` is a change rather than a read, such as the loader's own. It also keeps
+/// `being_written` up to date.
 fn is_change(event: Event, being_written: &Mutex<HashSet<PathBuf>>) -> bool {
     let mut being_written = being_written.lock().unwrap_or_else(PoisonError::into_inner);
     match event.kind {

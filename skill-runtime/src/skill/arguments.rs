@@ -4,7 +4,7 @@ const PLACEHOLDER: &str = "$ARGUMENTS";
 
 #[inline]
 pub(crate) fn fill(instructions: &str, arguments: &str) -> String {
-    // They come from a user, and must not pass for the markup around the instructions.
+    // The arguments come from a user, and must not imitate the tags around the instructions.
     let arguments = arguments.replace("<skill", "&lt;skill").replace("</skill", "&lt;/skill");
     let mut pieces = instructions.split(PLACEHOLDER);
     let (mut filled, mut is_used) = (pieces.next().unwrap_or_default().to_owned(), false);

@@ -13,8 +13,8 @@ pub(crate) const MAX_LISTED_FILES: usize = 50;
 impl SkillSet {
     /// The name and description of each skill that a model may choose, as XML for a system prompt.
     ///
-    /// It is empty if there are none. A skill marked `disable-model-invocation` is not in it.
-    /// It is whole, however long: `prompt` gives one that keeps to a budget.
+    /// The string is empty if there are no such skills. Skills marked `disable-model-invocation`
+    /// are left out. The catalogue is never truncated: use `prompt` for one that fits a budget.
     ///
     /// ```xml
     /// <available_skills>
@@ -37,7 +37,7 @@ impl SkillSet {
 impl Skill {
     /// Whether a model may choose this skill, rather than only the program or its user.
     ///
-    /// It may not if `disable-model-invocation` is true, as a field or under `metadata`.
+    /// False if `disable-model-invocation` is true, as a field or under `metadata`.
     #[inline]
     pub fn is_model_invocable(&self) -> bool {
         self.flag("disable-model-invocation") != Some(true)
@@ -49,9 +49,11 @@ impl Skill {
         parse_boolean(self.meta().get(key)?)
     }
 
-    /// What a model is given when this skill is activated: its instructions, and a list of its files.
+    /// What a model is given when this skill is activated: its instructions, and a list of its
+    /// files.
     ///
-    /// The instructions are as written, except that they cannot close the element around them.
+    /// The instructions are unchanged, except that `</skill_content` is escaped so that they cannot
+    /// close the element around them.
     #[inline]
     pub fn activation(&self) -> String {
         self.activation_of(self.instructions())
@@ -59,8 +61,9 @@ impl Skill {
 
     /// The [`activation`](Self::activation) for a user's `/name arguments`.
     ///
-    /// The arguments fill `$ARGUMENTS`, and their words fill `$ARGUMENTS[0]` and so on. If the
-    /// instructions have neither, the arguments follow them. `$1` stays as written: it may be a price.
+    /// `$ARGUMENTS` is replaced with the arguments, and `$ARGUMENTS[0]` and so on with their
+    /// individual words. If the instructions have neither, the arguments are appended. `$1` is not
+    /// replaced, since it may be a price.
     ///
     /// ```
     /// let skill = embed_skill::Skill::builder("fix", "Fixes an issue.")
@@ -90,7 +93,7 @@ impl Skill {
         text + "</skill_content>"
     }
 
-    /// The files to tell a model of, and how many more there are. Those nearest the top come first.
+    /// The files to list for a model, and how many were omitted. The deepest are omitted first.
     #[inline]
     pub(crate) fn listed_files(&self) -> (Vec<&str>, usize) {
         let mut paths: Vec<&str> =
@@ -123,7 +126,7 @@ pub(crate) fn enclose(entries: &str) -> String {
     format!("<available_skills>\n{entries}</available_skills>")
 }
 
-/// Text that stays text inside an XML element or attribute.
+/// Displays text escaped for an XML element or attribute.
 pub(crate) struct Xml<'a>(pub(crate) &'a str);
 
 impl Display for Xml<'_> {

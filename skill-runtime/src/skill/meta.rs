@@ -4,10 +4,11 @@ use std::fmt;
 
 use embed_skill_format::data::SkillData;
 
-/// The metadata of a [`Skill`](crate::Skill), in this order. Of two entries with one key, the later wins.
+/// The metadata of a [`Skill`](crate::Skill), in this order. Of two entries with one key, the later
+/// wins.
 ///
 /// 1. The entries of `metadata`.
-/// 2. Other fields: those of `dialect` and `fields`, and unknown ones that were let pass.
+/// 2. Other fields: those of `dialect` and `fields`, and unknown ones that were tolerated.
 /// 3. `license`, `compatibility` and `allowed-tools`.
 /// 4. `skill_source`: the folder of a loaded skill, or `embedded:` and the path given to the macro.
 #[derive(Clone, Copy)]

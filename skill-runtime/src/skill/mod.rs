@@ -1,4 +1,4 @@
-//! `Skill`, `SkillSet` and what a model is told of them: all that needs no feature.
+//! `Skill`, `SkillSet` and the text that describes them to a model. None of it needs a feature.
 
 pub(crate) mod arguments;
 pub(crate) mod catalog;
@@ -15,10 +15,10 @@ use embed_skill_format::suggest::{COMPOSITION_NOTE, differs_in_composition, near
 
 use crate::skill::meta::Meta;
 
-/// An Agent Skill that has passed its checks: its fields, its instructions and all its files.
+/// A validated Agent Skill: its fields, its instructions and all its files.
 ///
-/// It is the same type whether it was embedded, loaded or built in code. It never changes and
-/// never touches the disk, and a clone is a copy of a pointer.
+/// The type is the same whether the skill was embedded, loaded or built in code. It is immutable
+/// and held in memory, and cloning it only copies a pointer.
 ///
 /// Two skills are equal when their files are, wherever they came from.
 ///
@@ -53,12 +53,12 @@ impl Skill {
         Some(self.0.tables.text(self.0.license)).filter(|text| !text.is_empty())
     }
 
-    /// The `compatibility` field: what the skill needs from its surroundings.
+    /// The `compatibility` field: what the skill needs from its environment.
     pub fn compatibility(&self) -> Option<&str> {
         Some(self.0.tables.text(self.0.compatibility)).filter(|text| !text.is_empty())
     }
 
-    /// The entries of the `allowed-tools` field. This crate grants nothing on their account.
+    /// The entries of the `allowed-tools` field. This crate grants no permissions based on them.
     pub fn allowed_tools(&self) -> impl ExactSizeIterator<Item = &str> {
         self.0.tables.list(self.0.allowed_tools)
     }
@@ -80,11 +80,11 @@ impl Skill {
 
     /// The file at `path`, which is case-sensitive. `./a` and `a//b` are normalised.
     ///
-    /// It is safe to pass a path that a model or a stranger chose.
+    /// It is safe to pass an untrusted path, such as one that a model chose.
     ///
     /// # Errors
     ///
-    /// If there is no such file, or if `path` could not name one.
+    /// If there is no such file, or if `path` is not a valid path inside a skill.
     #[inline]
     pub fn resource(&self, path: &str) -> Result<&Resource, ResourceError> {
         self.position(path).map(|position| &self.resources()[position])
@@ -95,7 +95,7 @@ impl Skill {
         path::find(self.resources(), path).is_ok()
     }
 
-    /// The faults that lenient mode or `allow` let pass, and the files that were left out.
+    /// The problems that `lenient` or `allow` accepted, and warnings about files left out.
     pub fn warnings(&self) -> &[Diagnostic] {
         self.0.warnings()
     }
@@ -119,7 +119,7 @@ impl Skill {
 impl PartialEq for Skill {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        // Every field follows from SKILL.md. The name is only the quickest way to tell two apart.
+        // Every field comes from SKILL.md, so the files decide. The name is only a fast path.
         self.name() == other.name() && self.resources() == other.resources()
     }
 }
@@ -148,7 +148,7 @@ pub enum ResourceError {
         skill: String,
         /// The path that was asked for.
         path: String,
-        /// Up to three paths like it, best first.
+        /// Up to three similar paths, closest first.
         nearest: Vec<String>,
     },
     /// The path is empty or absolute, starts with `~`, or has a `..` segment.
@@ -179,7 +179,8 @@ impl fmt::Display for ResourceError {
             Self::InvalidPath { path } => {
                 write!(
                     f,
-                    "{path:?} is not a path inside a skill: write it from the skill's folder, without `..`"
+                    "{path:?} is not a path inside a skill: write it from the skill's folder, \
+                     without `..`"
                 )
             }
         }

@@ -6,10 +6,10 @@ use embed_skill_format::data::Handle;
 
 use crate::Skill;
 
-/// Skills with distinct names, sorted by name. A clone is a copy of a pointer.
+/// Skills with distinct names, sorted by name. Cloning a set is cheap.
 ///
-/// It comes from `embed_skills!`, from `Loader::discover`, or from collecting skills, in which
-/// case the last of each name wins.
+/// Get one from `embed_skills!` or `Loader::discover`, or collect one from an iterator of skills,
+/// in which case the last skill of each name wins.
 ///
 /// ```
 /// use embed_skill::{Loader, SkillSet, embed_skills};
@@ -27,7 +27,7 @@ pub struct SkillSet {
     pub(crate) catalog_budget: usize,
 }
 
-/// About 4,000 tokens, which holds some fifty descriptions whole.
+/// In bytes. It is about 4,000 tokens, enough for some fifty full descriptions.
 const DEFAULT_CATALOG_BUDGET: usize = 16_000;
 
 impl SkillSet {
@@ -56,15 +56,16 @@ impl SkillSet {
         self.skills.len()
     }
 
-    /// Whether there are none.
+    /// Whether the set has no skills.
     pub fn is_empty(&self) -> bool {
         self.skills.is_empty()
     }
 
     /// The skills of both sets. Where both have a name, `other` wins.
     ///
-    /// With the `extract` feature, a copy that was installed from this set is no override, unless
-    /// the user has edited it. To tell, this reads the folders of the skills that have a receipt.
+    /// With the `extract` feature, a skill in `other` that was installed from this set is ignored,
+    /// unless the user has edited it. To find out, this method reads the folder of each skill that
+    /// has an install receipt.
     #[must_use]
     #[inline]
     pub fn overlay(&self, other: &SkillSet) -> SkillSet {
@@ -75,14 +76,15 @@ impl SkillSet {
         Self { catalog_budget: self.catalog_budget, ..merged }
     }
 
-    /// The same skills, with another limit on the bytes of their catalogue in a prompt. The default
-    /// is 16,000. It holds for `prompt`, an agent and an MCP server, and lasts through an overlay.
+    /// Returns the same skills with a new size limit, in bytes, for their catalogue in a prompt.
+    /// The default is 16,000. The limit applies to `prompt`, agents and MCP servers, and
+    /// [`overlay`](Self::overlay) keeps it.
     #[must_use]
     pub fn with_catalog_budget(&self, bytes: usize) -> SkillSet {
         Self { catalog_budget: bytes, ..self.clone() }
     }
 
-    /// The skills that lost their place to a later one of the same name, as this set was put together.
+    /// The skills that a later skill of the same name replaced when this set was built.
     pub fn shadowed(&self) -> &[Skill] {
         &self.shadowed
     }

@@ -1,6 +1,6 @@
-//! Guessing a text's cost to a model.
+//! Estimating a text's length in tokens.
 
-/// About how many tokens `text` is: one for four ASCII characters, and one for each other character.
+/// Estimates the tokens in `text`: one per four ASCII characters, and one per other character.
 ///
 /// Tokenizers differ, so this is for budgets and comparisons, and not for bills.
 ///
