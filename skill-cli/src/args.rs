@@ -19,7 +19,7 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Report the faults and the advice that the macro would
+    /// Validate skills, with the same errors and advice as the macro
     Check(Check),
     /// List a skill's fields, the files that would be embedded, and those left out
     Show(Source),
@@ -116,19 +116,19 @@ pub(crate) struct Run {
     /// Let the model run the skills' scripts. You are asked each time. This is not a sandbox
     #[arg(long)]
     pub(crate) allow_scripts: bool,
-    /// Give scripts this variable of your environment
+    /// Pass this environment variable to scripts
     #[arg(long, value_name = "NAME", requires = "allow_scripts")]
     pub(crate) env: Vec<String>,
     /// Chat even if the input is piped, one question a line
     #[arg(long, conflicts_with = "prompt")]
     pub(crate) chat: bool,
-    /// Keep the chat under this name, and go on with it if there is one
+    /// Save the chat under this name, and resume it if it exists
     #[arg(long, value_name = "NAME")]
     pub(crate) thread: Option<String>,
     /// The database for --thread: sqlite://FILE or postgres://… [default: in your data folder]
     #[arg(long, value_name = "URL", env = "EMBED_SKILL_MEMORY", hide_env_values = true)]
     pub(crate) memory: Option<String>,
-    /// About the most tokens in one request [default: 128000]
+    /// The approximate token limit for one request [default: 128000]
     #[arg(long, value_name = "N")]
     pub(crate) context_budget: Option<usize>,
     /// Activate this skill of a folder of skills from the start
@@ -137,19 +137,19 @@ pub(crate) struct Run {
     /// Fill $ARGUMENTS in the skill, or in those that --activate names
     #[arg(long, value_name = "TEXT")]
     pub(crate) arguments: Option<String>,
-    /// The most bytes of the list of skills that the model is shown [default: 16000]
+    /// The size limit, in bytes, for the list of skills that the model is shown [default: 16000]
     #[arg(long, value_name = "N")]
     pub(crate) catalog_budget: Option<usize>,
     /// The sampling temperature
     #[arg(long)]
     pub(crate) temperature: Option<f64>,
-    /// The most tokens in the answer to one step
+    /// The token limit for each response of the model
     #[arg(long, value_name = "N")]
     pub(crate) max_tokens: Option<u32>,
     /// How much the model reasons, such as none, low or high
     #[arg(long, value_name = "LEVEL")]
     pub(crate) reasoning_effort: Option<String>,
-    /// The most requests to the model for one question [default: 25]
+    /// The maximum number of requests to the model for one question [default: 25]
     #[arg(long, value_name = "N")]
     pub(crate) max_steps: Option<usize>,
     #[command(flatten)]

@@ -8,14 +8,14 @@ use embed_skill::{LoadError, printable};
 use crate::terminal::{self, ERROR};
 
 pub(crate) enum Failure {
-    /// What is wrong has been printed already.
+    /// The error has been printed already.
     Reported,
     Error(String),
-    /// The command line is at fault.
-    Misuse(String),
-    /// Whoever was reading the output has had enough.
+    /// The command line is invalid.
+    Usage(String),
+    /// The reader of standard output, such as `head`, has closed the pipe.
     ClosedPipe,
-    /// By the signal with this number.
+    /// The signal with this number interrupted the command.
     Interrupted(u8),
 }
 
@@ -31,7 +31,7 @@ impl Failure {
                 say(message);
                 1
             }
-            Self::Misuse(message) => {
+            Self::Usage(message) => {
                 say(message);
                 2
             }
@@ -42,13 +42,13 @@ impl Failure {
         })
     }
 
-    /// For an error that is about what was typed, and not about a skill on disk.
-    pub(crate) fn misuse(error: &LoadError) -> Self {
+    /// Converts an error that the command line caused, rather than a skill on disk.
+    pub(crate) fn usage(error: &LoadError) -> Self {
         let lines = error
             .diagnostics()
             .iter()
             .map(|fault| format!("{} ({})", fault.message(), fault.help()));
-        Self::Misuse(lines.collect::<Vec<_>>().join("\n"))
+        Self::Usage(lines.collect::<Vec<_>>().join("\n"))
     }
 }
 

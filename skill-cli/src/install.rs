@@ -24,8 +24,8 @@ pub(crate) fn run(
     if code == ExitCode::SUCCESS && !loaded.had_failures { Ok(()) } else { Err(Failure::Reported) }
 }
 
-/// Whether the search found `skill` in an agent's folder under `root`, such as `.claude/skills`,
-/// where an earlier install put it. Its source may be broken or gone, and it must not stand in.
+/// Whether `skill` is a copy that an earlier install put in an agent's folder under `root`, such as
+/// `.claude/skills`. A copy must not be installed in place of a source that is broken or gone.
 fn is_installed_copy(skill: &Skill, root: &Path) -> bool {
     skills::source(skill).is_some_and(|folder| {
         let is_hidden =

@@ -27,7 +27,8 @@ static SKILLS: SkillSet = embed_skills!("skills");
 
 fn main() -> ExitCode {
     let command = Cli::parse().command;
-    // The commands that report on installs, or promise to change nothing, see them as they are.
+    // Only these commands refresh the installed copies of our own skill. The others include those
+    // that report on installs or promise to change nothing.
     if matches!(
         command,
         Command::Check(_) | Command::Show(_) | Command::New { .. } | Command::Run(_)
@@ -50,35 +51,38 @@ fn main() -> ExitCode {
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
-/// Runs `work` until it ends or the user interrupts it. Dropping it ends any script that it runs.
+/// Runs `work` until it ends or the user interrupts it. Dropping `work` kills its running scripts.
 fn block_on(work: impl Future<Output = Result<(), Failure>>) -> Result<(), Failure> {
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
         tokio::select! {
             biased;
-            signal = interruption() => Err(signal.map_or_else(Failure::from, Failure::Interrupted)),
+            signal = stop_signal() => Err(signal.map_or_else(Failure::from, Failure::Interrupted)),
             outcome = work => outcome,
         }
     });
-    // A thread may still be waiting for a line that will never be typed.
+    // Do not wait for threads: one may be blocked reading standard input.
     runtime.shutdown_background();
     outcome
 }
 
-/// Waits for a signal to stop, and gives its number.
+/// Waits for SIGHUP, SIGINT or SIGTERM, and returns the signal's number.
 #[cfg(unix)]
-async fn interruption() -> std::io::Result<u8> {
+async fn stop_signal() -> std::io::Result<u8> {
     use tokio::signal::unix::{SignalKind, signal};
     let mut hangup = signal(SignalKind::hangup())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
-    Ok(
-        tokio::select! { _ = hangup.recv() => 1, _ = interrupt.recv() => 2, _ = terminate.recv() => 15 },
-    )
+    let number = tokio::select! {
+        _ = hangup.recv() => 1,
+        _ = interrupt.recv() => 2,
+        _ = terminate.recv() => 15,
+    };
+    Ok(number)
 }
 
 #[cfg(not(unix))]
-async fn interruption() -> std::io::Result<u8> {
+async fn stop_signal() -> std::io::Result<u8> {
     tokio::signal::ctrl_c().await.map(|()| 2)
 }
 

@@ -28,10 +28,10 @@ pub(crate) fn new(path: &Path) -> Result<(), Failure> {
     let skill = Skill::builder(&name, DESCRIPTION)
         .instructions(INSTRUCTIONS)
         .build()
-        .map_err(|error| Failure::misuse(&error))?;
+        .map_err(|error| Failure::usage(&error))?;
 
     if skill.name() != name {
-        return Err(Failure::Misuse(format!(
+        return Err(Failure::Usage(format!(
             "{name:?} has spaces around it: did you mean `{}`?",
             skill.name()
         )));

@@ -13,7 +13,8 @@ pub(crate) fn print(text: impl Display) -> Result<(), Failure> {
     }
 }
 
-/// The end of a command that has printed its result: the verdict outranks a closed pipe.
+/// The outcome of a command that has printed its result. A failed check takes precedence over a
+/// closed pipe, which would otherwise exit with 0.
 pub(crate) fn conclude(printed: Result<(), Failure>, passed: bool) -> Result<(), Failure> {
     match printed {
         Ok(()) | Err(Failure::ClosedPipe) if !passed => Err(Failure::Reported),

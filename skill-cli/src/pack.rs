@@ -29,12 +29,12 @@ pub(crate) fn pack(Pack { source, output }: &Pack) -> Result<(), Failure> {
         loaded.skills.iter().filter_map(|skill| skills::source(skill)?.canonicalize().ok());
     if sources.any(|source| real_folder.starts_with(source)) {
         let message = "the archive would be inside the skill, and the next one would hold it";
-        return Err(Failure::Misuse(format!("{message}: give another place with --output")));
+        return Err(Failure::Usage(format!("{message}: give another place with --output")));
     }
 
     let archive = loaded.skills.pack()?;
     archive.warnings().iter().for_each(|warning| terminal::err(draw(warning)));
-    // An archive that is there already is replaced whole, or not at all.
+    // Write a temporary file and rename it, so that an existing archive is replaced atomically.
     let write = || {
         let mut file =
             tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;

@@ -6,13 +6,13 @@ use embed_skill::{Diagnostic, Limit, Loader};
 #[derive(Args)]
 #[command(next_help_heading = "Rules")]
 pub(crate) struct Rules {
-    /// Let pass the faults that most agents tolerate
+    /// Accept the problems that most agents tolerate
     #[arg(long)]
     lenient: bool,
-    /// Let these faults pass, and silence these warnings
+    /// Accept these problems, and silence these warnings
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     allow: Vec<String>,
-    /// Make errors of these faults
+    /// Treat these problems as errors
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     deny: Vec<String>,
     /// Leave these files out
@@ -35,7 +35,7 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    /// Whether `warning` is of a file that was left out, and `--allow` does not silence it.
+    /// Whether `warning` is about a file that was left out, and `--allow` does not silence it.
     pub(crate) fn should_warn(&self, warning: &Diagnostic) -> bool {
         warning.kind().leaves_file_out()
             && !self.allow.iter().any(|allowed| allowed == warning.code())

@@ -1,4 +1,4 @@
-//! `serve`: MCP on standard input and output. Nothing else may be written to the latter.
+//! `serve`: MCP on standard input and output. Nothing else may be written to standard output.
 
 use embed_skill::McpServer;
 
@@ -14,7 +14,8 @@ pub(crate) async fn serve(Serve { source, local_files }: &Serve) -> Result<(), F
     for skill in server.unlisted() {
         let name = skill.name();
         terminal::err(format_args!(
-            "{WARNING}warning{WARNING:#}: the Skills extension does not take {name:?}, for its name or its size; it is served as resources, a prompt and tools only\n"
+            "{WARNING}warning{WARNING:#}: the Skills extension does not accept {name:?} because of \
+             its name or size; it is served as resources, a prompt and tools only\n"
         ));
     }
     terminal::err(format_args!(

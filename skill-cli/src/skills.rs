@@ -1,4 +1,4 @@
-//! From a path on the command line to skills.
+//! Loading the skills that a path on the command line names.
 
 use std::path::Path;
 
@@ -15,7 +15,8 @@ pub(crate) struct Loaded {
     pub(crate) duplicate_names: Vec<String>,
 }
 
-/// Editors and commit hooks name the SKILL.md, and mean its folder.
+/// The parent folder if `path` is a SKILL.md, which editors and commit hooks pass. Otherwise
+/// `path`.
 pub(crate) fn folder(path: &Path) -> &Path {
     match path.parent() {
         Some(parent)
@@ -34,10 +35,10 @@ pub(crate) fn folder(path: &Path) -> &Path {
 
 pub(crate) fn check(loader: &Loader, path: &Path) -> Result<Vec<Report>, Failure> {
     let _progress = progress("checking");
-    loader.check(folder(path)).map_err(|error| Failure::misuse(&error))
+    loader.check(folder(path)).map_err(|error| Failure::usage(&error))
 }
 
-/// Finds nothing if `path` cannot be searched. [`check`] says why.
+/// Loads the skills under `path`. The result is empty if it cannot be searched; [`check`] says why.
 pub(crate) fn discover(loader: &Loader, path: &Path) -> Discovery {
     let _progress = progress("loading");
     loader.discover(folder(path)).unwrap_or_default()
@@ -51,13 +52,13 @@ pub(crate) fn source(skill: &Skill) -> Option<&Path> {
     }
 }
 
-/// Loads as [`load`] does, and then follows the edits under `path`. It also says whether
-/// `path` is itself a skill, rather than a folder of them.
+/// Loads as [`load`] does, and then reloads whenever files under `path` change. It also returns
+/// whether `path` is a single skill, rather than a folder of skills.
 pub(crate) fn watch(path: &Path, rules: &Rules) -> Result<(LiveSkills, bool), Failure> {
     let live = rules.loader().watch(folder(path), &SkillSet::default());
     let live = match live {
         Ok(live) if !live.current().is_empty() => live,
-        _ => return Err(explain_nothing(path, rules)),
+        _ => return Err(explain_no_skills(path, rules)),
     };
     let (skills, mut follower) = (live.current(), live.clone());
     warn(&skills, &live.failures(), rules);
@@ -69,7 +70,11 @@ pub(crate) fn watch(path: &Path, rules: &Rules) -> Result<(LiveSkills, bool), Fa
                 .iter()
                 .flat_map(LoadError::diagnostics)
                 .for_each(|fault| terminal::err(draw(fault)));
-            let kept = if failures.is_empty() { "" } else { "; a broken one stays as it last was" };
+            let kept = if failures.is_empty() {
+                ""
+            } else {
+                "; a broken skill keeps its last good version"
+            };
             terminal::err(format_args!("{DIM}the skills were reloaded{kept}{DIM:#}\n"));
         }
     });
@@ -79,18 +84,18 @@ pub(crate) fn watch(path: &Path, rules: &Rules) -> Result<(LiveSkills, bool), Fa
     Ok((live, is_single))
 }
 
-/// Loads what it can, and says on standard error what it could not.
+/// Loads the valid skills, and reports the invalid ones on standard error.
 pub(crate) fn load(path: &Path, rules: &Rules) -> Result<Loaded, Failure> {
     let Discovery { skills, failures, duplicate_names, .. } = discover(&rules.loader(), path);
     if skills.is_empty() {
-        return Err(explain_nothing(path, rules));
+        return Err(explain_no_skills(path, rules));
     }
     warn(&skills, &failures, rules);
     Ok(Loaded { skills, had_failures: !failures.is_empty(), duplicate_names })
 }
 
-/// A check explains every way of finding no skill.
-fn explain_nothing(path: &Path, rules: &Rules) -> Failure {
+/// Prints why `path` has no skills, by running a check, which diagnoses every possible cause.
+fn explain_no_skills(path: &Path, rules: &Rules) -> Failure {
     match check(&rules.loader(), path) {
         Ok(reports) => {
             reports

@@ -1,4 +1,4 @@
-//! Writing for people. Colour is dropped unless the stream is a terminal and `NO_COLOR` is unset.
+//! Human-readable output. Colour is used only if the stream is a terminal and `NO_COLOR` is unset.
 //!
 //! Nothing here escapes its input: text from a skill or a model goes through `printable` first.
 
@@ -22,7 +22,7 @@ pub(crate) fn err(text: impl Display) {
     let _ = anstream::stderr().write_all(text.to_string().as_bytes());
 }
 
-/// The library's drawing in rustc's colours, with a blank line after it.
+/// Renders `diagnostic` in rustc's colours, with a blank line after it.
 pub(crate) fn draw(diagnostic: &Diagnostic) -> String {
     let level = if diagnostic.is_error() { ERROR } else { WARNING };
     let colour = |(part, text): (DrawingPart, String)| {
@@ -37,8 +37,8 @@ pub(crate) fn draw(diagnostic: &Diagnostic) -> String {
     diagnostic.draw().into_iter().map(colour).collect::<String>() + "\n\n"
 }
 
-/// Shows `activity` and its time on a terminal's standard error, from when it has become slow
-/// until this is dropped.
+/// Shows `activity` and the elapsed time on standard error, if that is a terminal. The line appears
+/// after 400 ms, and is cleared when the result is dropped.
 pub(crate) fn progress(activity: &'static str) -> ProgressBar {
     let line = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
         if state.elapsed() > Duration::from_millis(400) {

@@ -16,7 +16,7 @@ pub(super) fn annotation(diagnostic: &Diagnostic) -> String {
     )
 }
 
-/// Without this, a line break in a skill's text could start a command of its own.
+/// Escapes a message. Otherwise a line break in a skill's text could inject a workflow command.
 fn data(text: &str) -> String {
     printable(text).replace('%', "%25").replace('\n', "%0A")
 }

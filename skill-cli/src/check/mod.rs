@@ -1,4 +1,4 @@
-//! `check`: the compiler's verdict without a compile.
+//! `check`: validating skills as the macros do, without compiling.
 
 mod github;
 mod json;

@@ -8,7 +8,7 @@ use tokio::sync::Mutex;
 
 use crate::terminal;
 
-/// The terminal itself, to read and to write: the standard streams may be pipes.
+/// The terminal's input and output devices, used because the standard streams may be pipes.
 const TERMINAL: [&str; 2] =
     if cfg!(windows) { ["CONIN$", "CONOUT$"] } else { ["/dev/tty", "/dev/tty"] };
 
@@ -24,11 +24,12 @@ pub(super) async fn approve(request: ScriptRequest) -> bool {
     static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
     let _turn = ONE_AT_A_TIME.lock().await;
 
-    // `Debug` quotes each value and escapes what a terminal would obey.
+    // `Debug` quotes each value and escapes terminal control sequences.
     let ScriptRequest { skill, path, args, stdin, .. } = request;
     let input = if stdin.is_empty() { String::new() } else { format!("\n  input: {stdin:?}") };
     let question = format!(
-        "The model wants to run {path:?} from {:?}\n  arguments: {args:?}{input}\nRun it, with all your rights? [y/N] ",
+        "The model wants to run {path:?} from {:?}\n  arguments: {args:?}{input}\n\
+         Run it, with all your rights? [y/N] ",
         skill.name()
     );
     let answer = blocking(move || {

@@ -16,16 +16,16 @@ const MAX_INPUT_BYTES: u64 = 16 << 20;
 
 pub(crate) async fn run(args: &Run) -> Result<(), Failure> {
     let mut session = Session::start(args).await?;
-    let is_typed = io::stdin().is_terminal();
-    if args.chat || (is_typed && args.prompt.is_none()) {
-        return chat(&mut session, is_typed).await;
+    let is_interactive = io::stdin().is_terminal();
+    if args.chat || (is_interactive && args.prompt.is_none()) {
+        return chat(&mut session, is_interactive).await;
     }
-    let piped = if is_typed { String::new() } else { input::blocking(piped_input).await? };
+    let piped = if is_interactive { String::new() } else { input::blocking(piped_input).await? };
     let parts = [args.prompt.as_deref().unwrap_or_default(), piped.trim_end()];
     let question =
         parts.into_iter().filter(|part| !part.trim().is_empty()).collect::<Vec<_>>().join("\n\n");
     if question.is_empty() {
-        return Err(Failure::Misuse("there is no question: give a PROMPT, or pipe one in".into()));
+        return Err(Failure::Usage("there is no question: give a PROMPT, or pipe one in".into()));
     }
     answer::stream(session.call(question)?).await
 }
@@ -39,24 +39,24 @@ fn piped_input() -> io::Result<String> {
     }
 }
 
-async fn chat(session: &mut Session<'_>, is_typed: bool) -> Result<(), Failure> {
-    if is_typed {
+async fn chat(session: &mut Session<'_>, is_interactive: bool) -> Result<(), Failure> {
+    if is_interactive {
         terminal::err(format_args!("{DIM}Ctrl-D or Ctrl-C ends the chat.{DIM:#}\n"));
     }
     loop {
-        if is_typed {
+        if is_interactive {
             terminal::err(format_args!("{BOLD}>{BOLD:#} "));
         }
         let Some(line) = input::blocking(|| io::stdin().lines().next().transpose()).await? else {
-            terminal::err(if is_typed { "\n" } else { "" });
+            terminal::err(if is_interactive { "\n" } else { "" });
             return Ok(());
         };
         if line.trim().is_empty() {
             continue;
         }
         match answer::stream(session.call(line)?).await {
-            // The chat is not lost, so a person can just ask again.
-            Err(failure @ Failure::Error(_)) if is_typed => drop(failure.report()),
+            // In an interactive chat, report the error and carry on, so that the user can retry.
+            Err(failure @ Failure::Error(_)) if is_interactive => drop(failure.report()),
             outcome => outcome?,
         }
     }

@@ -1,4 +1,4 @@
-//! The agent that the options describe, on the skills as they are at each question.
+//! Building the agent from the options, and keeping its skills up to date between questions.
 
 use std::sync::Arc;
 
@@ -13,7 +13,8 @@ use crate::skills;
 
 pub(super) struct Session<'a> {
     parts: Parts<'a>,
-    /// The skill that `agent` was built on, if the path is itself one. A set is followed by the agent.
+    /// The skill that `agent` was built from, if the path is a single skill. The agent is rebuilt
+    /// when that skill changes. An agent for a folder of skills picks up changes by itself.
     single: Option<Skill>,
     agent: Agent,
 }
@@ -57,7 +58,7 @@ impl Parts<'_> {
             None => (Agent::from_live_skills(&self.live, model), args.activate.clone()),
         };
         if active.is_empty() && args.arguments.is_some() {
-            return Err(Failure::Misuse(
+            return Err(Failure::Usage(
                 "--arguments needs one skill's folder, or --activate".into(),
             ));
         }
@@ -74,13 +75,13 @@ impl Parts<'_> {
         builder
             .memory(Arc::clone(&self.memory))
             .build()
-            .map_err(|error| Failure::Misuse(error.to_string()))
+            .map_err(|error| Failure::Usage(error.to_string()))
     }
 }
 
 fn model(args: &Run) -> Result<Provider, Failure> {
     let mut model =
-        Provider::new(&args.model).map_err(|error| Failure::Misuse(error.to_string()))?;
+        Provider::new(&args.model).map_err(|error| Failure::Usage(error.to_string()))?;
     model = args.base_url.iter().fold(model, Provider::base_url);
     model = args.temperature.into_iter().fold(model, Provider::temperature);
     model = args.reasoning_effort.iter().fold(model, Provider::reasoning_effort);
@@ -97,7 +98,7 @@ async fn memory(args: &Run) -> Result<Arc<dyn Memory>, Failure> {
     };
     let url = args.memory.clone().or_else(default);
     let url = url.ok_or_else(|| {
-        Failure::Misuse("there is no data folder for --thread: give --memory".into())
+        Failure::Usage("there is no data folder for --thread: give --memory".into())
     })?;
     Ok(Arc::new(SqlMemory::connect(&url).await?))
 }
@@ -106,11 +107,11 @@ fn scripts(args: &Run) -> Result<Scripts, Failure> {
     args.env.iter().try_fold(Scripts::new(input::approve), |scripts, name| {
         match std::env::var_os(name) {
             Some(value) => Ok(scripts.env(name, value)),
-            // What follows a `=` would be a secret, so it is not repeated.
+            // The text after `=` may be a secret, so the message does not repeat it.
             None if name.contains('=') => {
-                Err(Failure::Misuse("--env takes a variable's name, without its value".into()))
+                Err(Failure::Usage("--env takes a variable's name, without its value".into()))
             }
-            None => Err(Failure::Misuse(format!("--env names {name}, which is not set"))),
+            None => Err(Failure::Usage(format!("--env names {name}, which is not set"))),
         }
     })
 }
