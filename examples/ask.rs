@@ -1,8 +1,8 @@
-//! Puts a question to a real model that has an embedded skill, and streams the answer.
+//! Sends a question and an embedded skill to a real model, and streams the answer.
 //!
 //! ```sh
 //! cargo run --example ask -- gpt-5.5 "What makes a finding a blocker?"
-//! cargo run --example ask -- openai::qwen3 "What makes a finding a blocker?" http://127.0.0.1:8080/v1/
+//! cargo run --example ask -- openai::qwen3 "What is a blocker?" http://127.0.0.1:8080/v1/
 //! ```
 
 use std::io::Write;

@@ -5,8 +5,9 @@
 //! curl http://127.0.0.1:3000/acme/pr-17 --data "What makes a finding a blocker?"
 //! ```
 //!
-//! Without a MODEL it only counts the messages that it is sent. Skills in `overrides` take the place
-//! of the built-in ones, and may be edited while it runs. It has no login: put one in front of it.
+//! Without a MODEL, a stand-in replies with the number of messages it was sent. Skills in
+//! `overrides` replace the built-in ones, and may be edited while the service runs. There is no
+//! authentication: put the service behind a proxy that provides it.
 
 use std::sync::Arc;
 
@@ -60,9 +61,9 @@ async fn chat(
     Path((tenant, thread)): Path<(String, String)>,
     question: String,
 ) -> (StatusCode, String) {
-    // The quotes keep two tenants from ever naming one thread.
+    // Quoting the tenant keeps the thread names of different tenants from colliding.
     let call = agent.call(question).thread(format!("{tenant:?} {thread}")).data(Tenant(tenant));
-    // A task of its own finishes and stores the turn, even if the client hangs up.
+    // Spawned, so that the turn finishes and is stored even if the client disconnects.
     match tokio::spawn(call.text()).await.map_err(BoxError::from).and_then(|answer| Ok(answer?)) {
         Ok(answer) => (StatusCode::OK, answer),
         Err(error) => {

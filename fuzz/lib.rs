@@ -1,4 +1,4 @@
-//! What the targets share.
+//! Code shared by the fuzz targets.
 
 use embed_skill::{Code, Loader, Skill};
 use embed_skill_format::frontmatter_json;
@@ -6,7 +6,7 @@ use embed_skill_format::frontmatter_json;
 /// Reads `skill_md` leniently, and checks what must hold for any bytes.
 pub fn read(skill_md: &[u8]) -> Option<Skill> {
     let load = |loader: Loader| loader.lenient().load_files([("SKILL.md", skill_md)]);
-    // Advice is looked for only if it is denied.
+    // Loading runs the advisory checks only if their codes are denied.
     let errors = load(Loader::new().deny(Code::ALL)).err();
     let lines = skill_md.split(|byte| *byte == b'\n').count();
     for diagnostic in errors.iter().flat_map(|error| error.diagnostics()) {

@@ -25,7 +25,7 @@ fn main() -> Result<(), LoadError> {
     let checklist = resource!(REVIEW, "references/checklist.md");
     println!("\n{}", checklist.text().unwrap_or_default());
 
-    // A path that is only known at run time gets an error that helps.
+    // A path that is only known at run time is checked then, and the error suggests a fix.
     if let Err(error) = skill.resource("references/severty.md") {
         println!("{error}");
     }

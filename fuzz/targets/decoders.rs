@@ -1,4 +1,5 @@
-//! Any bytes as a provider's response give the same result whole and in pieces, and no call twice.
+//! Arbitrary bytes as a provider's response. They decode the same whole and in chunks, and no two
+//! tool calls share an id.
 
 #![no_main]
 

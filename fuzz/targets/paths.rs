@@ -1,4 +1,5 @@
-//! Any paths as files, lookups and globs. What is stored stays inside the skill, and is found again.
+//! Arbitrary paths as file names, lookups and globs. Every stored path stays inside the skill, and
+//! a lookup finds it.
 
 #![no_main]
 

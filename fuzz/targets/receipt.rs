@@ -13,7 +13,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let skill = Skill::builder("demo", "d").build().unwrap();
     fs::write(&outside, "").unwrap();
 
-    // A dry run takes any receipt. A real one gets paths that could at worst reach `root`.
+    // The dry run gets the raw input as its receipt. The real run gets only paths that cannot
+    // escape `root`, so that a bug deletes nothing else.
     let record = json!({ "sha256": "", "executable": false });
     let paths =
         text.split('|').filter(|path| !path.starts_with('/') && path.matches("..").count() < 2);

@@ -1,4 +1,4 @@
-//! Any text as a description. A line of prose comes out whole, or not at all.
+//! Arbitrary text as a description. A line of prose is kept unchanged or refused, never truncated.
 
 #![no_main]
 

@@ -6,7 +6,9 @@ use embed_skill::{BoxError, SkillSet, Tool, ToolContext};
 use rig::message::ToolName;
 use rig::tool::{DynamicTool, ToolExecutionError, ToolOutput};
 
-/// Finishes `builder`, as in `rig::AgentBuilder::new(model)`, with the catalogue and the skill tools.
+/// Builds a rig agent with the catalogue as its preamble, and with the skill tools.
+///
+/// Pass `rig::AgentBuilder::new(model)` as `builder`.
 pub fn with_skills(builder: rig::AgentBuilder, skills: &SkillSet) -> Result<rig::Agent, BoxError> {
     let tools = skills.tools().into_iter().map(for_rig).collect::<Result<_, _>>()?;
     Ok(builder.preamble(skills.prompt()).dynamic_tools(tools).build())
