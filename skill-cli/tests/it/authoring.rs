@@ -1,27 +1,27 @@
 //! `new`, `show` and `completions`.
 
-use crate::Place;
+use crate::TestDir;
 
 #[test]
-fn a_new_skill_passes_and_is_never_overwritten() {
-    let place = Place::new();
+fn new_creates_a_valid_skill_and_never_overwrites_one() {
+    let dir = TestDir::new();
     for folder in ["skills/notes", "null", "404/"] {
-        place.run(&format!("new {folder}")).expect(0, &["created"]);
-        place.run(&format!("check {folder}")).expect(0, &["0 errors, 0 warnings"]);
+        dir.run(&format!("new {folder}")).expect(0, &["created"]);
+        dir.run(&format!("check {folder}")).expect(0, &["0 errors, 0 warnings"]);
     }
-    place.write("mine/skill.md", "mine").run("new mine").expect(1, &["already exists"]);
-    assert_eq!(place.read("mine/skill.md").unwrap(), "mine");
+    dir.write("mine/skill.md", "mine").run("new mine").expect(1, &["already exists"]);
+    assert_eq!(dir.read("mine/skill.md").unwrap(), "mine");
 
-    place.run("new notes\t").expect(2, &["did you mean `notes`?"]);
-    place.run("new My_Skill").expect(2, &["did you mean `my-skill`?"]);
-    assert!(!place.0.path().join("My_Skill").exists());
+    dir.run("new notes\t").expect(2, &["did you mean `notes`?"]);
+    dir.run("new My_Skill").expect(2, &["did you mean `my-skill`?"]);
+    assert!(!dir.0.path().join("My_Skill").exists());
 }
 
 #[test]
-fn show_lists_what_is_in_and_what_is_out() {
-    let place = Place::new();
-    place.skill("all/demo", "description: Shows.\nlicense: MIT").write("all/demo/run", "#!/bin/sh");
-    place.write("all/demo/.env", "").write("all/demo/.git/HEAD", "").write("all/demo/a.log", "");
+fn show_lists_included_and_left_out_files() {
+    let dir = TestDir::new();
+    dir.skill("all/demo", "description: Shows.\nlicense: MIT").write("all/demo/run", "#!/bin/sh");
+    dir.write("all/demo/.env", "").write("all/demo/.git/HEAD", "").write("all/demo/a.log", "");
     let expected = "demo
   description: Shows.
   license: MIT
@@ -35,16 +35,15 @@ fn show_lists_what_is_in_and_what_is_out() {
     left out  a.log: it is excluded
        total  2 files, 76 B
 ";
-    assert_eq!(place.run("show all/demo --exclude *.log").expect(0, &[]).stdout, expected);
-    place
-        .skill("all/bad", "")
+    assert_eq!(dir.run("show all/demo --exclude *.log").expect(0, &[]).stdout, expected);
+    dir.skill("all/bad", "")
         .skill("all/more", "description: d")
         .run("show all")
         .expect(1, &["error[missing-field]", "2 skills, 4 files"]);
 }
 
 #[test]
-fn completions() {
-    Place::new().run("completions bash").expect(0, &["complete -F", "--allow-scripts"]);
-    Place::new().run("completions nonesuch").expect(2, &["possible values"]);
+fn completions_are_printed_for_known_shells_only() {
+    TestDir::new().run("completions bash").expect(0, &["complete -F", "--allow-scripts"]);
+    TestDir::new().run("completions nonesuch").expect(2, &["possible values"]);
 }

@@ -13,17 +13,17 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-/// A folder to run the command in, which is also its home.
-struct Place(TempDir);
+/// A folder to run the command in, which is also the command's home directory.
+struct TestDir(TempDir);
 
 #[derive(Debug)]
-struct Ran {
+struct Outcome {
     code: Option<i32>,
     stdout: String,
     stderr: String,
 }
 
-impl Place {
+impl TestDir {
     fn new() -> Self {
         Self(TempDir::new().unwrap())
     }
@@ -69,21 +69,22 @@ impl Place {
         command
     }
 
-    fn run(&self, arguments: &str) -> Ran {
-        finish(&mut self.command(arguments), "")
+    fn run(&self, arguments: &str) -> Outcome {
+        execute(&mut self.command(arguments), "")
     }
 }
 
-fn finish(command: &mut Command, input: &str) -> Ran {
+/// Runs `command` to its end, with `input` on its standard input.
+fn execute(command: &mut Command, input: &str) -> Outcome {
     let mut child = command.spawn().unwrap();
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
     let [stdout, stderr] =
         [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Ran { code: output.status.code(), stdout, stderr }
+    Outcome { code: output.status.code(), stdout, stderr }
 }
 
-impl Ran {
+impl Outcome {
     /// Checks the exit code, and that each of `parts` was printed.
     #[track_caller]
     fn expect(self, code: i32, parts: &[&str]) -> Self {

@@ -3,9 +3,10 @@ use std::sync::mpsc::{self, Receiver};
 use axum::Json;
 use serde_json::{Value, json};
 
-use crate::{Place, finish};
+use crate::{TestDir, execute};
 
-/// Serves an OpenAI Chat model that gives `deltas`, one a request, and then never answers.
+/// Serves an OpenAI Chat model that sends one of `deltas` per request, and then hangs.
+/// Returns the options that select the model, and the requests that it receives.
 fn model(deltas: Vec<Value>) -> (String, Receiver<Value>) {
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let options = format!("--model openai::m --base-url http://{}", listener.local_addr().unwrap());
@@ -34,7 +35,8 @@ fn says(text: &str) -> Value {
 }
 
 fn calls(name: &str, arguments: Value) -> Value {
-    json!({ "tool_calls": [{ "index": 0, "id": "1", "function": { "name": name, "arguments": arguments.to_string() } }] })
+    let function = json!({ "name": name, "arguments": arguments.to_string() });
+    json!({ "tool_calls": [{ "index": 0, "id": "1", "function": function }] })
 }
 
 fn texts(request: &Value) -> Vec<&str> {
@@ -46,25 +48,24 @@ fn texts(request: &Value) -> Vec<&str> {
         .collect()
 }
 
-fn place() -> Place {
-    let place = Place::new();
-    place
-        .skill("all/demo", "description: d")
+fn fixture() -> TestDir {
+    let dir = TestDir::new();
+    dir.skill("all/demo", "description: d")
         .write("all/demo/a.md", "notes")
         .write("all/demo/a.sh", "touch ran; echo done");
-    place
+    dir
 }
 
 #[test]
 fn the_answer_goes_to_standard_output_and_the_tools_to_standard_error() {
     let (options, requests) =
         model(vec![calls("read_resource", json!({ "path": "a.md" })), says("Red\u{1b}[31m")]);
-    let ran = finish(
-        place().command(&format!("run all/demo Why? {options}")).env("CLICOLOR_FORCE", "1"),
+    let outcome = execute(
+        fixture().command(&format!("run all/demo Why? {options}")).env("CLICOLOR_FORCE", "1"),
         "piped\ninput\n",
     );
     assert_eq!(
-        ran.expect(0, &["→ read_resource {\"path\":\"a.md\"}", "← read_resource done"]).stdout,
+        outcome.expect(0, &["→ read_resource {\"path\":\"a.md\"}", "← read_resource done"]).stdout,
         "Red␛[31m\n"
     );
     assert_eq!(
@@ -74,10 +75,10 @@ fn the_answer_goes_to_standard_output_and_the_tools_to_standard_error() {
 }
 
 #[test]
-fn a_chat_remembers_and_a_folder_of_skills_is_a_catalogue() {
+fn chat_keeps_history_and_a_folder_of_skills_is_sent_as_a_catalogue() {
     let (options, requests) = model(vec![says("one"), says("two")]);
     assert_eq!(
-        finish(&mut place().command(&format!("run all --chat {options}")), "a\n\nb\n")
+        execute(&mut fixture().command(&format!("run all --chat {options}")), "a\n\nb\n")
             .expect(0, &[])
             .stdout,
         "one\ntwo\n"
@@ -88,18 +89,18 @@ fn a_chat_remembers_and_a_folder_of_skills_is_a_catalogue() {
 }
 
 #[test]
-fn misuse_says_what_to_set() {
-    place().run("run all Hi --model gpt-5.5").expect(2, &["set OPENAI_API_KEY"]);
-    place().run("run all Hi --model nonesuch").expect(2, &["provider::name"]);
-    place().run(&format!("run all {}", model(vec![]).0)).expect(2, &["there is no question"]);
+fn a_usage_error_says_what_to_set() {
+    fixture().run("run all Hi --model gpt-5.5").expect(2, &["set OPENAI_API_KEY"]);
+    fixture().run("run all Hi --model nonesuch").expect(2, &["provider::name"]);
+    fixture().run(&format!("run all {}", model(vec![]).0)).expect(2, &["there is no question"]);
 }
 
 #[cfg(unix)]
 #[test]
-fn ctrl_c_ends_it_cleanly() {
+fn ctrl_c_exits_with_code_130() {
     let (options, requests) = model(vec![]);
-    let place = place();
-    let mut child = place
+    let dir = fixture();
+    let mut child = dir
         .command(&format!("run all/demo Hi {options}"))
         .stdin(std::process::Stdio::null())
         .spawn()
@@ -124,17 +125,17 @@ fn a_script_needs_the_flag_and_a_yes_on_a_terminal() {
             model(vec![calls("run_skill_script", json!({ "path": "a.sh" })), says("ok")]);
         let line =
             format!("'{}' run all/demo Go {options} {flag}", env!("CARGO_BIN_EXE_embed-skill"));
-        let place = place();
+        let dir = fixture();
         let mut command = std::process::Command::new(wrapper[0]);
         command
             .args(&wrapper[1..])
             .arg(line)
-            .current_dir(place.0.path())
-            .env("XDG_CACHE_HOME", place.0.path());
+            .current_dir(dir.0.path())
+            .env("XDG_CACHE_HOME", dir.0.path());
         let piped = std::process::Stdio::piped;
-        finish(command.stdin(piped()).stdout(piped()).stderr(piped()), typed)
+        execute(command.stdin(piped()).stdout(piped()).stderr(piped()), typed)
             .expect(0, &[expected]);
-        place.read("ran").is_some()
+        dir.read("ran").is_some()
     };
     let (terminal, none) = (["script", "-qe", "/dev/null", "-c"], ["setsid", "-w", "sh", "-c"]);
     assert!(!attempt(&terminal, "", "y\n", "there is no tool"));
@@ -144,15 +145,14 @@ fn a_script_needs_the_flag_and_a_yes_on_a_terminal() {
 }
 
 #[test]
-fn a_thread_goes_on_after_a_restart() {
-    let (place, (model, requests)) =
-        (Place::new(), model(vec![says("One."), says("Two."), says("Three.")]));
-    place.skill("plan", "description: Plans.");
+fn a_thread_continues_after_a_restart() {
+    let (dir, (model, requests)) =
+        (TestDir::new(), model(vec![says("One."), says("Two."), says("Three.")]));
+    dir.skill("plan", "description: Plans.");
     for (question, thread) in [("First", "a"), ("Other", "b"), ("Second", "a")] {
-        place.run(&format!("run plan {question} --thread {thread} {model}")).expect(0, &[]);
+        dir.run(&format!("run plan {question} --thread {thread} {model}")).expect(0, &[]);
     }
     assert_eq!(texts(&requests.try_iter().last().unwrap())[1..], ["First", "One.", "Second"]);
-    place
-        .run(&format!("run plan Go --allow-scripts --env NO_SUCH_NAME {model}"))
+    dir.run(&format!("run plan Go --allow-scripts --env NO_SUCH_NAME {model}"))
         .expect(2, &["not set"]);
 }

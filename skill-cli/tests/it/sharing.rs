@@ -4,51 +4,48 @@ use rmcp::ServiceExt;
 use rmcp::model::ReadResourceRequestParams;
 use rmcp::transport::TokioChildProcess;
 
-use crate::Place;
+use crate::TestDir;
 
 #[test]
 fn install_and_uninstall() {
-    let place = Place::new();
-    place.skill("src/demo", "description: d");
-    place.run("install src --dry-run").expect(0, &["demo: installed", "nothing was changed"]);
-    assert_eq!(place.read(".agents/skills/demo/SKILL.md"), None);
-    place.run("install src").expect(0, &["demo: installed"]);
-    assert_eq!(place.read(".agents/skills/demo/SKILL.md"), place.read("src/demo/SKILL.md"));
+    let dir = TestDir::new();
+    dir.skill("src/demo", "description: d");
+    dir.run("install src --dry-run").expect(0, &["demo: installed", "nothing was changed"]);
+    assert_eq!(dir.read(".agents/skills/demo/SKILL.md"), None);
+    dir.run("install src").expect(0, &["demo: installed"]);
+    assert_eq!(dir.read(".agents/skills/demo/SKILL.md"), dir.read("src/demo/SKILL.md"));
 
-    place
-        .write(".agents/skills/demo/SKILL.md", "edited")
+    dir.write(".agents/skills/demo/SKILL.md", "edited")
         .run("install src --project")
         .expect(1, &["edited by the user"]);
-    place.run("uninstall src --force").expect(0, &["demo: removed"]);
+    dir.run("uninstall src --force").expect(0, &["demo: removed"]);
 
-    place
-        .skill("src/bad", "")
+    dir.skill("src/bad", "")
         .run("install src other")
         .expect(1, &["error[missing-field]", "demo: installed"]);
-    assert!(place.read("other/demo/SKILL.md").is_some());
+    assert!(dir.read("other/demo/SKILL.md").is_some());
 }
 
 #[test]
 fn each_agent_that_is_present_gets_a_copy_once() {
-    let place = Place::new();
-    place
-        .skill("src/demo", "description: d")
+    let dir = TestDir::new();
+    dir.skill("src/demo", "description: d")
         .write(".kiro/settings", "")
         .write(".codex/config.toml", "");
-    let has = |folder: &str| place.read(&format!("{folder}/skills/demo/SKILL.md")).is_some();
-    let moved = place.0.path().join("moved");
-    crate::finish(place.command("install src").env("CLAUDE_CONFIG_DIR", moved), "")
+    let has = |folder: &str| dir.read(&format!("{folder}/skills/demo/SKILL.md")).is_some();
+    let moved = dir.0.path().join("moved");
+    crate::execute(dir.command("install src").env("CLAUDE_CONFIG_DIR", moved), "")
         .expect(0, &["(codex)", "(kiro)"]);
     assert_eq!(
         [".agents", ".kiro", "moved", ".claude", ".config/agents"].map(has),
         [true, true, true, false, false]
     );
-    place.run("install src --agent amp").expect(0, &["(amp)"]);
+    dir.run("install src --agent amp").expect(0, &["(amp)"]);
     assert!(has(".config/agents"));
 
     #[cfg(unix)]
     {
-        let linked = Place::new();
+        let linked = TestDir::new();
         linked
             .skill("src/demo", "description: d")
             .write(".claude/a", "")
@@ -65,41 +62,38 @@ fn each_agent_that_is_present_gets_a_copy_once() {
 }
 
 #[test]
-fn a_project_is_its_repository_and_its_copies_never_stand_in_for_their_source() {
-    let place = Place::new();
-    place.write("repo/.git", "").write("repo/.claude/settings.json", "{}");
+fn project_installs_go_to_the_repository_root_and_are_not_taken_for_sources() {
+    let dir = TestDir::new();
+    dir.write("repo/.git", "").write("repo/.claude/settings.json", "{}");
     let run = |arguments, folder| {
-        crate::finish(place.command(arguments).current_dir(place.0.path().join(folder)), "")
+        crate::execute(dir.command(arguments).current_dir(dir.0.path().join(folder)), "")
     };
-    place.skill("repo/tools/demo", "description: old");
+    dir.skill("repo/tools/demo", "description: old");
     run("install demo --project", "repo/tools").expect(0, &["demo: installed"]);
-    place.skill("repo/tools/demo", "description: new");
+    dir.skill("repo/tools/demo", "description: new");
     run("status . --project", "repo").expect(1, &["demo: out of date"]);
     run("install . --project", "repo").expect(0, &["demo: updated"]);
     run("status . --project", "repo").expect(0, &["demo: current"]);
-    assert_eq!(
-        place.read("repo/.claude/skills/demo/SKILL.md"),
-        place.read("repo/tools/demo/SKILL.md")
-    );
+    assert_eq!(dir.read("repo/.claude/skills/demo/SKILL.md"), dir.read("repo/tools/demo/SKILL.md"));
 
-    place.skill("repo/more/demo", "description: a rival");
+    dir.skill("repo/more/demo", "description: a rival");
     run("install .", "repo").expect(1, &["duplicate-name"]);
-    assert_eq!(place.read(".agents/skills/demo/SKILL.md"), None);
+    assert_eq!(dir.read(".agents/skills/demo/SKILL.md"), None);
 }
 
 #[test]
 fn the_command_ships_a_skill_of_its_own() {
-    let place = Place::new();
-    place.run("skill install").expect(0, &["embed-skill: installed"]);
-    place.run("check .agents/skills").expect(0, &["1 skill passed: 0 errors, 0 warnings"]);
+    let dir = TestDir::new();
+    dir.run("skill install").expect(0, &["embed-skill: installed"]);
+    dir.run("check .agents/skills").expect(0, &["1 skill passed: 0 errors, 0 warnings"]);
 }
 
 #[tokio::test]
 async fn serve_speaks_mcp_on_standard_streams() {
-    let place = Place::new();
-    place.skill("all/demo", "description: d").write("all/demo/a.md", "notes").skill("all/bad", "");
+    let dir = TestDir::new();
+    dir.skill("all/demo", "description: d").write("all/demo/a.md", "notes").skill("all/bad", "");
     let server =
-        TokioChildProcess::builder(tokio::process::Command::from(place.command("serve all")));
+        TokioChildProcess::builder(tokio::process::Command::from(dir.command("serve all")));
     let client =
         ().serve(server.stderr(std::process::Stdio::null()).spawn().unwrap().0).await.unwrap();
     assert_eq!(client.list_all_skills().await.unwrap()[0].name(), "demo");
@@ -108,34 +102,32 @@ async fn serve_speaks_mcp_on_standard_streams() {
     assert_eq!(serde_json::json!(read)["contents"][0]["text"], "notes");
 
     assert_eq!(
-        place.run("serve all").expect(0, &["error[missing-field]", "serving 1 skill"]).stdout,
+        dir.run("serve all").expect(0, &["error[missing-field]", "serving 1 skill"]).stdout,
         ""
     );
-    place.run("serve absent").expect(1, &["error[not-a-directory]"]);
+    dir.run("serve absent").expect(1, &["error[not-a-directory]"]);
 }
 
 #[test]
 fn a_packed_skill_can_be_shown_and_installed() {
-    let place = Place::new();
-    place.skill("demo", "description: Writes <b>.\nmodel: opus");
-    place.run("pack demo").expect(1, &["--dialect claude-code"]);
-    place
-        .run("pack demo --dialect claude-code")
+    let dir = TestDir::new();
+    dir.skill("demo", "description: Writes <b>.\nmodel: opus");
+    dir.run("pack demo").expect(1, &["--dialect claude-code"]);
+    dir.run("pack demo --dialect claude-code")
         .expect(0, &["demo.skill: 1 skill", "angle brackets"]);
-    place.run("pack demo --fields model -o demo/a.skill").expect(2, &["inside the skill"]);
+    dir.run("pack demo --fields model -o demo/a.skill").expect(2, &["inside the skill"]);
 
-    place
-        .run("show demo.skill --lenient")
+    dir.run("show demo.skill --lenient")
         .expect(0, &["SKILL.md", "tokens: about 3 in the description"]);
-    place.run("install demo.skill to --lenient").expect(0, &["demo: installed"]);
-    assert_eq!(place.read("to/demo/SKILL.md"), place.read("demo/SKILL.md"));
+    dir.run("install demo.skill to --lenient").expect(0, &["demo: installed"]);
+    assert_eq!(dir.read("to/demo/SKILL.md"), dir.read("demo/SKILL.md"));
 }
 
 #[test]
 fn install_warns_of_links_to_a_sibling_that_is_not_there() {
-    let place = Place::new();
-    place.skill("set/garden", "description: Plans.").skill("set/pond", "description: Digs.");
-    place.write("set/garden/a.md", "[pond](../pond/SKILL.md)");
-    place.run("install set/garden to").expect(0, &["`../pond/SKILL.md`, which will not be there"]);
-    assert_eq!(place.run("install set both").expect(0, &[]).stderr, "");
+    let dir = TestDir::new();
+    dir.skill("set/garden", "description: Plans.").skill("set/pond", "description: Digs.");
+    dir.write("set/garden/a.md", "[pond](../pond/SKILL.md)");
+    dir.run("install set/garden to").expect(0, &["`../pond/SKILL.md`, which will not be there"]);
+    assert_eq!(dir.run("install set both").expect(0, &[]).stderr, "");
 }
