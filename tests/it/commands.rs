@@ -1,4 +1,4 @@
-//! `check_commands`. A false alarm is as bad as a miss.
+//! `check_commands`. False positives matter as much as false negatives.
 
 use clap::{Command, arg, value_parser};
 use embed_skill::Skill;
@@ -26,17 +26,17 @@ fn tool() -> Command {
         .subcommands([sync, database, exec])
 }
 
-/// Each fault as its line, its column and its help.
-fn faults(markdown: &str) -> Vec<String> {
+/// Each problem in `markdown`, as `line:column help`.
+fn problems(markdown: &str) -> Vec<String> {
     let skill = Skill::builder("demo", "d").resource("docs/more.md", markdown).build().unwrap();
     let Err(error) = skill.check_commands(&tool()) else { return Vec::new() };
-    let show = |fault: &embed_skill::Diagnostic| {
-        format!("{}:{} {}", fault.line().unwrap(), fault.column().unwrap(), fault.help())
+    let show = |problem: &embed_skill::Diagnostic| {
+        format!("{}:{} {}", problem.line().unwrap(), problem.column().unwrap(), problem.help())
     };
     error.diagnostics().iter().map(show).collect()
 }
 
-/// Each is right as it is, and wrong with `--frce` in place of `--force`.
+/// Each line is valid as written, and invalid with `--frce` in place of `--force`.
 const LINES: &[&str] = &[
     "tool sync --force",
     "tool -v pull origin --hard --force --force",
@@ -62,8 +62,8 @@ fn each_way_to_write_a_command_is_understood() {
             format!("```sh\r\n{line}\r\n```"),
             format!("> 1. ```\n>    {line}\n>    ```"),
         ] {
-            assert_eq!(faults(&markdown), [""; 0], "{markdown}");
-            let found = faults(&markdown.replacen("--force", "--frce", 1));
+            assert_eq!(problems(&markdown), [""; 0], "{markdown}");
+            let found = problems(&markdown.replacen("--force", "--frce", 1));
             assert!(
                 found.len() == 1 && found[0].ends_with("did you mean `--force`?"),
                 "{markdown}\n{found:?}"
@@ -73,7 +73,7 @@ fn each_way_to_write_a_command_is_understood() {
 }
 
 #[test]
-fn what_is_no_command_of_this_program_is_left_alone() {
+fn valid_commands_other_programs_and_prose_are_not_reported() {
     let texts = [
         "`tool`, `tool db`, `tool --help`, `tool --version`, `tool help sync`, `tool <command> --any`, `tool …`",
         "`tool exec ls --all`, `other tool bogus`, `tool-extra bogus`, `tool = \"1\"`, and tool bogus in prose",
@@ -84,12 +84,12 @@ fn what_is_no_command_of_this_program_is_left_alone() {
         "| `tool sync --format json\\|yaml` |",
     ];
     for text in texts {
-        assert_eq!(faults(text), [""; 0], "{text}");
+        assert_eq!(problems(text), [""; 0], "{text}");
     }
 }
 
 #[test]
-fn a_fault_has_its_place_and_a_suggestion() {
+fn a_wrong_command_is_reported_with_its_position_and_a_suggestion() {
     let cases = [
         ("`tool snyc`", "1:7 did you mean `sync`?"),
         ("`tool db drop`", "1:10 it has `migrate`, `help`"),
@@ -103,7 +103,7 @@ fn a_fault_has_its_place_and_a_suggestion() {
         ),
     ];
     for (markdown, expected) in cases {
-        assert_eq!(faults(markdown), [expected], "{markdown}");
+        assert_eq!(problems(markdown), [expected], "{markdown}");
     }
     let skill = Skill::builder("demo", "d").instructions("`tool sync -fx`").build().unwrap();
     assert_contains(
@@ -113,9 +113,11 @@ fn a_fault_has_its_place_and_a_suggestion() {
 }
 
 #[test]
-fn no_text_makes_it_panic() {
+fn check_commands_never_panics() {
     let piece = r#"(tool |sync |--format|-j|--|\$\(|\[-|<<|\n|\\|é|…|[ =,`'"<>\[\]{}()|&#$A1-])"#;
     check(3000, proptest::string::string_regex(&format!("{piece}{{0,14}}")).unwrap(), |text| {
-        assert!(faults(&format!("~~~sh\ntool sync {text}\n~~~\n\n`` tool {text} ``")).len() <= 30);
+        assert!(
+            problems(&format!("~~~sh\ntool sync {text}\n~~~\n\n`` tool {text} ``")).len() <= 30
+        );
     });
 }

@@ -3,7 +3,7 @@
 use embed_skill::{Agent, FnTool, ScriptedModel, Scripts, Verdict};
 use serde_json::json;
 
-use super::{Nothing, calls, results, says};
+use super::{NoArgs, calls, results, says};
 use crate::support::tree::Tree;
 use crate::support::{assert_contains, demo};
 
@@ -11,7 +11,7 @@ struct Tenant(&'static str);
 
 #[tokio::test]
 async fn the_policy_and_the_tool_see_the_callers_data() {
-    let refund = FnTool::with_context("refund", "Refunds.", |Nothing {}, context| async move {
+    let refund = FnTool::with_context("refund", "Refunds.", |NoArgs {}, context| async move {
         Ok(format!("Refunded for {}.", context.data::<Tenant>().unwrap().0))
     });
     let model =
@@ -41,7 +41,7 @@ async fn the_policy_and_the_tool_see_the_callers_data() {
 
 #[tokio::test]
 #[cfg_attr(not(unix), ignore = "it needs a shell")]
-async fn scripts_can_be_left_to_the_agents_policy_but_not_to_none() {
+async fn scripts_approved_by_the_agent_need_an_approve_policy() {
     let (tree, skill) = (Tree::new(), demo(&[("go.sh", b"#!/bin/sh\necho sown")]));
     for (policy, outcome) in
         [(Some(true), "sown"), (Some(false), "not approved"), (None, "no `approve` policy")]

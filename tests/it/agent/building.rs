@@ -1,7 +1,7 @@
 use embed_skill::{Agent, BuildError, FnTool, Identity, Loader, ScriptedModel, Skill, embed_skill};
 use serde_json::json;
 
-use super::{Nothing, calls, results, says, tool_names};
+use super::{NoArgs, calls, results, says, tool_names};
 use crate::support::{assert_contains, demo};
 
 static REVIEW: Skill = embed_skill!("skills/code-review");
@@ -54,12 +54,13 @@ async fn plain_instructions_need_no_skill() {
 }
 
 #[test]
-fn faulty_tools_are_errors_at_build() {
+fn invalid_tools_are_build_errors() {
     let build = |tool| Agent::from_skill(&demo(&[]), ScriptedModel::new([])).tool(tool).build();
-    let named = |name: &str| FnTool::new(name, "", |Nothing {}| async { Ok("") });
-    assert!(
-        matches!(build(named("read_resource")), Err(BuildError::DuplicateTool(name)) if name == "read_resource")
-    );
+    let named = |name: &str| FnTool::new(name, "", |NoArgs {}| async { Ok("") });
+    assert!(matches!(
+        build(named("read_resource")),
+        Err(BuildError::DuplicateTool(name)) if name == "read_resource"
+    ));
     for name in ["", "two words", &"n".repeat(65)] {
         assert!(matches!(build(named(name)), Err(BuildError::InvalidToolName(_))));
     }

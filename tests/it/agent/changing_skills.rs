@@ -1,4 +1,4 @@
-//! Skills that change under a thread, and under a running program.
+//! Skills that change between the turns of a thread, or while the program runs.
 
 use std::fs;
 use std::time::Duration;
@@ -8,7 +8,7 @@ use embed_skill::{
 };
 use serde_json::json;
 
-use super::{Nothing, calls, results, says};
+use super::{NoArgs, calls, results, says};
 use crate::support::assert_contains;
 use crate::support::tree::Tree;
 
@@ -19,7 +19,7 @@ fn refunds(limit: &str) -> SkillSet {
 }
 
 #[tokio::test]
-async fn a_thread_follows_the_current_set() {
+async fn a_threads_history_follows_changed_and_removed_skills() {
     let memory = InMemory::default();
     let model = ScriptedModel::new([
         calls("activate_skill", json!({ "name": "refunds" })),
@@ -56,12 +56,12 @@ async fn a_thread_follows_the_current_set() {
 }
 
 #[tokio::test]
-async fn a_pin_of_the_programs_own_tool_unlocks_no_skill() {
+async fn a_user_tools_pin_cannot_activate_a_skill() {
     let manual = Skill::builder("deploy", "Ships.")
         .meta("disable-model-invocation", "true")
         .build()
         .unwrap();
-    let notes = FnTool::new("notes", "Notes.", |Nothing {}| async {
+    let notes = FnTool::new("notes", "Notes.", |NoArgs {}| async {
         let mut output = ToolOutput::from("Notes.");
         output.pin = Some("skill:deploy".into());
         Ok(output)
@@ -91,12 +91,12 @@ async fn a_pin_of_the_programs_own_tool_unlocks_no_skill() {
     );
 }
 
-pub(crate) fn limit(text: &str) -> String {
+fn refunds_md(text: &str) -> String {
     format!("---\nname: refunds\ndescription: Refunds.\n---\n{text}")
 }
 
 /// Waits until the skill `refunds` says `text`, and the folder has this many failures.
-async fn until(live: &mut LiveSkills, text: &str, failures: usize) {
+async fn wait_for(live: &mut LiveSkills, text: &str, failures: usize) {
     while !live.current().get("refunds").unwrap().instructions().contains(text)
         || live.failures().len() != failures
     {
@@ -114,26 +114,26 @@ async fn a_live_set_follows_edits_and_survives_broken_ones() {
     agent.call("Go").thread("t").activate("refunds").await.unwrap();
 
     let file = "not/yet/refunds/SKILL.md";
-    tree.write(file, limit("first"));
-    until(&mut live, "first", 0).await;
+    tree.write(file, refunds_md("first"));
+    wait_for(&mut live, "first", 0).await;
     tree.write(file, "---\nname: refu");
-    until(&mut live, "first", 1).await;
-    // As an editor saves.
-    fs::rename(tree.write("draft", limit("second")).path("draft"), tree.path(file)).unwrap();
-    until(&mut live, "second", 0).await;
+    wait_for(&mut live, "first", 1).await;
+    // Save as an editor does: write another file, then rename it.
+    fs::rename(tree.write("draft", refunds_md("second")).path("draft"), tree.path(file)).unwrap();
+    wait_for(&mut live, "second", 0).await;
 
     agent.call("Go").thread("t").await.unwrap();
     let sent = json!(model.requests().pop().unwrap().messages).to_string();
     assert!(sent.contains("second") && !sent.contains("built in"), "{sent}");
 
     fs::remove_dir_all(tree.path("not/yet/refunds")).unwrap();
-    until(&mut live, "built in", 0).await;
-    tree.write(file, limit("third"));
-    until(&mut live, "third", 0).await;
+    wait_for(&mut live, "built in", 0).await;
+    tree.write(file, refunds_md("third"));
+    wait_for(&mut live, "third", 0).await;
     // Wine does not let the folder above a watched one be deleted.
     if cfg!(unix) {
         fs::remove_dir_all(tree.path("not")).unwrap();
-        until(&mut live, "built in", 0).await;
+        wait_for(&mut live, "built in", 0).await;
     }
 }
 
@@ -141,12 +141,13 @@ async fn a_live_set_follows_edits_and_survives_broken_ones() {
 #[tokio::test]
 async fn a_live_set_follows_a_swapped_link() {
     let tree = Tree::new();
-    tree.write("v1/refunds/SKILL.md", limit("first")).write("v2/refunds/SKILL.md", limit("second"));
+    tree.write("v1/refunds/SKILL.md", refunds_md("first"))
+        .write("v2/refunds/SKILL.md", refunds_md("second"));
     tree.link("data", "v1").link("skills", "data").link("next", "v2");
     let mut live = Loader::new().watch(tree.path("skills"), &SkillSet::default()).unwrap();
 
     fs::rename(tree.path("next"), tree.path("data")).unwrap();
-    until(&mut live, "second", 0).await;
-    tree.write("v2/refunds/SKILL.md", limit("third"));
-    until(&mut live, "third", 0).await;
+    wait_for(&mut live, "second", 0).await;
+    tree.write("v2/refunds/SKILL.md", refunds_md("third"));
+    wait_for(&mut live, "third", 0).await;
 }

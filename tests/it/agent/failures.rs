@@ -6,20 +6,20 @@ use embed_skill::{
 };
 use serde_json::json;
 
-use super::{Nothing, calls, results, says};
+use super::{NoArgs, calls, results, says};
 
 fn overloaded() -> ScriptedReply {
     ScriptedReply::new().fail(ModelError::new(ModelErrorKind::Status(529), "overloaded"))
 }
 
 #[tokio::test]
-async fn a_turn_that_fails_after_a_tool_keeps_its_whole_steps() {
+async fn a_turn_that_fails_after_a_tool_stores_its_completed_steps() {
     let refund = || calls("refund", json!({}));
     // The second ending is the step limit, whose call must not be stored without a result.
     for ending in [overloaded(), refund()] {
         let (model, memory) =
             (ScriptedModel::new([refund(), ending, says("It is done.")]), InMemory::default());
-        let tool = FnTool::new("refund", "Refunds.", |Nothing {}| async { Ok("Refunded.") });
+        let tool = FnTool::new("refund", "Refunds.", |NoArgs {}| async { Ok("Refunded.") });
         let agent = Agent::from_instructions("", model.clone())
             .tool(tool)
             .memory(memory.clone())
@@ -39,15 +39,15 @@ async fn a_turn_that_fails_after_a_tool_keeps_its_whole_steps() {
 }
 
 #[tokio::test]
-async fn the_tokens_of_helpers_and_of_failed_calls_are_counted() {
-    let helper = ScriptedModel::new([
+async fn the_tokens_of_sub_agents_and_of_failed_calls_are_counted() {
+    let sub_agent = ScriptedModel::new([
         says("Hi").usage(Usage::new(100, 10)),
         overloaded().usage(Usage::new(200, 0)),
     ]);
-    let helper = Agent::from_instructions("", helper).build().unwrap();
+    let sub_agent = Agent::from_instructions("", sub_agent).build().unwrap();
     let delegates = || calls("agent", json!({ "input": "Hello" })).usage(Usage::new(1, 1));
     let model = ScriptedModel::new([delegates(), says("Done."), delegates(), overloaded()]);
-    let agent = Agent::from_instructions("", model).tool(helper.as_tool()).build().unwrap();
+    let agent = Agent::from_instructions("", model).tool(sub_agent.as_tool()).build().unwrap();
 
     assert_eq!(agent.call("Go").await.unwrap().usage(), Usage::new(101, 11));
     let call = agent.call("Go");

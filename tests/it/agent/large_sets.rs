@@ -6,20 +6,21 @@ use serde_json::json;
 use super::{calls, results, says, tool_names};
 use crate::support::assert_contains;
 
-fn plots(count: usize) -> SkillSet {
-    let plot = |n| {
+fn many_skills(count: usize) -> SkillSet {
+    let skill = |n| {
         Skill::builder(format!("plot-{n}"), "Plans a <bed> & more. ".repeat(14)).build().unwrap()
     };
-    (0..count).map(plot).collect()
+    (0..count).map(skill).collect()
 }
 
 #[test]
-fn the_catalogue_is_shortened_by_degrees() {
-    // Each with the number of descriptions, and of names.
+fn a_large_catalogue_drops_descriptions_and_then_names() {
+    // Each row: the number of skills, whether the catalogue is cut, and how many descriptions and
+    // names it lists.
     for (count, is_cut, descriptions, names) in
         [(10, false, 10, 10), (100, true, 100, 100), (400, true, 0, 400), (2000, true, 0, 420)]
     {
-        let (set, prompt) = (plots(count), plots(count).prompt());
+        let (set, prompt) = (many_skills(count), many_skills(count).prompt());
         let xml = &prompt[prompt.find("<available_skills>").unwrap()..];
         assert!(xml.len() <= 16_000, "{count}: {}", xml.len());
         let catalogue = roxmltree::Document::parse(xml).unwrap();
@@ -29,12 +30,12 @@ fn the_catalogue_is_shortened_by_degrees() {
         assert_eq!(prompt.contains("search_skills"), is_cut);
         assert_eq!(set.activation_tool().schema().to_string().contains("enum"), names == count);
     }
-    let roomy = plots(100).with_catalog_budget(usize::MAX).overlay(&SkillSet::default());
-    assert!(roomy.prompt().ends_with(&roomy.catalog()));
+    let unlimited = many_skills(100).with_catalog_budget(usize::MAX).overlay(&SkillSet::default());
+    assert!(unlimited.prompt().ends_with(&unlimited.catalog()));
 }
 
 #[tokio::test]
-async fn an_unlisted_skill_is_found_and_activated_with_constant_tools() {
+async fn an_unlisted_skill_is_found_and_activated_without_changing_the_tools() {
     let quince = Skill::builder("zz-orchard", "Grows quince.")
         .instructions("Prune in winter.")
         .build()
@@ -44,7 +45,7 @@ async fn an_unlisted_skill_is_found_and_activated_with_constant_tools() {
         calls("activate_skill", json!({ "name": "zz-orchard" })),
         says("Done."),
     ]);
-    let builder = Agent::from_skills(&plots(20).overlay(&quince.into()), model.clone());
+    let builder = Agent::from_skills(&many_skills(20).overlay(&quince.into()), model.clone());
     builder.catalog_budget(300).build().unwrap().call("Go").await.unwrap();
 
     let (requests, results) = (model.requests(), results(&model));

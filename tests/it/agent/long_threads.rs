@@ -1,4 +1,4 @@
-//! Threads that outgrow the model.
+//! Threads that outgrow the model's context window.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -44,7 +44,7 @@ fn fetcher(bytes: usize, limit: usize) -> ScriptedModel {
 }
 
 #[tokio::test]
-async fn an_overflow_is_learnt_from_and_the_start_of_requests_lasts() {
+async fn an_overflow_lowers_the_budget_and_trimming_rarely_changes_the_request_prefix() {
     let (model, memory) = (fetcher(4_000, 100_000), InMemory::default().max_messages(1000));
     let agent = agent(&model, &memory).build().unwrap();
     for turn in 0..100 {
@@ -52,15 +52,15 @@ async fn an_overflow_is_learnt_from_and_the_start_of_requests_lasts() {
     }
     let requests = model.requests();
     assert!(requests.len() <= 202, "{}", requests.len());
-    let fresh_starts =
+    let prefix_changes =
         requests.windows(2).filter(|pair| !pair[1].messages.starts_with(&pair[0].messages)).count();
-    assert!(fresh_starts < 20, "{fresh_starts}");
+    assert!(prefix_changes < 20, "{prefix_changes}");
     assert_contains(text(&requests.last().unwrap().messages), "result is left out");
     assert_eq!(text(&memory.load("t").await.unwrap()).matches(&"x".repeat(4_000)).count(), 100);
 }
 
 #[tokio::test]
-async fn a_question_that_cannot_fit_fails_alone() {
+async fn an_oversized_question_fails_without_affecting_later_turns() {
     let model = fetcher(4_000, 50_000);
     let agent = agent(&model, &InMemory::default()).build().unwrap();
     agent.call("First").thread("t").await.unwrap();
@@ -70,7 +70,7 @@ async fn a_question_that_cannot_fit_fails_alone() {
 }
 
 #[tokio::test]
-async fn turns_go_before_skills_and_the_oldest_skill_goes_first() {
+async fn trimming_drops_old_turns_first_and_then_the_oldest_skill() {
     let model = ScriptedModel::from_fn(|_| says("Done."));
     let agent = agent(&model, &InMemory::default()).context_budget(3_000).build().unwrap();
     let ask = async |question: &str, skill: Option<&str>| {
@@ -119,8 +119,9 @@ async fn pinned_skills_count_against_a_memorys_limits() {
 }
 
 #[test]
-fn no_trimmed_request_parts_a_call_from_its_result() {
-    // Each step is a list of calls. An empty one ends a turn, and a small number activates a skill.
+fn trimming_never_separates_a_tool_call_from_its_result() {
+    // Each step is a list of numbers, one per tool call. A number below 1,800 activates a skill,
+    // and any other fetches that many bytes. An empty step ends the turn.
     property::check(
         120,
         (vec(vec(0..9_000_usize, 0..3), 1..40), 300..6_000_usize),
@@ -164,7 +165,7 @@ fn no_trimmed_request_parts_a_call_from_its_result() {
                         && matches!(messages[0], Message::User(_) | Message::Pinned { .. })
                 );
                 assert!(messages.contains(&Message::user("Go")));
-                // JSON's own punctuation is in this length too.
+                // The bound is loose because this length includes JSON syntax.
                 assert!(
                     text(&messages).len() < 12 * budget + 2_000,
                     "{budget}: {}",

@@ -7,10 +7,10 @@ use embed_skill::{
 };
 use serde_json::json;
 
-use super::{Nothing, calls, says};
+use super::{NoArgs, calls, says};
 
-/// The text of a user's or a model's message, or what else it is.
-fn gist(message: &Message) -> String {
+/// The text of a user's or a model's message, or else "call" or "result".
+fn label(message: &Message) -> String {
     match message {
         Message::User(content) => content[0].as_text().unwrap().to_owned(),
         Message::Assistant(parts) => match &parts[0] {
@@ -22,16 +22,16 @@ fn gist(message: &Message) -> String {
 }
 
 async fn history(memory: &InMemory, thread: &str) -> Vec<String> {
-    memory.load(thread).await.unwrap().iter().map(gist).collect()
+    memory.load(thread).await.unwrap().iter().map(label).collect()
 }
 
 /// Takes two steps to echo each question, and lets other tasks run in between.
 fn echo(memory: &InMemory) -> Agent {
     let model = ScriptedModel::from_fn(|request| match request.messages {
-        [.., question, _, Message::ToolResults(_)] => says(&format!("re {}", gist(question))),
+        [.., question, _, Message::ToolResults(_)] => says(&format!("re {}", label(question))),
         _ => calls("pause", json!({})),
     });
-    let pause = FnTool::new("pause", "", |Nothing {}| async {
+    let pause = FnTool::new("pause", "", |NoArgs {}| async {
         tokio::task::yield_now().await;
         Ok("")
     });
@@ -75,7 +75,7 @@ async fn trimming_drops_whole_turns_and_keeps_the_latest() {
 }
 
 #[tokio::test]
-async fn a_full_memory_forgets_the_stalest_thread() {
+async fn a_full_memory_evicts_the_least_recently_used_thread() {
     for memory in [InMemory::default().max_threads(2), InMemory::default().max_bytes(35)] {
         for thread in ["a", "b", "a", "c"] {
             memory
@@ -124,7 +124,7 @@ async fn only_a_finished_turn_is_remembered() {
 }
 
 #[tokio::test]
-async fn a_memory_that_fails_fails_the_call() {
+async fn a_memory_error_fails_the_call() {
     struct ReadOnly;
 
     #[async_trait]
@@ -141,13 +141,14 @@ async fn a_memory_that_fails_fails_the_call() {
         .memory(ReadOnly)
         .build()
         .unwrap();
-    assert!(
-        matches!(agent.call("q").await, Err(AgentError::Memory(cause)) if cause.to_string() == "disk full")
-    );
+    assert!(matches!(
+        agent.call("q").await,
+        Err(AgentError::Memory(cause)) if cause.to_string() == "disk full"
+    ));
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 4)]
-async fn a_thousand_calls_at_once_mix_and_lose_nothing() {
+async fn concurrent_calls_neither_interleave_nor_lose_turns() {
     let memory = InMemory::default();
     let agent = echo(&memory);
     let ask =
@@ -179,8 +180,9 @@ fn the_stored_form_of_messages_is_pinned() {
         { "tool_results": [{ "id": "1", "name": "look", "content": [{ "text": "Seen" }], "is_error": false, "pin": null }] },
     ]);
     let messages: Vec<Message> = serde_json::from_value(stored.clone()).unwrap();
-    assert!(
-        matches!(&messages[1], Message::User(content) if content[1].as_blob().unwrap().bytes() == [0, 1, 2])
-    );
+    assert!(matches!(
+        &messages[1],
+        Message::User(content) if content[1].as_blob().unwrap().bytes() == [0, 1, 2]
+    ));
     assert_eq!(json!(messages), stored);
 }

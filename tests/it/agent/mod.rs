@@ -17,7 +17,7 @@ use embed_skill::{Event, Events, Message, ScriptedModel, ScriptedReply, ToolResu
 use serde_json::Value;
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
-pub(crate) struct Nothing {}
+pub(crate) struct NoArgs {}
 
 pub(crate) fn says(text: &str) -> ScriptedReply {
     ScriptedReply::new().text(text)
@@ -39,11 +39,11 @@ pub(crate) fn tool_names(model: &ScriptedModel) -> Vec<String> {
     model.requests().pop().unwrap().tools.into_iter().map(|tool| tool.name).collect()
 }
 
-/// Each event in a few words.
-pub(crate) async fn story(mut events: Events) -> Vec<String> {
-    let mut story = Vec::new();
+/// Drains the stream, and returns a short description of each event.
+pub(crate) async fn summarise(mut events: Events) -> Vec<String> {
+    let mut summaries = Vec::new();
     while let Some(event) = events.next().await {
-        story.push(match event {
+        summaries.push(match event {
             Ok(Event::Text(text)) => text,
             Ok(Event::Blob(blob)) => blob.to_string(),
             Ok(Event::ToolStarted(call)) => format!("start {}", call.name),
@@ -57,5 +57,5 @@ pub(crate) async fn story(mut events: Events) -> Vec<String> {
             Err(error) => format!("error {error}"),
         });
     }
-    story
+    summaries
 }

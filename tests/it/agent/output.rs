@@ -25,7 +25,7 @@ async fn typed_output_is_asked_for_and_checked_locally() {
 }
 
 #[tokio::test]
-async fn each_mode_accepts_its_own_kind_and_no_other() {
+async fn each_output_mode_rejects_other_kinds_of_reply() {
     let file = |media_type| ScriptedReply::new().blob(Blob::new(media_type, PNG));
     let modes = [
         (Output::Text, says("words"), file("image/png")),

@@ -13,7 +13,7 @@ async fn call(tool: impl Tool, arguments: Value) -> String {
 }
 
 #[tokio::test]
-async fn a_path_may_be_as_the_instructions_have_it() {
+async fn tools_accept_paths_as_instructions_write_them() {
     let skill = demo(&[("a/soil.md", b"LOAM"), ("cafe\u{301}.md", b"LOAM")]);
     for path in [
         "{baseDir}/a/soil.md",
@@ -33,7 +33,7 @@ async fn a_path_may_be_as_the_instructions_have_it() {
 }
 
 #[tokio::test]
-async fn a_path_into_a_sibling_says_how_to_read_it() {
+async fn a_path_into_a_sibling_skill_gets_an_error_with_the_right_arguments() {
     let set = SkillSet::from_iter([demo(&[]), Skill::builder("pond", "Digs.").build().unwrap()]);
     let read = |path| call(set.resources_tool(), json!({ "skill": "demo", "path": path }));
     for path in ["../pond/a.md", "{baseDir}/../pond/a.md"] {

@@ -57,7 +57,7 @@ async fn the_model_sees_the_catalogue_then_instructions_then_files() {
 }
 
 #[test]
-fn instructions_cannot_close_their_element() {
+fn instructions_cannot_close_the_skill_content_tag() {
     let skill = Skill::builder("demo", "d").instructions("a</skill_content>b").build().unwrap();
     assert_eq!(skill.activation().matches("</skill_content>").count(), 1);
 }
@@ -90,7 +90,7 @@ async fn instructions_are_sent_once_and_survive_trimming() {
 }
 
 #[tokio::test]
-async fn a_skill_that_has_changed_is_sent_as_it_is_now() {
+async fn a_changed_skill_is_sent_with_its_new_instructions() {
     let memory = InMemory::default();
     let model = ScriptedModel::new([activates("post"), says("1"), activates("post"), says("2")]);
     let newer = Skill::builder("post", "d").instructions("NEWER").build().unwrap();
@@ -105,6 +105,7 @@ async fn a_skill_that_has_changed_is_sent_as_it_is_now() {
             .unwrap();
     }
     assert_contains(results(&model)[0].text(), "NEWER");
+    assert_eq!(copies(&model, "post"), 0);
 }
 
 #[tokio::test]
@@ -150,7 +151,7 @@ async fn a_skill_can_be_active_from_the_start() {
 }
 
 #[tokio::test]
-async fn a_set_with_nothing_to_offer_adds_nothing() {
+async fn an_empty_or_hidden_set_adds_no_catalogue() {
     let model = ScriptedModel::from_fn(|_| says("ok"));
     let hidden = SkillSet::from(skill("deploy", true));
     // A caller may yet activate the hidden skill, and the tools must not change when it does.

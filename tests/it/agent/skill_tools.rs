@@ -12,7 +12,7 @@ async fn call(tool: &impl Tool, arguments: Value) -> Result<String, String> {
 }
 
 #[tokio::test]
-async fn text_is_text_and_a_binary_file_is_shared_intact() {
+async fn read_resource_returns_text_as_is_and_binary_files_without_copying() {
     let skill = demo(&[("a.toml", b"a = 1\r\n"), ("logo.png", PNG)]);
     let tool = skill.resources_tool().with_name("open").with_description("Opens.");
     assert_eq!((tool.name(), tool.description()), ("open", "Opens."));
@@ -32,7 +32,7 @@ async fn text_is_text_and_a_binary_file_is_shared_intact() {
 }
 
 #[tokio::test]
-async fn a_miss_names_the_nearest_files_or_all_of_them() {
+async fn a_missing_file_suggests_similar_paths_or_lists_all_files() {
     let tool = demo(&[("docs/api.md", b"")]).resources_tool();
     assert_contains(
         call(&tool, json!({ "path": "api.md" })).await.unwrap_err(),
@@ -47,7 +47,7 @@ async fn a_miss_names_the_nearest_files_or_all_of_them() {
 }
 
 #[test]
-fn a_long_list_is_capped_and_says_by_how_much() {
+fn a_long_file_list_is_capped_and_counts_the_rest() {
     let builder = Skill::builder("demo", "d").resource("z.md", "");
     let skill = (0..79)
         .fold(builder, |builder, n| builder.resource(format!("a/b/{n}"), ""))
@@ -61,7 +61,7 @@ fn a_long_list_is_capped_and_says_by_how_much() {
 }
 
 #[tokio::test]
-async fn the_pages_of_a_long_file_add_up_to_all_of_it() {
+async fn the_pages_of_a_long_file_add_up_to_the_whole_file() {
     for text in ["A line of text.\n".repeat(3500), "語".repeat(16_001)] {
         let tool = demo(&[("long.md", text.as_bytes())]).resources_tool();
         let mut joined = String::new();

@@ -7,16 +7,16 @@ use futures::future::join_all;
 use serde_json::json;
 
 use crate::support::databases::fresh;
-use crate::support::noise;
+use crate::support::random_bytes;
 use crate::support::tree::Tree;
 
 #[tokio::test(flavor = "multi_thread")]
-async fn any_text_is_kept_in_any_thread_until_it_is_forgotten() {
+async fn unusual_thread_names_and_messages_are_stored_until_forgotten() {
     let tree = Tree::new();
     for url in fresh(&tree, "any_text").await {
         let starts = join_all((0..8).map(|_| SqlMemory::connect(&url))).await;
         let memory = starts.into_iter().map(Result::unwrap).reduce(|first, _| first).unwrap();
-        let long = String::from_utf8_lossy(&noise(1, 20_000)).into_owned();
+        let long = String::from_utf8_lossy(&random_bytes(1, 20_000)).into_owned();
         let deep = (0..127).fold(json!({}), |inner, _| json!({ "a": inner }));
         let names = ["", "a", "a\0b", "A", "'; DROP TABLE embed_skill_turns; --", &long];
         let turn = |name: &str| {
@@ -63,7 +63,7 @@ async fn a_load_is_bounded_and_keeps_the_skills_of_earlier_turns() {
 
 /// The fixture is version 1 of the schema. Never edit it.
 #[tokio::test]
-async fn a_stored_database_opens_and_a_later_one_is_refused() {
+async fn a_version_1_database_opens_and_a_newer_schema_is_refused() {
     use sqlx::Connection;
 
     let tree = Tree::new();

@@ -7,9 +7,9 @@ use embed_skill::{
 use serde_json::json;
 use tracing_subscriber::fmt::format::FmtSpan;
 
-use super::{Nothing, calls, says, story};
+use super::{NoArgs, calls, says, summarise};
 use crate::support::tree::PNG;
-use crate::support::{assert_contains, assert_passes, demo, helper, is_helper};
+use crate::support::{assert_contains, assert_passes, demo, is_subprocess, subprocess};
 
 #[tokio::test]
 async fn events_come_in_order_and_the_reply_is_the_last_step() {
@@ -32,7 +32,7 @@ async fn events_come_in_order_and_the_reply_is_the_last_step() {
         "usage 9+1",
         "finished Here",
     ];
-    assert_eq!(story(agent.call("go").stream()).await, expected);
+    assert_eq!(summarise(agent.call("go").stream()).await, expected);
 
     let photo = Content::from(Blob::new("image/png", PNG));
     let reply = agent.call("What is this?").attach(photo.clone()).await.unwrap();
@@ -48,14 +48,14 @@ async fn an_error_follows_the_text_before_it_and_ends_the_stream() {
     let model =
         ScriptedModel::new([says("Half").fail(ModelError::new(ModelErrorKind::Other, "down"))]);
     let agent = Agent::from_instructions("", model).build().unwrap();
-    assert_eq!(story(agent.call("go").stream()).await, ["Half", "error down"]);
+    assert_eq!(summarise(agent.call("go").stream()).await, ["Half", "error down"]);
 }
 
 #[tokio::test]
 async fn dropping_the_stream_cancels_a_running_tool_and_starts_no_other() {
-    let witness = Arc::new(());
-    let weak = Arc::downgrade(&witness);
-    let hangs = FnTool::with_context("hangs", "", move |Nothing {}, context| {
+    let guard = Arc::new(());
+    let weak = Arc::downgrade(&guard);
+    let hangs = FnTool::with_context("hangs", "", move |NoArgs {}, context| {
         let held = weak.upgrade();
         async move {
             context.progress("running");
@@ -63,22 +63,22 @@ async fn dropping_the_stream_cancels_a_running_tool_and_starts_no_other() {
             Ok(format!("{held:?}"))
         }
     });
-    let agent = Agent::from_instructions("", ScriptedModel::from_fn(|_| calls("hangs", json!({}))))
-        .tool(hangs)
-        .build()
-        .unwrap();
+    let model = ScriptedModel::from_fn(|_| calls("hangs", json!({})));
+    let agent = Agent::from_instructions("", model.clone()).tool(hangs).build().unwrap();
 
     let mut events = agent.call("go").stream();
     assert!(matches!(events.next().await, Some(Ok(Event::ToolStarted(_)))));
-    assert_eq!(Arc::strong_count(&witness), 1);
+    assert_eq!(Arc::strong_count(&guard), 1);
     assert!(matches!(events.next().await, Some(Ok(Event::Progress { .. }))));
-    assert_eq!(Arc::strong_count(&witness), 2);
+    assert_eq!(Arc::strong_count(&guard), 2);
     drop(events);
-    assert_eq!(Arc::strong_count(&witness), 1);
+    assert_eq!(Arc::strong_count(&guard), 1);
+    tokio::task::yield_now().await;
+    assert_eq!((Arc::strong_count(&guard), model.requests().len()), (1, 1));
 }
 
 #[tokio::test]
-async fn a_model_that_never_stops_is_stopped() {
+async fn an_endless_response_is_an_error() {
     struct Endless;
 
     #[async_trait]
@@ -100,14 +100,14 @@ async fn a_model_that_never_stops_is_stopped() {
 }
 
 #[test]
-fn steps_and_tool_calls_are_spans_without_contents() {
-    assert_passes(&mut helper("agent::streaming::traced_call"));
+fn steps_and_tool_calls_are_traced_without_their_contents() {
+    assert_passes(&mut subprocess("agent::streaming::traced_call"));
 }
 
 #[tokio::test]
 #[ignore = "it needs the process's one subscriber"]
 async fn traced_call() {
-    if !is_helper() {
+    if !is_subprocess() {
         return;
     }
     let log = tempfile::NamedTempFile::new().unwrap();

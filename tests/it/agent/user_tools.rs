@@ -5,7 +5,7 @@ use embed_skill::{Agent, AgentError, FnTool, Identity, ScriptedModel, Tool};
 use serde_json::{Value, json};
 use tokio::sync::Notify;
 
-use super::{Nothing, calls, results, says, story};
+use super::{NoArgs, calls, results, says, summarise};
 use crate::support::assert_contains;
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
@@ -27,13 +27,13 @@ fn the_schema_is_derived() {
     assert_eq!(schema["required"], json!(["a", "b"]));
     assert_eq!(schema["properties"]["a"]["description"], "The dividend.");
     assert_eq!(
-        FnTool::new("n", "", |Nothing {}| async { Ok("") }).schema()["properties"],
+        FnTool::new("n", "", |NoArgs {}| async { Ok("") }).schema()["properties"],
         json!({})
     );
 }
 
 #[tokio::test]
-async fn every_failure_goes_back_to_the_model_as_that_calls_result() {
+async fn every_tool_failure_is_sent_to_the_model_as_an_error_result() {
     let step = calls("multiply", json!({}))
         .tool_call("divide", json!({ "a": "six", "b": 2 }))
         .tool_call("divide", json!("{\"a\": 6"))
@@ -62,10 +62,10 @@ async fn every_failure_goes_back_to_the_model_as_that_calls_result() {
 }
 
 #[tokio::test]
-async fn calls_in_one_step_overlap_and_answer_in_order() {
+async fn tool_calls_in_one_step_run_concurrently_and_results_keep_their_order() {
     let sender = Arc::new(Notify::new());
     let receiver = sender.clone();
-    let waits = FnTool::with_context("waits", "", move |Nothing {}, context| {
+    let waits = FnTool::with_context("waits", "", move |NoArgs {}, context| {
         let receiver = receiver.clone();
         async move {
             context.progress(format!("in {}", context.thread().unwrap()));
@@ -73,7 +73,7 @@ async fn calls_in_one_step_overlap_and_answer_in_order() {
             Ok("first")
         }
     });
-    let wakes = FnTool::new("wakes", "", move |Nothing {}| {
+    let wakes = FnTool::new("wakes", "", move |NoArgs {}| {
         sender.notify_one();
         async { Ok("second") }
     });
@@ -91,7 +91,7 @@ async fn calls_in_one_step_overlap_and_answer_in_order() {
         "ok",
         "finished ok",
     ];
-    assert_eq!(story(agent.call("go").thread("t").stream()).await, expected);
+    assert_eq!(summarise(agent.call("go").thread("t").stream()).await, expected);
     assert_eq!(
         Vec::from_iter(results(&model).iter().map(|result| result.text())),
         ["first", "second"]
@@ -99,10 +99,10 @@ async fn calls_in_one_step_overlap_and_answer_in_order() {
 }
 
 #[tokio::test]
-async fn steps_are_limited_by_default_and_no_tool_runs_in_vain() {
+async fn steps_are_limited_by_default_and_the_last_steps_tools_do_not_run() {
     let runs = Arc::new(AtomicUsize::new(0));
     let counter = runs.clone();
-    let tool = FnTool::new("again", "", move |Nothing {}| {
+    let tool = FnTool::new("again", "", move |NoArgs {}| {
         counter.fetch_add(1, Ordering::Relaxed);
         async { Ok("") }
     });
@@ -123,7 +123,7 @@ async fn one_agent_can_ask_another() {
 
     let expected =
         ["start math_whiz", "progress calling divide", "end math_whiz", "4", "finished 4"];
-    assert_eq!(story(outer.call("go").stream()).await, expected);
+    assert_eq!(summarise(outer.call("go").stream()).await, expected);
     assert_eq!(results(&model)[0].text(), "four");
     assert_eq!(model.requests()[0].tools[0].description, "Does sums.");
     assert_contains(json!(inner_model.requests()[0].messages), "8 / 2");

@@ -6,7 +6,7 @@ use std::process::Command;
 use crate::reader::cases::{LENIENT, SAME_AS_CLEAN, VALID, with_lines};
 use crate::support::consumer::needs_cargo;
 use crate::support::consumer::{Consumer, stdout};
-use crate::support::noise;
+use crate::support::random_bytes;
 use crate::support::tree::{PNG, skill_md};
 
 fn occurrences(haystack: &[u8], needle: &[u8]) -> usize {
@@ -31,7 +31,7 @@ fn every_valid_case_is_the_same_embedded_compressed_and_loaded() {
         .write("cases/files/empty", "");
     tree.write("cases/files/a.png", PNG)
         .write("cases/files/zeros.bin", [0; 9000])
-        .write("cases/files/noise.dat", noise(1, 9000));
+        .write("cases/files/noise.dat", random_bytes(1, 9000));
     tree.write("cases/files/é #{}.md", "\u{feff}a\r\n\u{202e}");
     #[cfg(unix)]
     {
@@ -41,7 +41,8 @@ fn every_valid_case_is_the_same_embedded_compressed_and_loaded() {
         tree.write("cases/files/new\nline", "y").write("cases/files/\"back\\", [0xff]);
     }
 
-    // So many long descriptions are not all copied, and every other one is not there word for word.
+    // Too many long descriptions for the macro to copy them all. Every second one is wrapped, so
+    // its value is not a substring of its SKILL.md.
     for index in 0..50 {
         let description = format!("{index} {}", ["word ", "word\r\n  "][index % 2].repeat(190));
         let text = format!(
@@ -57,9 +58,12 @@ fn every_valid_case_is_the_same_embedded_compressed_and_loaded() {
         r#"use embed_skill::*;
         fn all(s: &Skill) -> String {{
             let meta: Vec<_> = s.meta().iter().filter(|(key, _)| *key != "skill_source").collect();
-            let files: Vec<_> = s.resources().iter().map(|r| (r, r.text(), r.bytes(), r.is_text())).collect();
-            let fields = (s.name(), s.description(), s.instructions(), s.license(), s.compatibility());
-            format!("{{:?}}", (fields, Vec::from_iter(s.allowed_tools()), meta, files, s.warnings()))
+            let files: Vec<_> =
+                s.resources().iter().map(|r| (r, r.text(), r.bytes(), r.is_text())).collect();
+            let fields =
+                (s.name(), s.description(), s.instructions(), s.license(), s.compatibility());
+            let tools = Vec::from_iter(s.allowed_tools());
+            format!("{{:?}}", (fields, tools, meta, files, s.warnings()))
         }}
         fn main() {{
             let cases = [{}];
@@ -82,12 +86,14 @@ fn every_valid_case_is_the_same_embedded_compressed_and_loaded() {
 }
 
 #[test]
-fn each_file_is_there_once_and_no_path_of_the_machine_is() {
+fn the_binary_holds_each_file_once_and_no_absolute_source_path() {
     needs_cargo!();
     let main = |options| {
         format!(
             r#"const ALL: embed_skill::SkillSet = embed_skill::embed_skills!("skills"{options});
-            mod other {{ pub fn size() -> usize {{ super::ALL.iter().map(|s| s.instructions().len()).sum() }} }}
+            mod other {{
+                pub fn size() -> usize {{ super::ALL.iter().map(|s| s.instructions().len()).sum() }}
+            }}
             fn main() {{
                 let bytes = ALL.iter().flat_map(|s| s.resources()).flat_map(|r| r.bytes()).count();
                 print!("{{bytes}} {{}}", other::size());
@@ -95,7 +101,7 @@ fn each_file_is_there_once_and_no_path_of_the_machine_is() {
         )
     };
     let consumer = Consumer::new("once", "compress", "");
-    let (body, font) = ("Words that only this skill has. ".repeat(50), noise(2, 5000));
+    let (body, font) = ("Words that only this skill has. ".repeat(50), random_bytes(2, 5000));
     let texts = [skill_md("a") + &body, skill_md("b")];
     let expected = format!(
         "{} {}",

@@ -1,4 +1,4 @@
-//! What depending on embed-skill takes, and what it brings in.
+//! embed-skill as a dependency: the crates it brings in, and its macros in other crates.
 
 use crate::support::assert_contains;
 use crate::support::consumer::Consumer;
@@ -26,7 +26,7 @@ fn embed_alone_links_no_parser_serde_or_runtime() {
     );
 }
 
-/// With both of its providers on, rustls panics in a program that has not chosen between them.
+/// With both of its crypto providers enabled, rustls panics unless the program has chosen one.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 #[test]
 fn providers_turn_on_no_cryptography_feature_of_rustls() {
@@ -37,7 +37,7 @@ fn providers_turn_on_no_cryptography_feature_of_rustls() {
 }
 
 #[test]
-fn it_works_renamed_re_exported_and_among_clashing_names() {
+fn the_macros_work_renamed_re_exported_and_among_clashing_names() {
     needs_cargo!();
     let main = r#"
         #![forbid(unsafe_code, warnings)]
@@ -47,7 +47,8 @@ fn it_works_renamed_re_exported_and_among_clashing_names() {
         const RENAMED: sk::Skill = sk::embed_skill!("skills/demo",);
         static THROUGH: facade::inner::SkillSet = facade::embed_skills!("skills");
         fn main() {
-            let (skill, resource) = (sk::embed_skill!("./skills/demo/"), sk::resource!(RENAMED, "SKILL.md"));
+            let skill = sk::embed_skill!("./skills/demo/");
+            let resource = sk::resource!(RENAMED, "SKILL.md");
             assert_eq!(THROUGH.get("demo"), Some(&skill));
             print!("{} {}", RENAMED.name(), resource.path());
         }"#;
@@ -57,7 +58,10 @@ fn it_works_renamed_re_exported_and_among_clashing_names() {
     let facade =
         format!("[package]\nname = 'facade'\nedition = '2018'\n[dependencies]\n{dependency}");
     consumer.tree.skill("skills/demo").write("facade/Cargo.toml", facade).skill("facade/own");
-    let library = "pub use sk as inner; pub use sk::embed_skills; pub static OWN: sk::Skill = sk::embed_skill!(\"own\");";
+    let library = r#"
+        pub use sk as inner;
+        pub use sk::embed_skills;
+        pub static OWN: sk::Skill = sk::embed_skill!("own");"#;
     consumer.tree.write("facade/src/lib.rs", library);
     assert_eq!(consumer.run(), "demo SKILL.md");
     consumer.assert_fresh("build");
@@ -68,7 +72,9 @@ fn advice_and_skips_are_compiler_warnings_until_allowed() {
     needs_cargo!();
     let main = |options| {
         format!(
-            r#"fn main() {{ print!("{{}}", embed_skill::embed_skill!("demo", lenient{options}).warnings().len()) }}"#
+            r#"fn main() {{
+                print!("{{}}", embed_skill::embed_skill!("demo", lenient{options}).warnings().len())
+            }}"#
         )
     };
     let consumer = Consumer::new("warned", "embed", &main(""));

@@ -1,4 +1,4 @@
-//! Never stale, and never rebuilt for nothing.
+//! Every change to a skill causes a rebuild, and nothing is rebuilt without a change.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ fn make_old(path: &Path) {
     }
 }
 
-fn lister(options: &str) -> String {
+fn listing_main(options: &str) -> String {
     format!(
         r#"static ALL: embed_skill::SkillSet = embed_skill::embed_skills!("skills"{options});
         static AGAIN: embed_skill::SkillSet = embed_skill::embed_skills!("skills"{options});
@@ -76,7 +76,7 @@ fn assert_follows_every_change(consumer: &Consumer) {
 #[test]
 fn every_change_reaches_the_next_build() {
     needs_cargo!();
-    let consumer = Consumer::new("fresh", "embed", &lister(""));
+    let consumer = Consumer::new("fresh", "embed", &listing_main(""));
     assert_follows_every_change(&consumer);
 
     consumer.log("check");
@@ -88,7 +88,7 @@ fn every_change_reaches_the_next_build() {
 #[test]
 fn every_change_reaches_a_compressed_build_and_a_code_edit_compresses_nothing() {
     needs_cargo!();
-    let consumer = Consumer::new("fresh-packed", "compress", &lister(", compress"));
+    let consumer = Consumer::new("fresh-packed", "compress", &listing_main(", compress"));
     assert_follows_every_change(&consumer);
 
     let cache = || {
@@ -104,11 +104,11 @@ fn every_change_reaches_a_compressed_build_and_a_code_edit_compresses_nothing() 
             .unwrap();
         files_under(entry.parent().unwrap())
     };
-    // Packing a block writes its entry anew, which would lose this time.
+    // Compressing a block again would rewrite its cache entry, and reset this mtime.
     let marked = SystemTime::UNIX_EPOCH + Duration::from_secs(12_345);
     let before = cache();
     before.iter().for_each(|entry| set_time(entry, marked));
-    consumer.tree.write("src/main.rs", lister(", compress") + "// edited");
+    consumer.tree.write("src/main.rs", listing_main(", compress") + "// edited");
     assert_contains(consumer.log("build"), "Compiling fresh-packed");
     assert!(cache().iter().all(|entry| entry.metadata().unwrap().modified().unwrap() == marked));
     // After all those edits, only the block of SKILL.md files and the block of other text are kept.
@@ -116,11 +116,11 @@ fn every_change_reaches_a_compressed_build_and_a_code_edit_compresses_nothing() 
 }
 
 #[test]
-fn an_older_folder_in_the_skills_place_is_noticed() {
+fn replacing_a_skill_with_an_older_folder_rebuilds() {
     needs_cargo!();
     let main = r#"fn main() {
         let skill = embed_skill::embed_skill!("my skills/demo");
-        skill.resources()[1..].iter().for_each(|file| print!("{}={},", file.path(), file.text().unwrap()));
+        for file in &skill.resources()[1..] { print!("{}={},", file.path(), file.text().unwrap()) }
     }"#;
     let consumer = Consumer::new("swapped", "embed", main);
     let tree = &consumer.tree;
@@ -142,9 +142,9 @@ fn an_older_folder_in_the_skills_place_is_noticed() {
 }
 
 #[test]
-fn a_compressed_set_loses_a_skill_that_is_gone_even_if_its_parent_is_not_watched() {
+fn a_compressed_set_drops_a_deleted_skill_even_if_its_parent_is_not_watched() {
     needs_cargo!();
-    let consumer = Consumer::new("replaced-set", "compress", &lister(", compress"));
+    let consumer = Consumer::new("replaced-set", "compress", &listing_main(", compress"));
     let tree = &consumer.tree;
     let text = |name| skill_md(name) + &"Sort it again. ".repeat(100);
     tree.write("target/CACHEDIR.TAG", "")
@@ -160,9 +160,11 @@ fn a_compressed_set_loses_a_skill_that_is_gone_even_if_its_parent_is_not_watched
 }
 
 #[test]
-fn nothing_in_the_build_folder_leads_into_the_sources() {
+fn the_build_folder_has_no_links_to_the_sources() {
     needs_cargo!();
-    let main = r#"fn main() { print!("{}", embed_skill::embed_skill!("src/../skills/demo").resources().len()) }"#;
+    let main = r#"fn main() {
+        print!("{}", embed_skill::embed_skill!("src/../skills/demo").resources().len())
+    }"#;
     let consumer = Consumer::new("unlinked", "embed", main);
     consumer.tree.skill("skills/demo");
     assert_eq!(consumer.run(), "1");
@@ -185,7 +187,9 @@ fn nothing_in_the_build_folder_leads_into_the_sources() {
 #[test]
 fn pointing_a_linked_skill_elsewhere_rebuilds() {
     needs_cargo!();
-    let main = r#"fn main() { print!("{}", embed_skill::embed_skill!("skills/demo").resources()[1].path()) }"#;
+    let main = r#"fn main() {
+        print!("{}", embed_skill::embed_skill!("skills/demo").resources()[1].path())
+    }"#;
     let consumer = Consumer::new("relinked", "embed", main);
     let tree = &consumer.tree;
     tree.skill("v1/demo").write("v1/demo/one", "").skill("v2/demo").write("v2/demo/two", "");
@@ -216,7 +220,7 @@ fn a_build_script_can_make_the_skill() {
 }
 
 #[test]
-fn a_code_edit_reuses_the_expansion_and_a_change_that_keeps_size_and_time_does_not() {
+fn the_cached_expansion_survives_a_code_edit_but_not_a_skill_edit_with_the_same_size_and_mtime() {
     needs_cargo!();
     let main =
         r#"fn main() { print!("{}", embed_skill::embed_skill!("skills/demo").description()) }"#;
@@ -228,7 +232,7 @@ fn a_code_edit_reuses_the_expansion_and_a_change_that_keeps_size_and_time_does_n
         make_old(&tree.path("skills"));
     };
     describe("Sorts.");
-    // Nothing is kept for files that have only just changed.
+    // The macro caches no expansion for files that have only just changed.
     std::thread::sleep(Duration::from_millis(2100));
     assert_eq!(consumer.run(), "Sorts.");
 

@@ -17,8 +17,14 @@ const MAIN: &str = r#"
         let folder = user_skills_dir().unwrap();
         match &*std::env::args().nth(1).unwrap() {
             "install" => print!("{}", MAIN.overlay(&EXTRA).install(folder).unwrap()),
-            "refresh" => [&MAIN, &EXTRA].iter().flat_map(|set| set.refresh().entries().to_vec()).for_each(|e| print!("{}:{:?} ", e.name, e.status)),
-            _ => MAIN.overlay(&Loader::new().discover(folder).unwrap().skills).iter().for_each(|s| print!("{}={} ", s.name(), s.instructions().len())),
+            "refresh" => [&MAIN, &EXTRA]
+                .iter()
+                .flat_map(|set| set.refresh().entries().to_vec())
+                .for_each(|e| print!("{}:{:?} ", e.name, e.status)),
+            _ => MAIN
+                .overlay(&Loader::new().discover(folder).unwrap().skills)
+                .iter()
+                .for_each(|s| print!("{}={} ", s.name(), s.instructions().len())),
         }
     }"#;
 
@@ -39,7 +45,7 @@ fn release(consumer: &Consumer, version: &str, name: &str) -> PathBuf {
 }
 
 #[test]
-fn refresh_follows_the_program_forwards_and_touches_nothing_else() {
+fn refresh_upgrades_only_unedited_installed_skills_and_never_downgrades() {
     needs_cargo!();
     let consumer = Consumer::new("refreshed", "embed load extract", MAIN);
     let (source, home) = (&consumer.tree, Tree::new());

@@ -6,7 +6,7 @@ use embed_skill::Skill;
 
 use super::names;
 use crate::support::tree::{PNG, Tree};
-use crate::support::{demo, helper, is_helper};
+use crate::support::{demo, is_subprocess, subprocess};
 
 fn small() -> Skill {
     demo(&[("docs/a.md", b"text"), ("logo.png", PNG), ("run.sh", b"#!/bin/sh\n")])
@@ -22,7 +22,7 @@ fn large() -> Skill {
 }
 
 #[track_caller]
-fn assert_whole(skill: &Skill, folder: &Path) {
+fn assert_intact(skill: &Skill, folder: &Path) {
     let copy = Skill::from_directory(folder).unwrap();
     assert_eq!((&copy, copy.warnings()), (skill, &[][..]));
     assert_eq!(names(folder.parent().unwrap()), ["demo"]);
@@ -36,14 +36,14 @@ fn each_version_has_a_folder_of_its_own_that_is_written_once() {
     let written = || folder.join("SKILL.md").metadata().unwrap().modified().unwrap();
     let first = written();
 
-    assert_whole(&new, &new.extract_in(cache.path("a/b")).unwrap());
-    assert_whole(&old, &folder);
+    assert_intact(&new, &new.extract_in(cache.path("a/b")).unwrap());
+    assert_intact(&old, &folder);
     assert_eq!((old.extract_in(cache.path("a/b")).unwrap(), written()), (folder.clone(), first));
 }
 
 #[cfg(unix)]
 #[test]
-fn it_is_private_and_has_its_modes() {
+fn an_extracted_copy_is_private_and_keeps_executable_bits() {
     use std::os::unix::fs::PermissionsExt;
     let cache = Tree::new();
     let folder = small().extract_in(cache.root()).unwrap();
@@ -59,7 +59,7 @@ fn it_is_private_and_has_its_modes() {
 }
 
 #[test]
-fn an_altered_copy_is_mended() {
+fn an_altered_copy_is_repaired() {
     let alterations: [fn(PathBuf) -> std::io::Result<()>; 4] = [
         |folder| fs::write(folder.join("docs/a.md"), "evil"),
         |folder| fs::write(folder.join("logo.png"), ""),
@@ -69,12 +69,12 @@ fn an_altered_copy_is_mended() {
     let cache = Tree::new();
     for alter in alterations {
         alter(small().extract_in(cache.root()).unwrap()).unwrap();
-        assert_whole(&small(), &small().extract_in(cache.root()).unwrap());
+        assert_intact(&small(), &small().extract_in(cache.root()).unwrap());
     }
 }
 
 #[test]
-fn mending_keeps_what_a_script_saved() {
+fn a_repair_keeps_files_that_a_script_saved() {
     let cache = Tree::new();
     let folder = small().extract_in(cache.root()).unwrap();
     fs::remove_file(folder.join("logo.png")).unwrap();
@@ -111,10 +111,11 @@ fn a_long_unused_copy_is_removed_unless_something_was_saved_in_it() {
 #[cfg(unix)]
 #[test]
 fn nothing_is_written_or_served_through_a_link() {
-    for depth in 0..4 {
+    // An intact target would show being served, and an altered one would show being written to.
+    for (depth, contents) in (0..4).flat_map(|depth| [(depth, "text"), (depth, "altered")]) {
         let tree = Tree::new();
         let file = small().extract_in(tree.path("cache")).unwrap().join("docs/a.md");
-        // The file, its folder, the skill or the slot moves away, and a link takes its place.
+        // The file or one of the three folders above it is moved away, and replaced by a link.
         let replaced = file.ancestors().nth(depth).unwrap();
         fs::rename(replaced, tree.path("moved")).unwrap();
         tree.link(replaced, tree.path("moved"));
@@ -124,14 +125,15 @@ fn nothing_is_written_or_served_through_a_link() {
             tree.path("moved").join(file.strip_prefix(replaced).unwrap())
         };
 
-        assert_whole(&small(), &small().extract_in(tree.path("cache")).unwrap());
+        tree.write(&moved_file, contents);
+        assert_intact(&small(), &small().extract_in(tree.path("cache")).unwrap());
         assert!(!replaced.is_symlink());
-        assert_eq!(tree.read(moved_file), "text");
+        assert_eq!(tree.read(moved_file), contents);
     }
 }
 
 fn extractor(cache: &Tree) -> Command {
-    let mut command = helper("disk::extract::extract_the_large_skill");
+    let mut command = subprocess("disk::extract::extract_the_large_skill");
     command.env("CACHE", cache.root()).stdout(Stdio::null());
     command
 }
@@ -139,7 +141,7 @@ fn extractor(cache: &Tree) -> Command {
 #[test]
 #[ignore = "other tests run it as a process"]
 fn extract_the_large_skill() {
-    if is_helper() {
+    if is_subprocess() {
         let skill = large();
         assert_eq!(
             Skill::from_directory(skill.extract_in(std::env::var("CACHE").unwrap()).unwrap())
@@ -155,15 +157,15 @@ fn thirty_two_processes_extract_at_once() {
     let processes = Vec::from_iter((0..32).map(|_| extractor(&cache).spawn().unwrap()));
     assert!(processes.into_iter().all(|mut process| process.wait().unwrap().success()));
     let [slot] = names(cache.root()).try_into().unwrap();
-    assert_whole(&large(), &cache.path(slot).join("demo"));
+    assert_intact(&large(), &cache.path(slot).join("demo"));
 }
 
 #[test]
-fn a_kill_halfway_leaves_nothing_that_passes_for_complete() {
+fn a_killed_extraction_leaves_nothing_that_looks_complete() {
     let leftovers = |cache: &Tree| {
         names(cache.root()).first().map(|slot| names(cache.path(slot))).unwrap_or_default()
     };
-    // The process can win the race, so this tries until it has lost.
+    // The process may finish before it is killed, so retry until a kill lands halfway.
     let killed_halfway = (0..50).find_map(|_| {
         let cache = Tree::new();
         let mut process = extractor(&cache).spawn().unwrap();
@@ -173,7 +175,7 @@ fn a_kill_halfway_leaves_nothing_that_passes_for_complete() {
     });
     let cache = killed_halfway.unwrap();
     assert!(embed_skill::Loader::new().discover(cache.root()).unwrap().skills.is_empty());
-    assert_whole(&large(), &large().extract_in(cache.root()).unwrap());
+    assert_intact(&large(), &large().extract_in(cache.root()).unwrap());
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn status(report: Result<InstallReport, WriteError>) -> InstallStatus {
     report.unwrap().entries()[0].status
 }
 
-fn with_old() -> Tree {
+fn tree_with_old() -> Tree {
     let tree = Tree::new();
     assert_eq!(status(old().install(tree.root())), Installed);
     tree
@@ -46,7 +46,7 @@ fn installed(tree: &Tree) -> Skill {
 
 #[test]
 fn install_update_and_uninstall() {
-    let tree = with_old();
+    let tree = tree_with_old();
     let installer = Installer::new(tree.root());
     assert_eq!(installed(&tree), old());
     assert_eq!(status(installer.install([&old()])), Current);
@@ -60,7 +60,7 @@ fn install_update_and_uninstall() {
 
 #[test]
 fn a_dry_run_changes_nothing() {
-    let tree = with_old();
+    let tree = tree_with_old();
     let dry = |folder| Installer::new(tree.path(folder)).dry_run();
     assert_eq!(status(dry("").install([&new()])), Updated);
     assert_eq!(status(dry("").uninstall([&new()])), Removed);
@@ -70,7 +70,7 @@ fn a_dry_run_changes_nothing() {
 
 #[test]
 fn an_upgrade_keeps_the_users_edit_and_the_users_own_file() {
-    let tree = with_old();
+    let tree = tree_with_old();
     tree.write("demo/changed.md", "my edit").write("demo/gone/mine.md", "my file");
     let before = installed(&tree);
     let installer = Installer::new(tree.root());
@@ -87,7 +87,7 @@ fn an_upgrade_keeps_the_users_edit_and_the_users_own_file() {
 
 #[test]
 fn the_users_own_file_outlasts_an_update_and_an_uninstall() {
-    let tree = with_old();
+    let tree = tree_with_old();
     let skills = SkillSet::from(new());
     tree.write("demo/gone/mine.md", "my file");
     assert_eq!(status(skills.install(tree.root())), Updated);
@@ -98,11 +98,11 @@ fn the_users_own_file_outlasts_an_update_and_an_uninstall() {
 }
 
 #[test]
-fn whatever_the_user_put_in_the_way_is_an_edit() {
+fn a_conflicting_changed_or_deleted_file_counts_as_an_edit() {
     for path in
         ["added/a.md", "added", "added/a.md/mine.md", "to-file/mine.md", "gone/a.md", "kept.md"]
     {
-        let tree = with_old();
+        let tree = tree_with_old();
         tree.write(format!("demo/{path}"), "mine");
         assert_eq!(status(new().install(tree.root())), Edited, "{path}");
         assert_eq!(tree.read(format!("demo/{path}")), "mine");
@@ -113,14 +113,14 @@ fn whatever_the_user_put_in_the_way_is_an_edit() {
         );
         assert_eq!(installed(&tree), new(), "{path}");
     }
-    let tree = with_old();
+    let tree = tree_with_old();
     fs::remove_file(tree.path("demo/kept.md")).unwrap();
     assert_eq!(status(old().install(tree.root())), Edited);
 }
 
 #[test]
 fn an_update_that_was_killed_is_finished_by_the_next() {
-    let tree = with_old();
+    let tree = tree_with_old();
     fs::remove_dir_all(tree.path("demo/gone"))
         .and(fs::remove_file(tree.path("demo/to-folder")))
         .unwrap();
@@ -132,8 +132,8 @@ fn an_update_that_was_killed_is_finished_by_the_next() {
 }
 
 #[test]
-fn a_skill_that_is_installed_onto_itself_does_not_become_ours() {
-    let tree = with_old();
+fn installing_a_skill_onto_itself_does_not_take_ownership_of_its_files() {
+    let tree = tree_with_old();
     tree.write(".embed-skill-backup/mine.md", "mine");
     let forced = Installer::new(tree.root()).force();
     assert_eq!(status(forced.install([&installed(&tree)])), Current);
@@ -204,8 +204,9 @@ fn version_1(path: &str) -> Value {
 }
 
 #[test]
-fn the_receipt_is_pinned_and_a_doubtful_one_deletes_nothing() {
-    let written: Value = serde_json::from_str(&with_old().read("demo/.embed-skill.json")).unwrap();
+fn receipt_version_1_is_pinned_and_an_invalid_receipt_deletes_nothing() {
+    let written: Value =
+        serde_json::from_str(&tree_with_old().read("demo/.embed-skill.json")).unwrap();
     assert_eq!(
         (&written["version"], &written["files"]["kept.md"]),
         (&json!(2), &version_1("a")["files"]["a"])
@@ -230,7 +231,7 @@ fn the_receipt_is_pinned_and_a_doubtful_one_deletes_nothing() {
 }
 
 #[test]
-fn the_second_receipt_is_pinned_and_has_no_path_of_the_machine() {
+fn receipt_version_2_is_pinned_and_holds_no_absolute_path() {
     let tree = Tree::new();
     tree.skill("src/demo").write("repo/.git", "").skill("repo/src/demo");
     let source_in_receipt = |from: &str| {
@@ -245,7 +246,7 @@ fn the_second_receipt_is_pinned_and_has_no_path_of_the_machine() {
         regex::Regex::new("^path:[0-9a-f]{16}$").unwrap().is_match(&source_in_receipt("src/demo"))
     );
 
-    // Users have this on disk too. It is that of an update that was killed.
+    // Users have this on disk too. It is the receipt of an update that was killed.
     let sha256 = &version_1("a")["files"]["a"]["sha256"];
     let version_2 = json!({
         "version": 2, "owner": "tool", "owner_version": "1.0.0", "source": "embedded:skills", "fingerprint": null,
@@ -258,7 +259,7 @@ fn the_second_receipt_is_pinned_and_has_no_path_of_the_machine() {
 }
 
 #[test]
-fn another_publishers_skill_takes_force_and_is_then_kept_aside() {
+fn replacing_another_publishers_skill_needs_force_and_keeps_a_backup() {
     let tree = Tree::new();
     tree.skill("first/demo").write("first/demo/notes.md", "first").skill("second/demo");
     let [first, second] =
@@ -279,8 +280,8 @@ fn another_publishers_skill_takes_force_and_is_then_kept_aside() {
 }
 
 #[test]
-fn the_users_file_that_equals_a_new_one_stays_the_users() {
-    let tree = with_old();
+fn an_update_does_not_take_ownership_of_an_identical_user_file() {
+    let tree = tree_with_old();
     tree.write("demo/added/a.md", "2");
     assert_eq!(
         [status(new().install(tree.root())), status(new().install(tree.root()))],
@@ -292,9 +293,9 @@ fn the_users_file_that_equals_a_new_one_stays_the_users() {
 
 #[cfg(unix)]
 #[test]
-fn an_update_keeps_a_mode_that_the_user_narrowed() {
+fn an_update_keeps_permissions_that_the_user_restricted() {
     use std::os::unix::fs::MetadataExt;
-    let tree = with_old();
+    let tree = tree_with_old();
     tree.chmod("demo/changed.md", 0o600).chmod("demo/kept.md", 0o640).chmod("demo/gone", 0o700);
     let next = Skill::builder("demo", "d")
         .resource("changed.md", "2")
@@ -307,7 +308,7 @@ fn an_update_keeps_a_mode_that_the_user_narrowed() {
 }
 
 #[test]
-fn a_stored_skills_source_is_no_path() {
+fn a_deserialised_skills_source_is_not_treated_as_a_path() {
     let tree = Tree::new();
     let mut stored = json!(old());
     stored["source"] = json!(tree.root());
@@ -318,7 +319,7 @@ fn a_stored_skills_source_is_no_path() {
 }
 
 #[test]
-fn an_installed_copy_never_beats_its_source() {
+fn an_unedited_installed_copy_never_overrides_its_source() {
     let tree = Tree::new();
     let discover = |path| Loader::new().discover(tree.skill("src/demo").path(path)).unwrap();
     discover("src").skills.install(tree.path(".agents/skills")).unwrap();

@@ -6,7 +6,7 @@ mod scripts;
 
 use std::path::Path;
 
-/// The names in `folder`, sorted, less the lock file that Windows needs.
+/// The names in `folder`, sorted, without the lock file that Windows needs.
 pub(crate) fn names(folder: impl AsRef<Path>) -> Vec<String> {
     let entries = folder
         .as_ref()

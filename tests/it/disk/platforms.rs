@@ -6,10 +6,12 @@ use std::fs::File;
 use embed_skill::{InstallArgs, Installer, Loader};
 
 use crate::support::tree::Tree;
-use crate::support::{advice, assert_contains, assert_passes, codes, demo, helper, is_helper};
+use crate::support::{
+    advice, assert_contains, assert_passes, codes, demo, is_subprocess, subprocess,
+};
 
 #[test]
-fn a_name_that_a_system_cannot_hold_is_pointed_out_and_never_half_installed() {
+fn an_unportable_file_name_is_reported_and_never_half_installed() {
     let ignores_case = Tree::new().write("a", "").path("A").exists();
     for (files, is_refused, cause) in [
         (&[("docs/aux.md", &b"a"[..])][..], cfg!(windows), "cannot be a path here"),
@@ -31,7 +33,7 @@ fn a_name_that_a_system_cannot_hold_is_pointed_out_and_never_half_installed() {
 }
 
 #[test]
-fn an_update_that_meets_an_open_file_ends_well() {
+fn an_update_blocked_by_an_open_file_succeeds_once_it_is_closed() {
     let tree = Tree::new();
     let install = |text: &[u8]| Installer::new(tree.root()).install([&demo(&[("a.md", text)])]);
     install(b"old").unwrap();
@@ -52,7 +54,7 @@ fn an_update_that_meets_an_open_file_ends_well() {
 fn the_agents_folders_are_in_the_users_home() {
     let home = Tree::new();
     home.write(".claude/settings.json", "{}");
-    let mut installer = helper("disk::platforms::install_for_the_user");
+    let mut installer = subprocess("disk::platforms::install_for_the_user");
     assert_passes(
         installer
             .envs(["HOME", "USERPROFILE"].map(|name| (name, home.root())))
@@ -67,7 +69,7 @@ fn the_agents_folders_are_in_the_users_home() {
 #[test]
 #[ignore = "another test runs it as a process"]
 fn install_for_the_user() {
-    if is_helper() {
+    if is_subprocess() {
         assert_eq!(InstallArgs::default().install(demo(&[])), std::process::ExitCode::SUCCESS);
     }
 }

@@ -23,18 +23,18 @@ async fn run(scripts: Scripts, body: &str, args: &[&str]) -> ScriptOutput {
         .unwrap()
 }
 
-async fn until(condition: impl Fn() -> bool) {
+async fn wait_until(condition: impl Fn() -> bool) {
     for _ in 0..1000 {
         if condition() {
             return;
         }
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
-    panic!("it never happened");
+    panic!("the condition was still false after 10 seconds");
 }
 
 /// Waits for the end of the process whose id a script wrote to `pid`.
-async fn assert_ends(tree: &Tree) {
+async fn assert_child_exits(tree: &Tree) {
     let state = || {
         Command::new("ps")
             .args(["-o", "stat=", "-p", tree.read("pid").trim()])
@@ -42,7 +42,7 @@ async fn assert_ends(tree: &Tree) {
             .unwrap()
             .stdout
     };
-    until(|| matches!(state().trim_ascii(), [] | [b'Z', ..])).await;
+    wait_until(|| matches!(state().trim_ascii(), [] | [b'Z', ..])).await;
 }
 
 const LEAVES_A_CHILD: &str = "sleep 600 & echo $! > pid.tmp; mv pid.tmp pid; echo started";
@@ -78,7 +78,7 @@ async fn the_environment_is_an_allow_list() {
 }
 
 #[tokio::test]
-async fn a_time_out_ends_the_whole_group_and_keeps_the_output() {
+async fn a_time_out_kills_the_process_group_and_keeps_the_output() {
     let tree = Tree::new();
     let output = run(
         approving(&tree).timeout(Duration::from_secs(2)),
@@ -87,25 +87,25 @@ async fn a_time_out_ends_the_whole_group_and_keeps_the_output() {
     )
     .await;
     assert_eq!((output.exit, &*output.stdout), (ScriptExit::TimedOut, "started\n"));
-    assert_ends(&tree).await;
+    assert_child_exits(&tree).await;
 }
 
 #[tokio::test]
-async fn a_dropped_call_ends_the_whole_group() {
+async fn a_dropped_call_kills_the_process_group() {
     let tree = Tree::new();
     let body = format!("{LEAVES_A_CHILD}; wait");
     tokio::select! {
         output = run(approving(&tree), &body, &[]) => panic!("{output}"),
-        () = until(|| tree.path("pid").exists()) => {}
+        () = wait_until(|| tree.path("pid").exists()) => {}
     }
-    assert_ends(&tree).await;
+    assert_child_exits(&tree).await;
 }
 
 #[tokio::test]
-async fn what_a_script_leaves_running_neither_holds_it_up_nor_outlives_it() {
+async fn a_background_child_neither_delays_nor_outlives_its_script() {
     let tree = Tree::new();
     assert_eq!(run(approving(&tree), LEAVES_A_CHILD, &[]).await.exit, ScriptExit::Code(0));
-    assert_ends(&tree).await;
+    assert_child_exits(&tree).await;
 }
 
 #[tokio::test]
@@ -136,9 +136,10 @@ async fn only_a_bundled_script_runs() {
         ["a\n", "b\n"]
     );
     assert!(matches!(run("notes.md").await, Err(ScriptError::NotAScript(_))));
-    assert!(
-        matches!(run("odd").await, Err(ScriptError::Io { program, .. }) if program == "/no/such/program")
-    );
+    assert!(matches!(
+        run("odd").await,
+        Err(ScriptError::Io { program, .. }) if program == "/no/such/program"
+    ));
     for path in ["/bin/sh", "../demo/a.sh", "b.sh"] {
         assert!(matches!(run(path).await, Err(ScriptError::Resource(_))));
     }
@@ -232,7 +233,7 @@ async fn python_imports_from_the_skills_root() {
 }
 
 #[tokio::test]
-async fn what_is_missing_is_named() {
+async fn a_missing_interpreter_or_dependency_is_explained() {
     let tree = Tree::new();
     let skill = demo(&[
         ("a", b"#!/usr/bin/env no-such-interpreter"),

@@ -7,7 +7,7 @@ use rmcp::service::RunningService;
 use serde_json::{Value, json};
 
 use super::{connect, connect_to};
-use crate::agent::Nothing;
+use crate::agent::NoArgs;
 use crate::support::tree::{PNG, Tree, skill_md};
 use crate::support::{assert_contains, demo};
 
@@ -22,7 +22,7 @@ pub(super) async fn call(
 }
 
 #[tokio::test]
-async fn a_long_catalogue_moves_into_the_schema() {
+async fn a_long_catalogue_moves_from_the_tool_description_into_the_schema() {
     let plot = |n| {
         Skill::builder(format!("plot-{n}"), format!("{} #{n}.", "Plans. ".repeat(60)))
             .build()
@@ -45,7 +45,12 @@ async fn a_manual_skill_is_a_prompt_and_then_its_files_can_be_read() {
         client.read_resource(ReadResourceRequestParams::new("skill://index.json")).await.unwrap();
     let index: Value =
         serde_json::from_str(json!(index)["contents"][0]["text"].as_str().unwrap()).unwrap();
-    let entry = json!({ "name": "demo", "type": "skill-md", "description": "Sorts the post.", "url": "skill://demo/SKILL.md" });
+    let entry = json!({
+        "name": "demo",
+        "type": "skill-md",
+        "description": "Sorts the post.",
+        "url": "skill://demo/SKILL.md",
+    });
     assert_eq!(index["skills"], json!([entry]));
 
     let prompts = json!(client.list_all_prompts().await.unwrap());
@@ -63,7 +68,7 @@ async fn a_manual_skill_is_a_prompt_and_then_its_files_can_be_read() {
 }
 
 #[tokio::test]
-async fn results_are_what_a_model_can_take() {
+async fn a_files_type_and_size_decide_its_content_block() {
     let huge = [PNG, &vec![0; 17 << 20]].concat();
     let skills =
         SkillSet::from(demo(&[("a.png", PNG), ("a.bmp", b"BM\0\xff"), ("huge.png", &huge)]));
@@ -107,7 +112,7 @@ async fn a_program_can_add_tools_and_say_where_the_files_are() {
         "Run {baseDir}/go.sh.",
     );
 
-    let clock = FnTool::new("clock", "Tells the time.", |Nothing {}| async { Ok("noon") });
+    let clock = FnTool::new("clock", "Tells the time.", |NoArgs {}| async { Ok("noon") });
     let client = connect_to(McpServer::new(&skills).tool(clock).local_files()).await;
     assert_eq!(call(&client, "clock", json!({})).await["text"], "noon");
     assert_eq!(client.list_all_tools().await.unwrap().last().unwrap().annotations, None);
@@ -141,7 +146,7 @@ async fn a_client_is_told_when_a_live_set_changes() {
 }
 
 #[tokio::test]
-async fn a_client_without_a_session_subscribes_to_those_changes() {
+async fn a_client_without_a_session_can_subscribe_to_live_set_changes() {
     use rmcp::ServiceExt;
     use rmcp::model::{ProtocolVersion, ServerNotification, SubscriptionFilter};
     use rmcp::service::{ClientLifecycleMode, serve_client_with_lifecycle};

@@ -44,10 +44,8 @@ async fn connect_to(server: McpServer) -> RunningService<RoleClient, ()> {
 
 #[track_caller]
 fn assert_invalid<T: std::fmt::Debug>(result: Result<T, ServiceError>) {
-    assert!(
-        matches!(&result, Err(ServiceError::McpError(error)) if error.code == ErrorCode::INVALID_PARAMS),
-        "{result:?}"
-    );
+    let Err(ServiceError::McpError(error)) = &result else { panic!("{result:?}") };
+    assert_eq!(error.code, ErrorCode::INVALID_PARAMS, "{error:?}");
 }
 
 #[tokio::test]
@@ -129,13 +127,19 @@ async fn folders_list_their_direct_children() {
 #[tokio::test]
 async fn the_frontmatter_is_as_written_and_a_forbidden_name_is_not_listed() {
     let tree = Tree::new();
-    tree.write("a/SKILL.md", "---\nname: a\ndescription: >\n  Folded.\nallowed-tools: [Read]\nhooks: {on: 2, off: true}\n---\n");
+    let fields = "description: >\n  Folded.\nallowed-tools: [Read]\nhooks: {on: 2, off: true}";
+    tree.write("a/SKILL.md", format!("---\nname: a\n{fields}\n---\n"));
     let skills = Loader::new().lenient().discover(tree.skill("Bad_Name").root()).unwrap().skills;
     assert_eq!(Vec::from_iter(McpServer::new(&skills).unlisted().map(Skill::name)), ["Bad_Name"]);
 
     let client = connect(&skills).await;
     let [entry] = client.list_all_skills().await.unwrap().try_into().unwrap();
-    let expected = json!({ "name": "a", "description": "Folded.\n", "allowed-tools": ["Read"], "hooks": { "on": 2, "off": true } });
+    let expected = json!({
+        "name": "a",
+        "description": "Folded.\n",
+        "allowed-tools": ["Read"],
+        "hooks": { "on": 2, "off": true },
+    });
     assert_eq!(json!(entry.frontmatter), expected);
     assert_eq!(client.list_all_resources().await.unwrap().len(), 2);
 }
@@ -192,7 +196,7 @@ async fn a_client_without_the_extension_has_resources_and_tools() {
 }
 
 #[tokio::test]
-async fn it_can_be_mounted_on_http() {
+async fn the_server_can_be_mounted_on_http() {
     let server = McpServer::new(&skills());
     let sessions = LocalSessionManager::default().into();
     let service = StreamableHttpService::new(

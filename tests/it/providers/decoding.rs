@@ -44,14 +44,18 @@ fn finish(reason: &str) -> String {
 /// A Chat stream of pieces of calls, each `[index, id, name, arguments]`.
 fn calls(pieces: Value) -> String {
     let event = |piece: &Value| {
-        let call = json!({ "index": piece[0], "id": piece[1], "function": { "name": piece[2], "arguments": piece[3] } });
+        let call = json!({
+            "index": piece[0],
+            "id": piece[1],
+            "function": { "name": piece[2], "arguments": piece[3] },
+        });
         json!({ "choices": [{ "delta": { "tool_calls": [call] } }] })
     };
     Chat.events(pieces.as_array().unwrap().iter().map(event)) + &finish("tool_calls") + DONE
 }
 
-/// Each with the summary of its answer.
-fn good_shapes() -> Vec<(Format, String, &'static str)> {
+/// Streams that must decode, each with its expected [`summary`].
+fn valid_streams() -> Vec<(Format, String, &'static str)> {
     let (head, tail) = A.split_at(5);
     let one_call = [
         json!([[1, "x", "f", A]]),
@@ -88,7 +92,10 @@ fn good_shapes() -> Vec<(Format, String, &'static str)> {
         json!([[0, "x", "f", head], [1, "x", "f", B], [0, "x", null, tail]]),
     ];
     let hi = Chat.text("Hi");
-    let plain = json!({ "choices": [{ "message": { "content": "Hi", "tool_calls": null } }], "error": null });
+    let plain = json!({
+        "choices": [{ "message": { "content": "Hi", "tool_calls": null } }],
+        "error": null,
+    });
     let says_hi = [
         hi.clone() + &finish("stop"),
         hi.clone() + DONE,
@@ -106,13 +113,24 @@ fn good_shapes() -> Vec<(Format, String, &'static str)> {
         json!({ "type": "function_call", "id": "fc", "call_id": "x", "name": "f", "arguments": A });
     let message =
         json!({ "type": "message", "content": [{ "type": "output_text", "text": "Hi" }] });
-    let done = |item: &Value| json!({ "type": "response.output_item.done", "output_index": 0, "item": item });
+    let done = |item: &Value| {
+        json!({
+            "type": "response.output_item.done",
+            "output_index": 0,
+            "item": item,
+        })
+    };
     let completed =
         |output| json!({ "type": "response.completed", "response": { "output": output } });
     let other_call =
         json!({ "type": "function_call", "id": "fc", "call_id": "x", "name": "f", "arguments": B });
     let tool_use = json!({ "type": "tool_use", "id": "x", "name": "f", "input": { "path": "a" } });
-    let gemini = json!({ "candidates": [{ "content": { "parts": [{ "text": "Hm", "thought": true }, { "text": "Hi" }] }, "finishReason": "STOP" }] });
+    let gemini = json!({
+        "candidates": [{
+            "content": { "parts": [{ "text": "Hm", "thought": true }, { "text": "Hi" }] },
+            "finishReason": "STOP",
+        }],
+    });
 
     let mut shapes = vec![
         (Chat, calls(json!([[0, "x", "rea", ""], [0, null, "d", A]])), "read(a)"),
@@ -138,8 +156,8 @@ fn good_shapes() -> Vec<(Format, String, &'static str)> {
     shapes
 }
 
-/// Each with words of its error.
-fn bad_shapes() -> Vec<(Format, String, &'static str)> {
+/// Streams that must fail, each with a part of the expected error message.
+fn failing_streams() -> Vec<(Format, String, &'static str)> {
     let after_text = |format: Format, text: &str| {
         (format, format.text("Half") + text + &format.end(Ending::Answer), "died")
     };
@@ -180,22 +198,22 @@ fn bad_shapes() -> Vec<(Format, String, &'static str)> {
 }
 
 #[test]
-fn each_call_and_each_word_is_there_once() {
-    for (format, body, expected) in good_shapes() {
+fn valid_streams_decode_without_losing_or_repeating_text_or_calls() {
+    for (format, body, expected) in valid_streams() {
         assert_eq!(summary(format, &body).as_deref(), Ok(expected), "{body}");
     }
 }
 
 #[test]
-fn a_fault_is_an_error_in_the_servers_words() {
-    for (format, body, words) in bad_shapes() {
+fn a_failed_stream_is_an_error_with_the_servers_message() {
+    for (format, body, words) in failing_streams() {
         assert_contains(summary(format, &body).expect_err(&body), words);
     }
 }
 
 #[test]
 fn the_result_is_the_same_however_the_bytes_are_split() {
-    for (format, body, _) in good_shapes().into_iter().chain(bad_shapes()) {
+    for (format, body, _) in valid_streams().into_iter().chain(failing_streams()) {
         let (body, whole) = (body.as_bytes(), decode(format, &[body.as_bytes()]));
         assert_eq!(decode(format, &Vec::from_iter(body.chunks(1))), whole);
         check(20, vec(any::<Index>(), 1..8), |cuts| {
@@ -227,7 +245,7 @@ fn a_large_event_and_long_arguments_are_not_copied_again_for_each_piece() {
 }
 
 #[test]
-fn usage_has_the_cache_and_the_reasoning() {
+fn usage_counts_cache_and_reasoning_tokens() {
     let ends = [
         (
             Chat,

@@ -5,12 +5,12 @@ use serde_json::json;
 
 use super::formats::Format::{Anthropic, Chat, Gemini, Ollama, Responses};
 use super::formats::{ALL, Ending};
-use super::{KEY, model_error, plain, provider};
+use super::{KEY, bare_agent, model_error, provider};
 use crate::support::server::{Answer, Server};
 use crate::support::tree::PNG;
 use crate::support::{assert_contains, demo};
 
-const AT_ONCE: &[(&str, &str)] = &[("retry-after", "0")];
+const RETRY_NOW: &[(&str, &str)] = &[("retry-after", "0")];
 
 #[tokio::test]
 async fn a_stream_cut_in_mid_answer_is_an_error_and_is_not_retried() {
@@ -34,7 +34,7 @@ async fn an_answer_cut_by_the_token_limit_does_not_look_complete() {
         let server =
             Server::start([Answer::Stream(format.text("Half") + &format.end(Ending::TokenLimit))])
                 .await;
-        let outcome = plain(provider(format.model(), &server)).call("Hi").text().await;
+        let outcome = bare_agent(provider(format.model(), &server)).call("Hi").text().await;
         assert!(
             matches!(&outcome, Err(AgentError::Truncated { partial, .. }) if partial == "Half"),
             "{format:?}: {outcome:?}"
@@ -55,20 +55,22 @@ async fn an_http_error_keeps_its_status_and_message_but_not_the_key() {
         let error = model_error(model.clone()).await;
         assert_eq!(error.kind(), Kind::Status(401));
         assert_contains(&error, "Bad key ␛[2J[redacted]");
-        assert!(!format!("{error:?} {model:?} {:?}", plain(model.clone())).contains(KEY));
+        assert!(!format!("{error:?} {model:?} {:?}", bare_agent(model.clone())).contains(KEY));
         assert_contains(model_error(model).await, "no model (check the model's name");
     }
 }
 
 #[tokio::test]
-async fn passing_faults_are_retried_before_any_output() {
+async fn transient_errors_are_retried_only_before_any_output() {
     let past = &[("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT")];
     for format in ALL {
-        let faults =
-            [Answer::Status(429, AT_ONCE, String::new()), Answer::Status(503, past, String::new())];
+        let faults = [
+            Answer::Status(429, RETRY_NOW, String::new()),
+            Answer::Status(503, past, String::new()),
+        ];
         let server = Server::start(faults.into_iter().chain([format.says("Hello")])).await;
         assert_eq!(
-            plain(provider(format.model(), &server)).call("Hi").text().await.unwrap(),
+            bare_agent(provider(format.model(), &server)).call("Hi").text().await.unwrap(),
             "Hello"
         );
     }
@@ -87,9 +89,10 @@ async fn passing_faults_are_retried_before_any_output() {
 
 #[tokio::test]
 async fn retries_are_limited_and_a_long_retry_after_is_passed_on() {
-    let server =
-        Server::start([500, 502, 503].map(|status| Answer::Status(status, AT_ONCE, String::new())))
-            .await;
+    let server = Server::start(
+        [500, 502, 503].map(|status| Answer::Status(status, RETRY_NOW, String::new())),
+    )
+    .await;
     assert_eq!(
         model_error(provider(Chat.model(), &server).max_retries(1)).await.kind(),
         Kind::Status(502)
@@ -99,7 +102,7 @@ async fn retries_are_limited_and_a_long_retry_after_is_passed_on() {
         Server::start([Answer::Status(429, &[("retry-after", "3600")], "quota".into())]).await;
     assert_contains(model_error(provider(Chat.model(), &server)).await, "try again in 3600 s");
 
-    // It is still waiting, as it was asked to, when its time is up.
+    // The time-out expires while the provider is still waiting for `retry-after`.
     let server =
         Server::start([Answer::Status(429, &[("retry-after", "50")], String::new())]).await;
     let error =
@@ -108,7 +111,7 @@ async fn retries_are_limited_and_a_long_retry_after_is_passed_on() {
 }
 
 #[tokio::test]
-async fn the_server_has_the_last_word_on_retries() {
+async fn the_servers_retry_hints_override_the_defaults() {
     let error = |error| json!({ "error": error }).to_string();
     let delay = |delay| error(json!({ "message": "Wait", "details": [{ "retryDelay": delay }] }));
     let cases = [
@@ -124,12 +127,12 @@ async fn the_server_has_the_last_word_on_retries() {
         (Answer::Stream(Chat.events([json!({ "error": "the engine died" })])), 2),
         (Answer::Status(503, &[("x-should-retry", "false")], String::new()), 1),
         (Answer::Status(429, &[], delay("600s")), 1),
-        (Answer::Status(429, AT_ONCE, error(json!({ "code": "insufficient_quota" }))), 1),
+        (Answer::Status(429, RETRY_NOW, error(json!({ "code": "insufficient_quota" }))), 1),
         (Answer::Stream(error(json!("No such route"))), 1),
     ];
     for (number, (answer, requests)) in cases.into_iter().enumerate() {
         let server = Server::start([answer, Chat.says("Hello")]).await;
-        let outcome = plain(provider(Chat.model(), &server)).call("Hi").await;
+        let outcome = bare_agent(provider(Chat.model(), &server)).call("Hi").await;
         assert_eq!(
             (outcome.is_ok(), server.received().len()),
             (requests == 2, requests),
@@ -139,11 +142,11 @@ async fn the_server_has_the_last_word_on_retries() {
 }
 
 #[tokio::test]
-async fn reasoning_and_calls_are_not_output_so_a_fault_after_them_is_retried() {
+async fn a_failure_after_only_reasoning_and_tool_calls_is_retried() {
     let broken = Anthropic.reasoning() + &Anthropic.read(0, "a.md");
     let server = Server::start([Answer::Stream(broken), Anthropic.says("Hello")]).await;
     assert_eq!(
-        plain(provider(Anthropic.model(), &server)).call("Hi").text().await.unwrap(),
+        bare_agent(provider(Anthropic.model(), &server)).call("Hi").text().await.unwrap(),
         "Hello"
     );
 }
@@ -174,11 +177,14 @@ async fn a_context_overflow_has_its_own_kind() {
 async fn an_answer_ends_with_its_last_event_even_if_the_connection_stays_open() {
     let server =
         Server::start([Answer::Stall(Chat.text("Hello") + &Chat.end(Ending::Answer))]).await;
-    assert_eq!(plain(provider(Chat.model(), &server)).call("Hi").text().await.unwrap(), "Hello");
+    assert_eq!(
+        bare_agent(provider(Chat.model(), &server)).call("Hi").text().await.unwrap(),
+        "Hello"
+    );
 }
 
 #[tokio::test]
-async fn after_its_tools_have_run_a_model_may_have_nothing_to_add() {
+async fn an_empty_answer_is_accepted_after_a_tool_call() {
     let server = Server::start([Chat.reads("a.md"), Chat.says("")]).await;
     let agent = Agent::from_skill(&demo(&[("a.md", b"x")]), provider(Chat.model(), &server));
     assert_eq!(agent.build().unwrap().call("Read it").text().await.unwrap(), "");
@@ -208,7 +214,7 @@ async fn dropping_a_call_closes_its_connection() {
     let model = Provider::new("openai::m")
         .unwrap()
         .base_url(format!("http://{}", listener.local_addr().unwrap()));
-    let call = tokio::spawn(plain(model).call("Hi").text());
+    let call = tokio::spawn(bare_agent(model).call("Hi").text());
     let (mut connection, _) = listener.accept().await.unwrap();
     assert_eq!(connection.read_u8().await.unwrap(), b'P');
     call.abort();
@@ -226,7 +232,7 @@ async fn a_redirect_is_not_followed() {
 }
 
 #[tokio::test]
-async fn silence_times_out() {
+async fn a_stalled_stream_times_out() {
     let server = Server::start([Answer::Stall(Chat.text("Half"))]).await;
     let error =
         model_error(provider(Chat.model(), &server).idle_timeout(Duration::from_millis(100))).await;
@@ -254,7 +260,7 @@ async fn an_endless_error_is_refused() {
 }
 
 #[tokio::test]
-async fn refusals_and_odd_endings_are_not_empty_answers() {
+async fn refusals_and_abnormal_endings_are_errors() {
     let refusals = [
         (Chat, json!({ "choices": [{ "delta": { "refusal": "No." } }] })),
         (Responses, json!({ "type": "response.refusal.delta", "delta": "No." })),
@@ -266,7 +272,7 @@ async fn refusals_and_odd_endings_are_not_empty_answers() {
             format.events([event, json!({ "type": "message_stop" })]),
         )])
         .await;
-        let outcome = plain(provider(format.model(), &server)).call("Hi").await;
+        let outcome = bare_agent(provider(format.model(), &server)).call("Hi").await;
         assert!(matches!(outcome, Err(AgentError::Refused)), "{format:?}: {outcome:?}");
     }
     let failures = [
@@ -286,7 +292,7 @@ async fn refusals_and_odd_endings_are_not_empty_answers() {
 }
 
 #[tokio::test]
-async fn a_model_that_cannot_see_is_told_about_the_image_instead() {
+async fn a_model_that_rejects_images_is_sent_a_text_note_instead() {
     let blind = Answer::Status(500, &[], "image input is not supported".into());
     let server = Server::start([Chat.reads("a.png"), blind, Chat.says("A PNG.")]).await;
     let agent = Agent::from_skill(&demo(&[("a.png", PNG)]), provider("openai::small", &server))

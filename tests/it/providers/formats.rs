@@ -47,34 +47,65 @@ impl Format {
 
     pub(super) fn text(self, text: &str) -> String {
         self.events([match self {
-            Chat => json!({ "choices": [{ "index": 0, "delta": { "content": text, "refusal": null } }] }),
-            Responses => json!({ "type": "response.output_text.delta", "output_index": 0, "delta": text }),
-            Anthropic => json!({ "type": "content_block_delta", "index": 0, "delta": { "type": "text_delta", "text": text } }),
-            Gemini => json!({ "candidates": [{ "content": { "role": "model", "parts": [{ "text": text }] } }] }),
+            Chat => json!({
+                "choices": [{ "index": 0, "delta": { "content": text, "refusal": null } }],
+            }),
+            Responses => json!({
+                "type": "response.output_text.delta",
+                "output_index": 0,
+                "delta": text,
+            }),
+            Anthropic => json!({
+                "type": "content_block_delta",
+                "index": 0,
+                "delta": { "type": "text_delta", "text": text },
+            }),
+            Gemini => json!({
+                "candidates": [{ "content": { "role": "model", "parts": [{ "text": text }] } }],
+            }),
             Ollama => json!({ "message": { "role": "assistant", "content": text }, "done": false }),
         }])
     }
 
-    /// Signed reasoning, where it comes apart from the calls.
+    /// Signed reasoning, in the formats that send it separately from the tool calls.
     pub(super) fn reasoning(self) -> String {
         self.events(match self {
             Responses => vec![json!({
                 "type": "response.output_item.done", "output_index": 0,
-                "item": { "type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "U0lHTkVE" },
+                "item": {
+                    "type": "reasoning", "id": "rs_1", "summary": [],
+                    "encrypted_content": "U0lHTkVE",
+                },
             })],
             Anthropic => vec![
-                json!({ "type": "content_block_start", "index": 0, "content_block": { "type": "thinking", "thinking": "" } }),
-                json!({ "type": "content_block_delta", "index": 0, "delta": { "type": "thinking_delta", "thinking": "Hm." } }),
-                json!({ "type": "content_block_delta", "index": 0, "delta": { "type": "signature_delta", "signature": "U0lHTkVE" } }),
+                json!({
+                    "type": "content_block_start",
+                    "index": 0,
+                    "content_block": { "type": "thinking", "thinking": "" },
+                }),
+                json!({
+                    "type": "content_block_delta",
+                    "index": 0,
+                    "delta": { "type": "thinking_delta", "thinking": "Hm." },
+                }),
+                json!({
+                    "type": "content_block_delta",
+                    "index": 0,
+                    "delta": { "type": "signature_delta", "signature": "U0lHTkVE" },
+                }),
                 json!({ "type": "content_block_stop", "index": 0 }),
-                json!({ "type": "content_block_start", "index": 1, "content_block": { "type": "redacted_thinking", "data": "SElEREVO" } }),
+                json!({
+                    "type": "content_block_start",
+                    "index": 1,
+                    "content_block": { "type": "redacted_thinking", "data": "SElEREVO" },
+                }),
                 json!({ "type": "content_block_stop", "index": 1 }),
             ],
             Chat | Gemini | Ollama => vec![],
         })
     }
 
-    /// Call number `n` of `read_resource`, with its arguments in two pieces where they are streamed.
+    /// Call number `n` of `read_resource`. Formats that stream arguments send them in two pieces.
     pub(super) fn read(self, n: usize, path: &str) -> String {
         let (id, name, arguments) = (format!("call_{n}"), "read_resource", json!({ "path": path }));
         let text = arguments.to_string();
@@ -83,19 +114,51 @@ impl Format {
             |call: Value| json!({ "choices": [{ "index": 0, "delta": { "tool_calls": [call] } }] });
         self.events(match self {
             Chat => vec![
-                delta(json!({ "index": n, "id": id, "type": "function", "function": { "name": name, "arguments": head } })),
+                delta(json!({
+                    "index": n,
+                    "id": id,
+                    "type": "function",
+                    "function": { "name": name, "arguments": head },
+                })),
                 delta(json!({ "index": n, "function": { "arguments": tail } })),
             ],
             Responses => {
-                let item = json!({ "type": "function_call", "call_id": id, "name": name, "arguments": "" });
-                let piece = |delta| json!({ "type": "response.function_call_arguments.delta", "output_index": n + 1, "delta": delta });
-                vec![json!({ "type": "response.output_item.added", "output_index": n + 1, "item": item }), piece(head), piece(tail)]
+                let item = json!({
+                    "type": "function_call",
+                    "call_id": id,
+                    "name": name,
+                    "arguments": "",
+                });
+                let piece = |delta| {
+                    json!({
+                        "type": "response.function_call_arguments.delta",
+                        "output_index": n + 1,
+                        "delta": delta,
+                    })
+                };
+                let added = json!({
+                    "type": "response.output_item.added",
+                    "output_index": n + 1,
+                    "item": item,
+                });
+                vec![added, piece(head), piece(tail)]
             }
             Anthropic => {
                 let block = json!({ "type": "tool_use", "id": id, "name": name, "input": {} });
-                let piece = |json| json!({ "type": "content_block_delta", "index": n + 2, "delta": { "type": "input_json_delta", "partial_json": json } });
-                let start = json!({ "type": "content_block_start", "index": n + 2, "content_block": block });
-                vec![start, piece(head), piece(tail), json!({ "type": "content_block_stop", "index": n + 2 })]
+                let piece = |json| {
+                    json!({
+                        "type": "content_block_delta",
+                        "index": n + 2,
+                        "delta": { "type": "input_json_delta", "partial_json": json },
+                    })
+                };
+                let start = json!({
+                    "type": "content_block_start",
+                    "index": n + 2,
+                    "content_block": block,
+                });
+                let stop = json!({ "type": "content_block_stop", "index": n + 2 });
+                vec![start, piece(head), piece(tail), stop]
             }
             Gemini => {
                 let mut part = json!({ "functionCall": { "name": name, "args": arguments } });
@@ -104,11 +167,16 @@ impl Format {
                 }
                 vec![json!({ "candidates": [{ "content": { "role": "model", "parts": [part] } }] })]
             }
-            Ollama => vec![json!({ "message": { "tool_calls": [{ "function": { "name": name, "arguments": arguments } }] }, "done": false })],
+            Ollama => vec![json!({
+                "message": {
+                    "tool_calls": [{ "function": { "name": name, "arguments": arguments } }],
+                },
+                "done": false,
+            })],
         })
     }
 
-    /// The end of a step that used 7 and 3 tokens.
+    /// The end of a step that used 7 input and 3 output tokens.
     pub(super) fn end(self, ending: Ending) -> String {
         let reason = match self {
             Chat => ["stop", "tool_calls", "length"],
@@ -124,18 +192,33 @@ impl Format {
                 json!({ "choices": [], "usage": { "prompt_tokens": 7, "completion_tokens": 3 } }),
             ],
             Responses => {
-                let response = json!({ "id": "resp_1", "status": reason, "model": "m", "output": [], "usage": usage });
+                let response = json!({
+                    "id": "resp_1",
+                    "status": reason,
+                    "model": "m",
+                    "output": [],
+                    "usage": usage,
+                });
                 vec![json!({ "type": format!("response.{reason}"), "response": response })]
             }
             Anthropic => vec![
-                json!({ "type": "message_delta", "delta": { "stop_reason": reason }, "usage": usage }),
+                json!({
+                    "type": "message_delta",
+                    "delta": { "stop_reason": reason },
+                    "usage": usage,
+                }),
                 json!({ "type": "message_stop" }),
             ],
             Gemini => vec![json!({
                 "candidates": [{ "finishReason": reason }],
                 "usageMetadata": { "promptTokenCount": 7, "candidatesTokenCount": 3 },
             })],
-            Ollama => vec![json!({ "done": true, "done_reason": reason, "prompt_eval_count": 7, "eval_count": 3 })],
+            Ollama => vec![json!({
+                "done": true,
+                "done_reason": reason,
+                "prompt_eval_count": 7,
+                "eval_count": 3,
+            })],
         });
         if self == Chat { events + "data: [DONE]\n\n" } else { events }
     }

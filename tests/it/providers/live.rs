@@ -6,7 +6,7 @@
 
 use embed_skill::{Agent, Provider, Skill, SkillSet, embed_skill, embed_skills};
 
-use crate::agent::story;
+use crate::agent::summarise;
 
 static HARBOUR: Skill = embed_skill!("tests/skills/harbour");
 static ALL: SkillSet = embed_skills!("skills");
@@ -23,11 +23,12 @@ async fn the_answer_comes_from_a_reference_file() {
     for api in ["openai", "openai_resp", "anthropic"] {
         for skill in [HARBOUR.clone(), Skill::from_directory("tests/skills/harbour").unwrap()] {
             let agent = Agent::from_skill(&skill, live(api)).build().unwrap();
-            let story = story(agent.call("What is the code of the harbour gate?").stream()).await;
-            let answer = story.last().unwrap();
+            let events =
+                summarise(agent.call("What is the code of the harbour gate?").stream()).await;
+            let answer = events.last().unwrap();
             println!("{api}, {}: {answer}", skill.meta().get("skill_source").unwrap());
-            assert!(story.contains(&"end read_resource".to_owned()), "{story:?}");
-            assert!(answer.starts_with("finished") && answer.contains("7319"), "{story:?}");
+            assert!(events.contains(&"end read_resource".to_owned()), "{events:?}");
+            assert!(answer.starts_with("finished") && answer.contains("7319"), "{events:?}");
         }
     }
 }

@@ -19,12 +19,12 @@ fn provider(model: &str, server: &Server) -> Provider {
     Provider::new(model).unwrap().base_url(&server.url).api_key(KEY)
 }
 
-fn plain(provider: Provider) -> Agent {
+fn bare_agent(provider: Provider) -> Agent {
     Agent::from_instructions("", provider).build().unwrap()
 }
 
 async fn model_error(provider: Provider) -> ModelError {
-    match plain(provider).call("Hi").await {
+    match bare_agent(provider).call("Hi").await {
         Err(AgentError::Model(error)) => error,
         other => panic!("{other:?}"),
     }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::formats::Format::{Anthropic, Chat, Gemini, Ollama, Responses};
 use super::formats::{Ending, Format};
-use super::{plain, provider};
+use super::{bare_agent, provider};
 use crate::support::assert_contains;
 use crate::support::server::{Answer, Server};
 
@@ -19,7 +19,7 @@ struct Verdict {
 
 async fn request_for(format: Format, output: Output) -> Value {
     let server = Server::start([format.says("{\"approve\": true}")]).await;
-    plain(provider(format.model(), &server)).call("Hi").output(output).await.unwrap();
+    bare_agent(provider(format.model(), &server)).call("Hi").output(output).await.unwrap();
     server.received().remove(0).body
 }
 
@@ -31,10 +31,10 @@ async fn json_modes_use_each_providers_own_setting() {
         (Anthropic, "/output_config/format/schema"),
         (Gemini, "/generationConfig/responseJsonSchema"),
     ];
-    for (format, place) in typed {
+    for (format, pointer) in typed {
         let body = request_for(format, Output::of::<Verdict>()).await;
         assert_eq!(
-            body.pointer(place).unwrap()["properties"],
+            body.pointer(pointer).unwrap()["properties"],
             json!({ "approve": { "type": "boolean" } }),
             "{format:?}"
         );
@@ -51,14 +51,14 @@ async fn json_modes_use_each_providers_own_setting() {
         (Gemini, "/generationConfig/responseMimeType", "application/json"),
         (Ollama, "/format", "json"),
     ];
-    for (format, place, value) in any {
+    for (format, pointer, value) in any {
         assert_eq!(
-            request_for(format, Output::Json).await.pointer(place).unwrap(),
+            request_for(format, Output::Json).await.pointer(pointer).unwrap(),
             value,
             "{format:?}"
         );
     }
-    // Strict mode has no maps, so this one is asked for in words and checked here.
+    // Strict mode has no maps, so this schema goes in the prompt and is checked locally.
     assert_eq!(
         request_for(Chat, Output::of::<BTreeMap<String, bool>>()).await.get("response_format"),
         None
@@ -74,7 +74,7 @@ async fn gemini_gives_images_and_sound() {
         let stream = Gemini.events([json!({ "candidates": [{ "content": { "parts": [part] } }] })])
             + &Gemini.end(Ending::Answer);
         let server = Server::start([Answer::Stream(stream)]).await;
-        let reply = plain(provider(Gemini.model(), &server).max_tokens(9))
+        let reply = bare_agent(provider(Gemini.model(), &server).max_tokens(9))
             .call("Go")
             .output(output)
             .await
@@ -93,13 +93,16 @@ async fn a_mode_that_the_provider_cannot_give_is_an_error_before_any_request() {
     let built = Agent::from_instructions("", provider(Anthropic.model(), &server))
         .output(Output::Image)
         .build();
-    assert!(
-        matches!(built, Err(BuildError::Model(error)) if error.kind() == ModelErrorKind::Unsupported)
-    );
-    let called = plain(provider(Chat.model(), &server)).call("Sing").output(Output::Audio).await;
-    assert!(
-        matches!(called, Err(AgentError::Model(error)) if error.kind() == ModelErrorKind::Unsupported)
-    );
+    assert!(matches!(
+        built,
+        Err(BuildError::Model(error)) if error.kind() == ModelErrorKind::Unsupported
+    ));
+    let called =
+        bare_agent(provider(Chat.model(), &server)).call("Sing").output(Output::Audio).await;
+    assert!(matches!(
+        called,
+        Err(AgentError::Model(error)) if error.kind() == ModelErrorKind::Unsupported
+    ));
     assert!(server.received().is_empty());
 }
 
@@ -122,14 +125,14 @@ enum Level {
 }
 
 #[tokio::test]
-async fn a_schema_is_sent_without_what_providers_refuse() {
-    for (format, place, required) in [
+async fn a_schema_is_sent_without_unsupported_keywords() {
+    for (format, pointer, required) in [
         (Chat, "/response_format/json_schema/schema", 3),
         (Responses, "/text/format/schema", 3),
         (Anthropic, "/output_config/format/schema", 1),
     ] {
         let body = request_for(format, Output::of::<Review>()).await;
-        let schema = body.pointer(place).unwrap();
+        let schema = body.pointer(pointer).unwrap();
         for keyword in ["minimum", "oneOf", "format", "default", "const"] {
             assert!(!schema.to_string().contains(&format!("\"{keyword}\"")), "{schema}");
         }
@@ -143,9 +146,12 @@ async fn a_schema_is_sent_without_what_providers_refuse() {
 }
 
 #[tokio::test]
-async fn a_server_that_refuses_the_schema_is_asked_in_words() {
+async fn a_rejected_schema_is_sent_in_the_prompt_instead() {
     let refusal = Answer::Status(400, &[], "This response_format type is unavailable".into());
     let server = Server::start([refusal, Chat.says(r#"{"approve": true}"#)]).await;
-    plain(provider("deepseek::m", &server)).call("Hi").json::<Verdict>().await.unwrap();
-    assert_eq!(server.received()[1].body.get("response_format"), None);
+    bare_agent(provider("deepseek::m", &server)).call("Hi").json::<Verdict>().await.unwrap();
+    let [first, second] = server.received().try_into().ok().unwrap();
+    assert!(first.body.get("response_format").is_some());
+    assert_eq!(second.body.get("response_format"), None);
+    assert_contains(&second.body["messages"], "approve");
 }

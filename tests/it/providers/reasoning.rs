@@ -1,4 +1,4 @@
-//! Reasoning goes back as it came, for as long as the provider will take it.
+//! Reasoning is sent back unchanged, for as long as the provider accepts it.
 
 use embed_skill::{Agent, Event, InMemory, Memory, Message, Output, SkillSet};
 use serde_json::{Value, json};
@@ -19,9 +19,19 @@ async fn request_after(format: Format, events: Vec<Value>) -> Value {
 }
 
 #[tokio::test]
-async fn chat_reasoning_returns_in_the_field_and_the_form_that_it_came_in() {
-    let detail = |text, signature| json!({ "reasoning_details": [{ "type": "reasoning.text", "index": 0, "text": text, "signature": signature }] });
-    let thinking = |text| json!({ "content": [{ "type": "thinking", "thinking": [{ "type": "text", "text": text }] }] });
+async fn chat_reasoning_is_sent_back_in_its_original_field_and_form() {
+    let detail = |text, signature| {
+        json!({
+            "reasoning_details": [
+                { "type": "reasoning.text", "index": 0, "text": text, "signature": signature },
+            ],
+        })
+    };
+    let thinking = |text| {
+        json!({
+            "content": [{ "type": "thinking", "thinking": [{ "type": "text", "text": text }] }],
+        })
+    };
     let cases = [
         (
             [json!({ "reasoning_content": "H" }), json!({ "reasoning_content": "m" })],
@@ -42,7 +52,12 @@ async fn chat_reasoning_returns_in_the_field_and_the_form_that_it_came_in() {
         assert_eq!(sent, expected);
     }
     let extra = json!({ "google": { "thought_signature": "SEAL" } });
-    let call = json!({ "index": 0, "id": "a", "function": { "name": "read_resource", "arguments": "{}" }, "extra_content": extra });
+    let call = json!({
+        "index": 0,
+        "id": "a",
+        "function": { "name": "read_resource", "arguments": "{}" },
+        "extra_content": extra,
+    });
     let sent =
         request_after(Chat, vec![json!({ "choices": [{ "delta": { "tool_calls": [call] } }] })])
             .await;
@@ -52,10 +67,24 @@ async fn chat_reasoning_returns_in_the_field_and_the_form_that_it_came_in() {
 #[tokio::test]
 async fn commentary_is_sent_back_but_is_no_part_of_the_answer() {
     let message = |index, phase, text| {
-        let item = json!({ "type": "message", "id": phase, "phase": phase, "content": [{ "type": "output_text", "text": text }] });
+        let item = json!({
+            "type": "message",
+            "id": phase,
+            "phase": phase,
+            "content": [{ "type": "output_text", "text": text }],
+        });
         [
-            json!({ "type": "response.output_item.added", "output_index": index, "item": { "type": "message", "id": phase, "phase": phase } }),
-            json!({ "type": "response.output_text.delta", "output_index": index, "item_id": phase, "delta": text }),
+            json!({
+                "type": "response.output_item.added",
+                "output_index": index,
+                "item": { "type": "message", "id": phase, "phase": phase },
+            }),
+            json!({
+                "type": "response.output_text.delta",
+                "output_index": index,
+                "item_id": phase,
+                "delta": text,
+            }),
             json!({ "type": "response.output_item.done", "output_index": index, "item": item }),
         ]
     };
@@ -63,11 +92,11 @@ async fn commentary_is_sent_back_but_is_no_part_of_the_answer() {
         [message(0, "commentary", "Thinking."), message(1, "final_answer", "Yes.")].concat();
     let stream = Responses.events(events) + &Responses.end(Ending::Answer);
     let server = Server::start([Answer::Stream(stream), Responses.says("Bye.")]).await;
-    let agent = remembering(Responses, &server, &InMemory::default(), "");
+    let agent = agent_with_memory(Responses, &server, &InMemory::default(), "");
 
     let mut events = agent.call("Well?").thread("t").stream();
     assert_eq!(events.next().await.unwrap().unwrap(), Event::Commentary("Thinking.".into()));
-    assert_eq!(crate::agent::story(events).await, ["Yes.", "usage 7+3", "finished Yes."]);
+    assert_eq!(crate::agent::summarise(events).await, ["Yes.", "usage 7+3", "finished Yes."]);
     agent.call("Thanks.").thread("t").await.unwrap();
     let said = |phase, text| json!({ "role": "assistant", "phase": phase, "content": text });
     assert_eq!(
@@ -76,7 +105,12 @@ async fn commentary_is_sent_back_but_is_no_part_of_the_answer() {
     );
 }
 
-fn remembering(format: Format, server: &Server, memory: &InMemory, instructions: &str) -> Agent {
+fn agent_with_memory(
+    format: Format,
+    server: &Server,
+    memory: &InMemory,
+    instructions: &str,
+) -> Agent {
     Agent::from_instructions(instructions, provider(format.model(), server))
         .memory(memory.clone())
         .build()
@@ -84,7 +118,7 @@ fn remembering(format: Format, server: &Server, memory: &InMemory, instructions:
 }
 
 /// What Claude binds a thinking block in message number `position` to.
-fn seal(request: &Value, position: usize) -> String {
+fn expected_signature(request: &Value, position: usize) -> String {
     let mut prefix = request["messages"].as_array().unwrap()[..position].to_vec();
     for block in prefix.iter_mut().flat_map(|message| message["content"].as_array_mut().unwrap()) {
         block.as_object_mut().unwrap().remove("cache_control");
@@ -102,20 +136,45 @@ fn signatures(request: &Value) -> Vec<(usize, &str)> {
         .collect()
 }
 
-/// A Claude that refuses a block whose prefix has changed. If it has tools, it first activates `demo`.
+/// A mock Claude that rejects a thinking block whose prefix has changed. If the request has tools,
+/// its first answer activates `demo`.
 async fn strict_claude() -> Server {
     Server::answering(|request| {
-        if signatures(request).iter().any(|(position, signature)| *signature != seal(request, *position)) {
+        let is_stale = |(position, signature)| signature != expected_signature(request, position);
+        if signatures(request).into_iter().any(is_stale) {
             let message = "messages.1.content.0: Invalid `signature` in `thinking` block.";
-            return Answer::Status(400, &[], json!({ "error": { "message": message } }).to_string());
+            return Answer::Status(
+                400,
+                &[],
+                json!({ "error": { "message": message } }).to_string(),
+            );
         }
         let count = request["messages"].as_array().unwrap().len();
         let (block, reason) = match request.get("tools") {
-            Some(_) if count == 1 => (json!({ "type": "tool_use", "id": "a", "name": "activate_skill", "input": { "name": "demo" } }), "tool_use"),
+            Some(_) if count == 1 => (
+                json!({
+                    "type": "tool_use",
+                    "id": "a",
+                    "name": "activate_skill",
+                    "input": { "name": "demo" },
+                }),
+                "tool_use",
+            ),
             _ => (json!({ "type": "text", "text": "{}" }), "end_turn"),
         };
-        let thinking = json!({ "type": "thinking", "thinking": "", "signature": seal(request, count) });
-        Answer::Stream(json!({ "type": "message", "content": [thinking, block], "stop_reason": reason }).to_string())
+        let thinking = json!({
+            "type": "thinking",
+            "thinking": "",
+            "signature": expected_signature(request, count),
+        });
+        Answer::Stream(
+            json!({
+                "type": "message",
+                "content": [thinking, block],
+                "stop_reason": reason,
+            })
+            .to_string(),
+        )
     })
     .await
 }
@@ -139,12 +198,16 @@ async fn activating_a_skill_leaves_claudes_prefix_as_it_was() {
 #[tokio::test]
 async fn thinking_is_left_out_while_its_prefix_is_different() {
     let (server, memory) = (strict_claude().await, InMemory::default());
-    let agent = remembering(Anthropic, &server, &memory, "Old.");
+    let agent = agent_with_memory(Anthropic, &server, &memory, "Old.");
     for output in [Output::Auto, Output::Json, Output::Auto] {
         agent.call("Hi").thread("t").output(output).await.unwrap();
     }
     for _ in 0..2 {
-        remembering(Anthropic, &server, &memory, "New.").call("Hi").thread("t").await.unwrap();
+        agent_with_memory(Anthropic, &server, &memory, "New.")
+            .call("Hi")
+            .thread("t")
+            .await
+            .unwrap();
     }
     assert_eq!(blocks_sent(&server), [0, 0, 1, 0, 1]);
 }
@@ -199,20 +262,20 @@ async fn reasoning_that_version_1_stored_is_replayed() {
             ]),
         ),
     ];
-    for (format, name, reasoning, place, expected) in cases {
+    for (format, name, reasoning, pointer, expected) in cases {
         let server = Server::start([format.says("Hi")]).await;
         let memory = stored_by_version_1(name, reasoning).await;
-        remembering(format, &server, &memory, "").call("And?").thread("t").await.unwrap();
-        assert_eq!(server.received()[0].body.pointer(place), Some(&expected));
+        agent_with_memory(format, &server, &memory, "").call("And?").thread("t").await.unwrap();
+        assert_eq!(server.received()[0].body.pointer(pointer), Some(&expected));
     }
 }
 
 #[tokio::test]
-async fn thinking_that_the_server_refuses_costs_one_request_in_all() {
+async fn rejected_thinking_costs_only_one_extra_request() {
     let server = strict_claude().await;
     let memory = stored_by_version_1("anthropic", json!([{ "signature": "from before" }])).await;
     for _ in 0..3 {
-        remembering(Anthropic, &server, &memory, "").call("Hi").thread("t").await.unwrap();
+        agent_with_memory(Anthropic, &server, &memory, "").call("Hi").thread("t").await.unwrap();
     }
     assert_eq!(blocks_sent(&server), [1, 0, 1, 2]);
 }

@@ -6,8 +6,8 @@ use embed_skill::{Agent, BoxError, Memory, Message, async_trait};
 use serde_json::{Value, json};
 
 use super::formats::{Ending, Format};
-use super::{KEY, plain, provider};
-use crate::agent::story;
+use super::{KEY, bare_agent, provider};
+use crate::agent::summarise;
 use crate::support::demo;
 use crate::support::server::{Answer, Received, Server};
 
@@ -33,7 +33,7 @@ impl Memory for Stored {
     }
 }
 
-/// A turn that reasons and reads three binary files, then a second turn. Gives the last request.
+/// A turn that reasons and reads three binary files, then a second turn. Returns the last request.
 async fn converse(format: Format, history: &str) -> Received {
     let reads = String::from_iter(
         ["a.png", "b.pdf", "c.zip"].iter().enumerate().map(|(n, path)| format.read(n, path)),
@@ -51,7 +51,7 @@ async fn converse(format: Format, history: &str) -> Received {
     let expected =
         [&["usage 7+3"][..], &started, &ended, &["A ", "logo.", "usage 7+3", "finished A logo."]]
             .concat();
-    assert_eq!(story(agent.call("Look.").thread("t").stream()).await, expected);
+    assert_eq!(summarise(agent.call("Look.").thread("t").stream()).await, expected);
     assert_eq!(agent.call("Thanks.").thread("t").text().await.unwrap(), "Bye.");
 
     // What was sent within the turn is what is sent from memory.
@@ -84,7 +84,7 @@ fn schema() -> Value {
 const DESCRIPTION: &str =
     "Reads one of a skill's files. Call it when the instructions refer to a file.";
 
-fn follows(note: &str) -> String {
+fn forwarding_note(note: &str) -> String {
     format!("[The next message holds {note}.]")
 }
 
@@ -93,13 +93,19 @@ fn label(note: &str) -> String {
 }
 
 #[tokio::test]
-async fn openai_chat() {
+async fn the_openai_chat_request_has_the_documented_shape() {
     let Received { path, headers, body } = converse(Format::Chat, "messages").await;
     assert_eq!(
         (&*path, headers["authorization"].to_str().unwrap()),
         ("/v1/chat/completions", &*format!("Bearer {KEY}"))
     );
-    let call = |id, path| json!({ "type": "function", "id": id, "function": { "name": "read_resource", "arguments": json!({ "path": path }).to_string() } });
+    let call = |id, path| {
+        json!({
+            "type": "function",
+            "id": id,
+            "function": { "name": "read_resource", "arguments": json!({ "path": path }).to_string() },
+        })
+    };
     let expected = json!({
         "model": "gpt-4.1", "stream": true, "stream_options": { "include_usage": true }, "temperature": 0.5, "max_tokens": 100,
         "tools": [{ "type": "function", "function": { "name": "read_resource", "description": DESCRIPTION, "parameters": schema() } }],
@@ -107,8 +113,8 @@ async fn openai_chat() {
             { "role": "system", "content": "Sort it by street." },
             { "role": "user", "content": "Look." },
             { "role": "assistant", "content": "", "tool_calls": [call("call_0", "a.png"), call("call_1", "b.pdf"), call("call_2", "c.zip")] },
-            { "role": "tool", "tool_call_id": "call_0", "content": follows(PNG_NOTE) },
-            { "role": "tool", "tool_call_id": "call_1", "content": follows(PDF_NOTE) },
+            { "role": "tool", "tool_call_id": "call_0", "content": forwarding_note(PNG_NOTE) },
+            { "role": "tool", "tool_call_id": "call_1", "content": forwarding_note(PDF_NOTE) },
             { "role": "tool", "tool_call_id": "call_2", "content": ZIP_RESULT },
             { "role": "user", "content": [
                 { "type": "text", "text": label(PNG_NOTE) },
@@ -124,14 +130,27 @@ async fn openai_chat() {
 }
 
 #[tokio::test]
-async fn openai_responses() {
+async fn the_openai_responses_request_has_the_documented_shape() {
     let Received { path, headers, body } = converse(Format::Responses, "input").await;
     assert_eq!(
         (&*path, headers["authorization"].to_str().unwrap()),
         ("/v1/responses", &*format!("Bearer {KEY}"))
     );
-    let call = |id, path| json!({ "type": "function_call", "call_id": id, "name": "read_resource", "arguments": json!({ "path": path }).to_string() });
-    let result = |id, output: &str| json!({ "type": "function_call_output", "call_id": id, "output": output });
+    let call = |id, path| {
+        json!({
+            "type": "function_call",
+            "call_id": id,
+            "name": "read_resource",
+            "arguments": json!({ "path": path }).to_string(),
+        })
+    };
+    let result = |id, output: &str| {
+        json!({
+            "type": "function_call_output",
+            "call_id": id,
+            "output": output,
+        })
+    };
     let expected = json!({
         "model": "gpt-5.5", "stream": true, "store": false, "temperature": 0.5, "max_output_tokens": 100,
         "instructions": "Sort it by street.", "include": ["reasoning.encrypted_content"],
@@ -140,7 +159,7 @@ async fn openai_responses() {
             { "role": "user", "content": "Look." },
             { "type": "reasoning", "id": "rs_1", "encrypted_content": "U0lHTkVE", "summary": [] },
             call("call_0", "a.png"), call("call_1", "b.pdf"), call("call_2", "c.zip"),
-            result("call_0", &follows(PNG_NOTE)), result("call_1", &follows(PDF_NOTE)), result("call_2", ZIP_RESULT),
+            result("call_0", &forwarding_note(PNG_NOTE)), result("call_1", &forwarding_note(PDF_NOTE)), result("call_2", ZIP_RESULT),
             { "role": "user", "content": [
                 { "type": "input_text", "text": label(PNG_NOTE) },
                 { "type": "input_image", "detail": "auto", "image_url": format!("data:image/png;base64,{PNG_BASE64}") },
@@ -155,11 +174,18 @@ async fn openai_responses() {
 }
 
 #[tokio::test]
-async fn anthropic() {
+async fn the_anthropic_request_has_the_documented_shape() {
     let Received { path, headers, body } = converse(Format::Anthropic, "messages").await;
     assert_eq!(path, "/v1/messages");
     assert_eq!([&headers["x-api-key"], &headers["anthropic-version"]], [KEY, "2023-06-01"]);
-    let call = |id, path| json!({ "type": "tool_use", "id": id, "name": "read_resource", "input": { "path": path } });
+    let call = |id, path| {
+        json!({
+            "type": "tool_use",
+            "id": id,
+            "name": "read_resource",
+            "input": { "path": path },
+        })
+    };
     let result =
         |id, content: &str| json!({ "type": "tool_result", "tool_use_id": id, "content": content });
     let expected = json!({
@@ -173,7 +199,7 @@ async fn anthropic() {
                 { "type": "redacted_thinking", "data": "SElEREVO" },
                 call("call_0", "a.png"), call("call_1", "b.pdf"), call("call_2", "c.zip"),
             ] },
-            { "role": "user", "content": [result("call_0", &follows(PNG_NOTE)), result("call_1", &follows(PDF_NOTE)), result("call_2", ZIP_RESULT)] },
+            { "role": "user", "content": [result("call_0", &forwarding_note(PNG_NOTE)), result("call_1", &forwarding_note(PDF_NOTE)), result("call_2", ZIP_RESULT)] },
             { "role": "user", "content": [
                 { "type": "text", "text": label(PNG_NOTE) },
                 { "type": "image", "source": { "type": "base64", "media_type": "image/png", "data": PNG_BASE64 } },
@@ -188,14 +214,18 @@ async fn anthropic() {
 }
 
 #[tokio::test]
-async fn gemini() {
+async fn the_gemini_request_has_the_documented_shape() {
     let Received { path, headers, body } = converse(Format::Gemini, "contents").await;
     assert_eq!(
         (&*path, headers["x-goog-api-key"].to_str().unwrap()),
         ("/v1/models/gemini-3-pro:streamGenerateContent?alt=sse", KEY)
     );
     let call = |path| json!({ "name": "read_resource", "args": { "path": path } });
-    let result = |content: &str| json!({ "functionResponse": { "name": "read_resource", "response": { "output": content } } });
+    let result = |content: &str| {
+        json!({
+            "functionResponse": { "name": "read_resource", "response": { "output": content } },
+        })
+    };
     let expected = json!({
         "systemInstruction": { "parts": [{ "text": "Sort it by street." }] },
         "generationConfig": { "temperature": 0.5, "maxOutputTokens": 100 },
@@ -207,7 +237,7 @@ async fn gemini() {
                 { "functionCall": call("b.pdf") },
                 { "functionCall": call("c.zip") },
             ] },
-            { "role": "user", "parts": [result(&follows(PNG_NOTE)), result(&follows(PDF_NOTE)), result(ZIP_RESULT)] },
+            { "role": "user", "parts": [result(&forwarding_note(PNG_NOTE)), result(&forwarding_note(PDF_NOTE)), result(ZIP_RESULT)] },
             { "role": "user", "parts": [
                 { "text": label(PNG_NOTE) },
                 { "inlineData": { "mimeType": "image/png", "data": PNG_BASE64 } },
@@ -232,7 +262,7 @@ async fn ollama_gets_every_result_in_a_message_of_its_own() {
         json!({ "role": "tool", "content": text, "tool_name": "read_resource", "tool_call_id": id })
     };
     let expected = [
-        result(0, &follows(PNG_NOTE)),
+        result(0, &forwarding_note(PNG_NOTE)),
         result(1, &format!("[You cannot be shown {PDF_NOTE}.]")),
         result(2, ZIP_RESULT),
         json!({ "role": "user", "content": label(PNG_NOTE), "images": [PNG_BASE64] }),
@@ -245,7 +275,7 @@ async fn ollama_is_given_a_context_that_fits() {
     let overflow = json!({ "error": "the input length exceeds the context length" }).to_string();
     let server =
         Server::start([Answer::Status(400, &[], overflow), Format::Ollama.says("Hi")]).await;
-    plain(provider("ollama::m", &server)).call("7 ".repeat(25_000)).await.unwrap();
+    bare_agent(provider("ollama::m", &server)).call("7 ".repeat(25_000)).await.unwrap();
     let sizes =
         server.received().into_iter().map(|request| request.body["options"]["num_ctx"].clone());
     assert_eq!(Vec::from_iter(sizes), [32_768, 65_536]);

@@ -2,9 +2,9 @@ use embed_skill::{Agent, ModelErrorKind, Provider};
 use serde_json::json;
 
 use super::formats::Format::{Anthropic, Chat, Gemini, Ollama, Responses};
-use super::{KEY, model_error, plain, provider};
+use super::{KEY, bare_agent, model_error, provider};
 use crate::support::server::{Answer, Server};
-use crate::support::{assert_contains, assert_passes, helper, is_helper};
+use crate::support::{assert_contains, assert_passes, is_subprocess, subprocess};
 
 #[test]
 fn an_unknown_model_or_a_bad_address_says_what_to_write() {
@@ -31,25 +31,28 @@ async fn a_name_picks_its_service_and_is_sent_as_written() {
     ];
     for (name, format, sent) in names {
         let server = Server::start([format.says("Hi")]).await;
-        plain(provider(name, &server)).call("Hi").await.unwrap();
+        bare_agent(provider(name, &server)).call("Hi").await.unwrap();
         assert_eq!(server.received()[0].body["model"], sent);
     }
     assert_contains(Provider::new("openrouter::m").unwrap_err(), "did you mean `open_router`?");
 }
 
 #[tokio::test]
-async fn reasoning_effort_has_a_place_in_each_format() {
-    let places = [
+async fn reasoning_effort_is_sent_in_each_formats_own_field() {
+    let pointers = [
         (Chat, "/reasoning_effort", "low"),
         (Responses, "/reasoning/effort", "low"),
         (Anthropic, "/output_config/effort", "low"),
         (Gemini, "/generationConfig/thinkingConfig/thinkingLevel", "LOW"),
         (Ollama, "/think", "low"),
     ];
-    for (format, place, value) in places {
+    for (format, pointer, value) in pointers {
         let server = Server::start([format.says("Hi")]).await;
-        plain(provider(format.model(), &server).reasoning_effort("low")).call("Hi").await.unwrap();
-        assert_eq!(server.received()[0].body.pointer(place).unwrap(), value);
+        bare_agent(provider(format.model(), &server).reasoning_effort("low"))
+            .call("Hi")
+            .await
+            .unwrap();
+        assert_eq!(server.received()[0].body.pointer(pointer).unwrap(), value);
     }
 }
 
@@ -60,6 +63,7 @@ async fn extra_headers_and_fields_are_sent_and_the_headers_are_never_shown() {
         .base_url(format!("{}?version=2", server.url))
         .header("X-Tenant", "acme-4711")
         .extra_body(json!({ "options": { "seed": 7 }, "shift": null }));
+    assert!(!format!("{model:?}").contains("acme-4711"));
     assert_contains(model_error(model).await, "bad tenant [redacted]");
     let sent = server.received().remove(0);
     assert_eq!(
@@ -87,14 +91,14 @@ async fn a_server_that_does_not_speak_tls_is_a_connection_error() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn keys_come_from_the_usual_variables_and_pass_no_proxy_on_the_way_to_this_machine() {
-    let mut helper = helper("providers::settings::with_only_an_openai_key");
+async fn keys_come_from_the_environment_and_loopback_requests_bypass_the_proxy() {
+    let mut child = subprocess("providers::settings::with_only_an_openai_key");
     let proxy = Server::start([Chat.says("c")]).await;
-    helper
+    child
         .env("HTTP_PROXY", proxy.url.replace("//", "//me:pw@"))
         .env_remove("NO_PROXY")
         .env_remove("no_proxy");
-    assert_passes(helper.env("OPENAI_API_KEY", format!("{KEY}\n")).env("ANTHROPIC_API_KEY", ""));
+    assert_passes(child.env("OPENAI_API_KEY", format!("{KEY}\n")).env("ANTHROPIC_API_KEY", ""));
 
     let [proxied] = proxy.received().try_into().ok().unwrap();
     assert_eq!(proxied.path, "http://model.invalid/v1/chat/completions");
@@ -107,7 +111,7 @@ async fn keys_come_from_the_usual_variables_and_pass_no_proxy_on_the_way_to_this
 #[tokio::test]
 #[ignore = "it needs an environment of its own"]
 async fn with_only_an_openai_key() {
-    if !is_helper() {
+    if !is_subprocess() {
         return;
     }
     let missing = Agent::from_instructions("", Provider::new(Anthropic.model()).unwrap())
@@ -117,7 +121,7 @@ async fn with_only_an_openai_key() {
 
     let server = Server::start([Chat.says("a"), Anthropic.says("b")]).await;
     for format in [Chat, Anthropic] {
-        plain(Provider::new(format.model()).unwrap().base_url(&server.url))
+        bare_agent(Provider::new(format.model()).unwrap().base_url(&server.url))
             .call("Hi")
             .await
             .unwrap();
@@ -126,7 +130,7 @@ async fn with_only_an_openai_key() {
     assert_eq!(server.received()[1].headers["x-api-key"], "none");
 
     // The proxy answers this itself, and the name is never looked up.
-    plain(Provider::new(Chat.model()).unwrap().base_url("http://model.invalid/v1"))
+    bare_agent(Provider::new(Chat.model()).unwrap().base_url("http://model.invalid/v1"))
         .call("Hi")
         .await
         .unwrap();

@@ -16,7 +16,7 @@ fn advice_on(body: &str) -> Vec<Diagnostic> {
 }
 
 #[test]
-fn a_spelling_that_an_agent_refuses_names_that_agent() {
+fn unportable_frontmatter_names_the_agent_that_rejects_it() {
     let plain = skill_md("demo");
     let described = |description: &str| plain.replace("Sorts the post.", description);
     for (text, agent) in [
@@ -40,7 +40,7 @@ fn a_spelling_that_an_agent_refuses_names_that_agent() {
 }
 
 #[test]
-fn a_file_that_the_text_names_must_be_there() {
+fn a_mentioned_file_that_is_missing_is_reported() {
     for (body, path) in [
         ("Read `references/frost.md`.", "references/frost.md"),
         ("See **references/frost.md** first.", "references/frost.md"),
@@ -59,7 +59,7 @@ fn a_file_that_the_text_names_must_be_there() {
 }
 
 #[test]
-fn other_paths_are_no_missing_files() {
+fn existing_example_and_output_paths_are_not_reported_as_missing() {
     for body in [
         "Read `references/soil.md`, soil.md and {baseDir}/forms.md.",
         "Edit `src/main.rs`, then write `out/report.md`.",
@@ -78,7 +78,8 @@ fn other_paths_are_no_missing_files() {
 #[test]
 fn links_are_checked_in_every_page() {
     let tree = Tree::demo();
-    let page = "[up](../SKILL.md) [top](references/a.md) [site](/docs/a) [gone](b.md) [dir]({baseDir}/c.md)";
+    let page = "[up](../SKILL.md) [top](references/a.md) [site](/docs/a) \
+        [gone](b.md) [dir]({baseDir}/c.md)";
     tree.write("demo/references/a.md", page).write("demo/assets/template.md", "[yours](plan.md)");
 
     let found = advice(&Loader::new(), tree.root());
@@ -88,7 +89,7 @@ fn links_are_checked_in_every_page() {
 }
 
 #[test]
-fn in_a_set_a_link_into_a_sibling_is_checked_against_it() {
+fn links_between_the_skills_of_a_set_are_checked() {
     let tree = Tree::new();
     let links = "[a](../pond/depths.md) [b](../pond/fish.md) [c](../shed/a.md) [d](../pond/)";
     tree.write("garden/SKILL.md", skill_md("garden") + links)
@@ -104,7 +105,7 @@ fn in_a_set_a_link_into_a_sibling_is_checked_against_it() {
 }
 
 #[test]
-fn hidden_text_is_found_and_real_writing_is_spared() {
+fn hidden_text_is_reported_but_emoji_and_right_to_left_text_are_not() {
     let tags = |text: &str| {
         String::from_iter(text.chars().filter_map(|c| char::from_u32(0xe0000 + c as u32)))
     };
@@ -119,11 +120,11 @@ fn hidden_text_is_found_and_real_writing_is_spared() {
         assert_eq!(codes(&found), ["hidden-text"], "{hidden:?}");
         assert_contains(&found[0], "\u{fffd}");
     }
-    for honest in [
+    for legitimate in [
         flag("gbsct"),
         "👩\u{200d}🌾".into(),
         "\u{202b}שלום\u{202c} \u{200f}مرحبا \u{202d}123\u{202c}".into(),
     ] {
-        assert_eq!(advice_on(&honest), [], "{honest:?}");
+        assert_eq!(advice_on(&legitimate), [], "{legitimate:?}");
     }
 }

@@ -53,7 +53,7 @@ fn an_archive_reads_as_a_folder_does() {
 }
 
 #[test]
-fn a_harmful_or_damaged_archive_is_refused_by_name() {
+fn a_harmful_or_damaged_archive_is_refused_and_the_entry_is_named() {
     let main = skill_md("demo");
     let with =
         |name: &str, claimed| zip(&[("SKILL.md", &main, FILE), (name, "text", FILE)], claimed);
@@ -95,7 +95,7 @@ fn pack_is_reproducible_and_reads_back() {
 }
 
 #[test]
-fn pack_and_install_start_skill_md_at_its_fence() {
+fn pack_and_install_strip_a_bom_and_blank_lines_before_the_frontmatter() {
     let skill = Loader::new()
         .load_files([("SKILL.md", format!("\u{feff}\r\n\n{}", skill_md("demo")))])
         .unwrap();

@@ -1,4 +1,4 @@
-//! SKILL.md files with the right result for each. The loader and the macro are both held to them.
+//! SKILL.md files with their expected results. Both the loader and the macro are tested on them.
 
 /// Ways to save the same skill.
 pub(crate) const SAME_AS_CLEAN: &[(&str, &str)] = &[

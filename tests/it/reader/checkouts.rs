@@ -8,7 +8,7 @@ use crate::support::{advice, assert_contains, assert_refused, codes};
 const POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:abab\nsize 48211\n";
 
 #[test]
-fn an_lfs_pointer_is_named_wherever_it_stands_in() {
+fn an_lfs_pointer_is_reported_as_a_resource_an_archive_or_skill_md() {
     let tree = Tree::demo();
     tree.write("demo/map.png", POINTER).write("a.skill", POINTER).write("b/SKILL.md", POINTER);
 
@@ -23,7 +23,7 @@ fn an_lfs_pointer_is_named_wherever_it_stands_in() {
 }
 
 #[test]
-fn a_shebang_that_ends_in_cr_is_pointed_out() {
+fn a_shebang_that_ends_in_cr_is_reported() {
     let tree = Tree::demo();
     tree.write("demo/go.sh", "#!/bin/sh\r\necho\r\n").write("demo/a.rs", "#![no_std]\r\n");
     tree.write("demo/ok.sh", "#!/bin/sh\necho '\r\n'");
@@ -31,7 +31,7 @@ fn a_shebang_that_ends_in_cr_is_pointed_out() {
 }
 
 #[test]
-fn a_link_that_git_wrote_as_text_is_named() {
+fn a_link_that_git_wrote_as_text_is_reported() {
     let tree = Tree::new();
     tree.skill("common/pond").skill("set/demo").write("set/pond", "../common/pond");
     tree.write("set/demo/api.md", "../../common/api.md").write("set/demo/.nvmrc", "20.1");
@@ -50,7 +50,7 @@ fn a_link_that_git_wrote_as_text_is_named() {
 
 #[test]
 #[cfg_attr(target_os = "macos", ignore = "the file system may compose the names")]
-fn a_decomposed_name_is_named_as_the_cause() {
+fn a_mismatch_caused_by_an_nfd_file_name_is_explained() {
     let tree = Tree::new();
     let korean = "\u{1112}\u{1161}\u{11ab}.md";
     tree.write("demo/SKILL.md", skill_md("demo") + "[a](caf\u{e9}.md) [b](\u{d55c}.md)");

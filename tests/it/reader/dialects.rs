@@ -33,7 +33,7 @@ fn claude_codes_fields_need_its_dialect() {
 }
 
 #[test]
-fn a_dialect_checks_types_and_own_fields_take_any() {
+fn dialect_fields_are_type_checked_and_custom_fields_are_not() {
     let loader = Loader::new().dialect("claude-code");
     for field in
         ["user-invocable: flase", "context: frok", "hooks: none", "model: [a]", "paths: {a: b}"]
@@ -45,7 +45,7 @@ fn a_dialect_checks_types_and_own_fields_take_any() {
 }
 
 #[test]
-fn a_near_miss_is_pointed_out_even_if_unknown_fields_are_allowed() {
+fn a_misspelt_field_is_reported_even_if_unknown_fields_are_allowed() {
     let loader = Loader::new().allow(["unknown-field"]).fields(["reviewers"]);
     for (field, meant) in [
         ("disable-model-invokation", Some("disable-model-invocation")),
@@ -66,7 +66,7 @@ fn a_near_miss_is_pointed_out_even_if_unknown_fields_are_allowed() {
 }
 
 #[test]
-fn the_frontmatter_can_be_had_as_a_type() {
+fn the_frontmatter_deserialises_into_a_users_type() {
     #[derive(Debug, PartialEq, serde::Deserialize)]
     struct Fields {
         version: String,

@@ -24,9 +24,9 @@ fn skill_md_must_be_there_and_spelt_right() {
 }
 
 #[test]
-fn litter_goes_without_a_word_and_other_hidden_files_stay() {
+fn cache_editor_and_vcs_files_are_skipped_silently_and_other_dotfiles_are_kept() {
     let tree = Tree::demo();
-    let litter = [
+    let skipped = [
         ".git/HEAD",
         ".DS_Store",
         "a/Thumbs.db",
@@ -49,7 +49,7 @@ fn litter_goes_without_a_word_and_other_hidden_files_stay() {
         ".embed-skill.json",
     ];
     let kept = [".gitignore", "SKILL.md", "a/.bashrc", "a/~draft.md", "templates/new/SKILL.md"];
-    for path in litter.iter().chain(&kept).filter(|path| **path != "SKILL.md") {
+    for path in skipped.iter().chain(&kept).filter(|path| **path != "SKILL.md") {
         tree.write(format!("demo/{path}"), "x");
     }
     assert_eq!(paths(&load(&tree)), kept);
@@ -90,7 +90,7 @@ fn links_are_not_followed_unless_asked() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn what_no_lookup_could_name_is_skipped() {
+fn special_files_and_unportable_names_are_skipped() {
     use std::os::unix::ffi::OsStrExt;
     let tree = Tree::demo();
     tree.write("demo/~home.md", "").write(std::ffi::OsStr::from_bytes(b"demo/caf\xe9.md"), "");
@@ -116,7 +116,7 @@ fn a_file_or_folder_swapped_for_a_link_is_never_read_through() {
         .write("demo/sub/a.md", "public");
     tree.link("spare-a.md", tree.path("private/a.md")).link("spare-sub", tree.path("private"));
     let done = AtomicBool::new(false);
-    let leaks = std::thread::scope(|scope| {
+    let leaked = std::thread::scope(|scope| {
         scope.spawn(|| {
             for name in ["a.md", "sub"].iter().cycle().take_while(|_| !done.load(Ordering::Relaxed))
             {
@@ -130,13 +130,14 @@ fn a_file_or_folder_swapped_for_a_link_is_never_read_through() {
             }
         });
         let loads = (0..5000).filter_map(|_| Skill::from_directory(tree.path("demo")).ok());
-        let leaks = loads
-            .filter(|skill| skill.resources().iter().any(|file| file.bytes() == b"private"))
-            .count();
+        let leaked = Vec::from_iter(
+            loads.map(|skill| skill.resources().iter().any(|file| file.bytes() == b"private")),
+        );
         done.store(true, Ordering::Relaxed);
-        leaks
+        leaked
     });
-    assert_eq!(leaks, 0);
+    assert!(!leaked.is_empty(), "no load succeeded");
+    assert!(!leaked.contains(&true));
 }
 
 #[test]
@@ -178,7 +179,7 @@ fn a_mode_bit_or_a_shebang_makes_an_executable() {
 }
 
 #[test]
-fn lookup() {
+fn a_lookup_normalises_the_path_and_tells_invalid_from_missing() {
     let skill = load(
         Tree::demo()
             .write("demo/docs/api.md", "api")
@@ -201,7 +202,7 @@ fn lookup() {
 }
 
 #[test]
-fn links_in_skill_md_are_advice_for_check_alone() {
+fn broken_links_are_reported_by_check_but_not_by_load() {
     let advice = |body: &str| {
         let tree = Tree::new();
         tree.write("demo/SKILL.md", skill_md("demo") + "\n" + body).write("demo/docs/a b.md", "");

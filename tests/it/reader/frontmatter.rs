@@ -22,7 +22,7 @@ fn value(skill: &Skill, key: &str) -> String {
 }
 
 #[test]
-fn a_file_as_people_save_it_reads_like_a_clean_one() {
+fn line_endings_boms_and_yaml_styles_do_not_change_the_skill() {
     for (what, text) in SAME_AS_CLEAN {
         let skill = load(text).unwrap_or_else(|error| panic!("{what}: {error}"));
         let read = (skill.name(), skill.description(), skill.instructions());
@@ -63,7 +63,7 @@ fn strict_refuses_and_lenient_keeps_with_a_warning() {
 }
 
 #[test]
-fn no_mode_accepts_these_and_each_names_its_cause() {
+fn malformed_files_are_refused_in_every_mode_with_their_cause() {
     for &(bytes, code, line, cause) in REFUSED {
         for loader in [Loader::new(), Loader::new().lenient()] {
             let error = assert_refused(load_as("demo", &loader, bytes), code);
@@ -76,7 +76,7 @@ fn no_mode_accepts_these_and_each_names_its_cause() {
 }
 
 #[test]
-fn names() {
+fn strict_mode_checks_a_names_format_length_and_folder() {
     let lenient = Loader::new().lenient();
     let (longest, too_long) = ("n".repeat(64), "n".repeat(65));
     for name in ["a", "7", "pdf-2-text", &longest] {
@@ -105,7 +105,8 @@ fn lengths_count_characters() {
 
 #[test]
 fn meta_has_a_fixed_order_and_later_entries_win() {
-    let lines = "allowed-tools: Read\nlicense: MIT\ndescription: d\nmetadata:\n  z: 1\n  license: x\n  skill_source: x\n  a: 2";
+    let lines = "allowed-tools: Read\nlicense: MIT\ndescription: d\n\
+        metadata:\n  z: 1\n  license: x\n  skill_source: x\n  a: 2";
     let skill = load(with_lines(lines)).unwrap();
     let keys: Vec<_> = skill.meta().iter().map(|(key, _)| key).collect();
     assert_eq!(keys, ["z", "a", "license", "allowed-tools", "skill_source"]);
@@ -114,13 +115,13 @@ fn meta_has_a_fixed_order_and_later_entries_win() {
 }
 
 #[test]
-fn all_faults_are_drawn_at_once() {
+fn all_errors_are_rendered_together_with_source_excerpts() {
     let tree = Tree::new();
     tree.write(
         "demo/SKILL.md",
         "---\nname: other\ncompatibility: It's: 語語\nlicence:\tMIT\n---\n",
     );
-    let drawn = Skill::from_directory(tree.path("demo")).unwrap_err().to_string();
+    let rendered = Skill::from_directory(tree.path("demo")).unwrap_err().to_string();
     let expected = r#"cannot load the skill in `demo`
 
 error[name-mismatch]: the name is `other`, but the folder is `demo`
@@ -153,5 +154,5 @@ error[missing-field]: `description` is missing
 5 | ---
   | ^^^
   = help: write `description:` and then what the skill does, and when to use it"#;
-    assert_eq!(drawn.replace(tree.path("demo").to_str().unwrap(), "demo"), expected);
+    assert_eq!(rendered.replace(tree.path("demo").to_str().unwrap(), "demo"), expected);
 }

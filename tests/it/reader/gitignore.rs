@@ -4,7 +4,7 @@ use crate::support::tree::Tree;
 use crate::support::{assert_contains, assert_refused, codes, paths};
 
 #[test]
-fn ignored_files_are_left_out_with_a_warning_and_litter_without() {
+fn ignored_files_are_left_out_with_a_warning_unless_they_are_caches() {
     let tree = Tree::demo();
     tree.write(
         "demo/.gitignore",
@@ -31,7 +31,7 @@ fn ignored_files_are_left_out_with_a_warning_and_litter_without() {
 }
 
 #[test]
-fn a_gitignore_that_cannot_be_followed_is_an_error() {
+fn an_undecodable_or_oversized_gitignore_is_an_error() {
     let load = |contents: &[u8]| {
         Skill::from_directory(Tree::demo().write("demo/.gitignore", contents).path("demo"))
     };
@@ -42,7 +42,7 @@ fn a_gitignore_that_cannot_be_followed_is_an_error() {
 
 #[cfg(unix)]
 #[test]
-fn the_rules_are_those_of_git() {
+fn gitignore_matching_agrees_with_git() {
     use crate::support::consumer::stdout;
     use crate::support::property::check;
     use proptest::collection::vec;

@@ -1,4 +1,4 @@
-//! Input below the limits takes no more memory than its size calls for.
+//! Memory use stays proportional to the size of the input.
 
 use embed_skill::Loader;
 

@@ -6,9 +6,9 @@ use super::cases::with_lines;
 use crate::support::tree::Tree;
 use crate::support::{assert_contains, assert_refused};
 
-/// Refuses the skill in `demo` for `option`, in a few megabytes of memory.
+/// Checks that loading `demo` fails on the limit `option`, and uses under 20 MiB of memory.
 #[track_caller]
-fn assert_over(tree: &Tree, option: &str) {
+fn assert_exceeds(tree: &Tree, option: &str) {
     let counted = allocation_counter::measure(|| {
         assert_contains(
             assert_refused(Skill::from_directory(tree.path("demo")), "limit-exceeded"),
@@ -33,32 +33,35 @@ fn large_files_are_refused_before_they_are_read() {
     for index in 0..40 {
         sparse(&tree, &format!("{index}.bin"), 7 << 20);
     }
-    assert_over(&tree, "max_bytes");
+    assert_exceeds(&tree, "max_bytes");
     sparse(&tree, "SKILL.md", (4 << 20) + 1);
-    assert_over(&tree, "max_skill_md_bytes");
+    assert_exceeds(&tree, "max_skill_md_bytes");
 }
 
 #[test]
-fn frontmatter_bombs() {
-    assert_over(
+fn huge_deep_or_alias_heavy_frontmatter_is_refused() {
+    assert_exceeds(
         &with_frontmatter(&format!("license: {}", "x".repeat(64 << 10))),
         "max_frontmatter_bytes",
     );
     for opener in ["[", "{a: ", "[\"]\", "] {
-        assert_over(
+        assert_exceeds(
             &with_frontmatter(&format!("a: {}", opener.repeat(60_000 / opener.len()))),
             "max_frontmatter_depth",
         );
     }
-    assert_over(
+    assert_exceeds(
         &with_frontmatter(&format!("a:\n  {}x", "- ".repeat(30_000))),
         "max_frontmatter_depth",
     );
-    assert_over(&with_frontmatter("a: &a [*a]"), "max_frontmatter_depth");
+    assert_exceeds(&with_frontmatter("a: &a [*a]"), "max_frontmatter_depth");
 
     let laughs = (1..12).map(|n| format!("k{n}: &k{n} [{}]\n", format!("*k{},", n - 1).repeat(9)));
-    assert_over(&with_frontmatter(&format!("k0: &k0 x\n{}", String::from_iter(laughs))), "aliases");
-    assert_over(
+    assert_exceeds(
+        &with_frontmatter(&format!("k0: &k0 x\n{}", String::from_iter(laughs))),
+        "aliases",
+    );
+    assert_exceeds(
         &with_frontmatter(&format!("a: &a {}\nb: [{}]", "x".repeat(30_000), "*a,".repeat(9000))),
         "aliases",
     );
@@ -74,7 +77,7 @@ fn brackets_in_text_and_nesting_up_to_the_limit_are_fine() {
     let nested =
         |depth| with_frontmatter(&format!("a: {}{}", "[".repeat(depth), "]".repeat(depth)));
     assert!(Loader::new().lenient().load(nested(31).path("demo")).is_ok());
-    assert_over(&nested(32), "max_frontmatter_depth");
+    assert_exceeds(&nested(32), "max_frontmatter_depth");
 }
 
 #[test]
@@ -103,13 +106,13 @@ fn each_limit_is_exact_and_adjustable() {
 }
 
 #[test]
-fn too_many_files_or_levels() {
+fn too_many_files_or_folder_levels_are_refused() {
     let tree = Tree::demo();
-    assert_over(tree.write(format!("demo/{}x", "d/".repeat(33)), ""), "max_depth");
+    assert_exceeds(tree.write(format!("demo/{}x", "d/".repeat(33)), ""), "max_depth");
 
     let tree = Tree::demo();
     (0..10_000).for_each(|index| drop(File::create(tree.path(format!("demo/{index}"))).unwrap()));
-    assert_over(&tree, "max_files");
+    assert_exceeds(&tree, "max_files");
 }
 
 #[cfg(unix)]

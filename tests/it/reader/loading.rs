@@ -98,6 +98,7 @@ fn a_skill_is_a_cheap_shareable_snapshot_with_a_short_debug() {
         shareable(Skill::from_directory(tree.write("demo/a.md", "before").path("demo")).unwrap());
     fs::remove_dir_all(tree.write("demo/a.md", "after").path("demo")).unwrap();
     assert_eq!(skill.resource("a.md").unwrap().text(), Some("before"));
+    assert_eq!(allocation_counter::measure(|| drop(skill.clone())).count_total, 0);
     let debug = format!("{skill:?} {:?}", skill.resources());
     assert!(
         debug.contains("a.md") && !debug.contains("before") && !debug.contains("street"),
@@ -106,7 +107,7 @@ fn a_skill_is_a_cheap_shareable_snapshot_with_a_short_debug() {
 }
 
 #[test]
-fn any_spelling_of_the_folder_will_do() {
+fn the_folder_may_be_given_with_dots_extra_slashes_or_a_link() {
     let tree = Tree::demo();
     tree.write("demo/sub/a.md", "");
     for path in ["demo/", "demo/.", "./demo//", "demo/sub/.."] {

@@ -49,7 +49,7 @@ fn theirs(markdown: &str) -> Found {
 }
 
 #[test]
-fn it_agrees_with_pulldown_cmark() {
+fn the_scanner_agrees_with_pulldown_cmark() {
     let lead = r"(|||  |   |    |      |> |- |1\. |  - |# )";
     let inline = r#"(a |`|``|`b` |\\`a|\[a\]\(b\.md\) |!\[a\]\(<c d> "t"\) |\[a\]\(e\(f\)\) |\[a\] \(b\) |\\\[a\]\(g\) )"#;
     let line = format!("({lead}(a {inline}{{0,4}}|```|```sh|~~~|````)|)\n");

@@ -38,7 +38,7 @@ fn a_bad_option_is_an_error() {
 }
 
 #[test]
-fn globs() {
+fn include_and_exclude_globs_select_files() {
     let tree = Tree::new();
     tree.write("demo/SKILL.md", skill_md("demo"));
     for path in [

@@ -43,7 +43,8 @@ fn a_lookup_finds_only_the_file_that_its_segments_name() {
 
 #[test]
 fn any_skill_md_gives_a_skill_or_a_located_error() {
-    let token = "name: demo\n|description: |metadata:|\n|\r\n|\n  |\n- |---|\t|: | #|[\\]\\[{}'\"`&*!|>?,a1é語\u{85}\u{feff} ]";
+    let token = "name: demo\n|description: |metadata:|\n|\r\n|\n  |\n- |---|\t|: | #|\
+        [\\]\\[{}'\"`&*!|>?,a1é語\u{85}\u{feff} ]";
     let yaml = format!("({token}){{0,24}}");
     let yaml = proptest::string::string_regex(&yaml).unwrap();
     let files = prop_oneof![

@@ -3,7 +3,7 @@
 use embed_skill::{LeftOutReason, Loader, Skill};
 
 use crate::support::tree::{Tree, skill_md};
-use crate::support::{assert_contains, codes, noise, paths, token};
+use crate::support::{assert_contains, codes, paths, random_bytes, token};
 
 const BEGIN: &str = concat!("-----BEGIN ", "PRIVATE KEY-----");
 const END: &str = concat!("-----END ", "PRIVATE KEY-----");
@@ -33,7 +33,7 @@ fn is_kept(path: &str, contents: impl Into<Vec<u8>>) -> bool {
 }
 
 #[test]
-fn logins_and_their_copies_are_known_by_name() {
+fn credential_files_and_their_backups_are_left_out_by_name() {
     let names = ".env|.env.local|a/.ENV.production|prod.env|.netrc|.ssh/config|.aws/credentials|.kube/config|\
         .azure/msal_token_cache.json|id_ed25519|tls.key|tls.key.1|prod.env.bak|.env~|#.netrc#|.env copy|\
         .env copy 2|.env (1)|.env - Copy|Copy of .env|.env.txt|..env.swp|id_rsa (2)|.netrc_old|\
@@ -42,7 +42,7 @@ fn logins_and_their_copies_are_known_by_name() {
 }
 
 #[test]
-fn settings_are_judged_by_their_contents() {
+fn config_files_that_contain_secrets_are_left_out() {
     let files = [
         ("credentials.json", r#"{"installed":{"client_id":"1","client_secret":"@TOKEN"}}"#),
         ("credentials (1).json", r#"{"password": "hunter2"}"#),
@@ -84,7 +84,7 @@ fn a_private_key_is_a_secret_under_any_name() {
     }
     assert_left_out("client.py", format!("KEY = {:?}", private_key()));
     assert_left_out("deploy", filled("\u{feff}@BEGIN\r\ncut short"));
-    assert_left_out("tls.der", [&[0x30, 0x2e, 2, 1, 0][..], &noise(1, 43)].concat());
+    assert_left_out("tls.der", [&[0x30, 0x2e, 2, 1, 0][..], &random_bytes(1, 43)].concat());
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn random_tokens_of_every_usual_alphabet_are_recognised() {
     for (alphabet, length) in [(hex, 32), (base_36, 32), (&base_64, 24), (&base_64, 40)] {
         let draw =
             |seed| {
-                String::from_iter(noise(seed, length).iter().map(|byte| {
+                String::from_iter(random_bytes(seed, length).iter().map(|byte| {
                     char::from(alphabet.as_bytes()[usize::from(*byte) % alphabet.len()])
                 }))
             };
@@ -168,4 +168,7 @@ fn a_token_in_prose_or_code_is_advice_and_is_never_shown() {
     assert_eq!(codes(report.diagnostics()), ["possible-secret", "broken-link", "possible-secret"]);
     assert_contains(&report.diagnostics()[2], "run.py:2:12");
     assert!(!format!("{report:?}").contains(&token(3)[..8]));
+    for diagnostic in report.diagnostics() {
+        assert!(!diagnostic.to_string().contains(&token(3)[..8]), "{diagnostic}");
+    }
 }

@@ -21,7 +21,7 @@ fn discover_finds_what_the_macro_embeds() {
 }
 
 #[test]
-fn the_search_goes_into_categories_but_not_into_skills_or_litter() {
+fn discovery_searches_subfolders_but_not_skills_or_caches() {
     let tree = Tree::new();
     for folder in [
         "z",
@@ -55,7 +55,7 @@ fn exclude_also_works_from_the_root_and_no_skill_is_taken_for_a_secret() {
 }
 
 #[test]
-fn a_bad_skill_hides_no_other_and_is_never_dropped_in_silence() {
+fn an_invalid_skill_is_reported_and_the_others_still_load() {
     let tree = Tree::new();
     tree.skill("a/same").skill("b/same").skill("good").write("empty/SKILL.md", "");
     tree.write("lower/skill.md", skill_md("lower")).write("typo/SKIL.md", skill_md("typo"));
@@ -91,7 +91,7 @@ fn linked_folders_are_found_once_and_loops_end() {
 }
 
 #[test]
-fn the_search_is_bounded_and_says_so() {
+fn discovery_reports_reaching_a_limit() {
     let tree = Tree::new();
     tree.skill("top").skill("a/b/deep");
     for loader in [Loader::new().max_depth(2), Loader::new().max_search_folders(4)] {
@@ -142,7 +142,7 @@ fn the_catalogue_is_sorted_escaped_and_without_opted_out_skills() {
 }
 
 #[test]
-fn conventional_folders() {
+fn user_and_project_skills_are_in_dot_agents_skills() {
     assert!(embed_skill::user_skills_dir().unwrap().ends_with(".agents/skills"));
     assert_eq!(
         embed_skill::project_skills_dir("repo"),

@@ -13,16 +13,16 @@ pub(crate) const WORKSPACE: &str = env!("CARGO_MANIFEST_DIR");
 pub(crate) struct Consumer {
     pub(crate) tree: Tree,
     name: &'static str,
-    /// They share a build folder, so that the dependencies are compiled once.
-    _turn: MutexGuard<'static, ()>,
+    /// Consumers run one at a time, because they share a build folder to compile dependencies once.
+    _lock: MutexGuard<'static, ()>,
 }
 
 impl Consumer {
     /// A crate that depends on embed-skill with only `features`.
     pub(crate) fn new(name: &'static str, features: &str, main: &str) -> Self {
-        static TURN: Mutex<()> = Mutex::new(());
-        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        let consumer = Self { tree: Tree::new(), name, _turn };
+        static LOCK: Mutex<()> = Mutex::new(());
+        let _lock = LOCK.lock().unwrap_or_else(PoisonError::into_inner);
+        let consumer = Self { tree: Tree::new(), name, _lock };
         consumer.manifest(&Self::dependency("embed-skill", features));
         consumer.tree.write("src/main.rs", main);
         std::fs::copy(Path::new(WORKSPACE).join("Cargo.lock"), consumer.tree.path("Cargo.lock"))
@@ -59,7 +59,7 @@ impl Consumer {
             .unwrap()
     }
 
-    /// Runs Cargo, which must succeed, and gives what it logged.
+    /// Runs Cargo, which must succeed, and returns its standard error.
     #[track_caller]
     pub(crate) fn log(&self, arguments: &str) -> String {
         let output = self.cargo(arguments);
@@ -72,7 +72,7 @@ impl Consumer {
         Self::target().join(profile).join(self.name).with_extension(std::env::consts::EXE_EXTENSION)
     }
 
-    /// Builds the program, and gives what it prints.
+    /// Builds and runs the program, and returns its standard output.
     #[track_caller]
     pub(crate) fn run(&self) -> String {
         self.log("build");
@@ -99,7 +99,7 @@ pub(crate) fn is_cross_compiled() -> bool {
     cfg!(windows) != env!("CARGO").ends_with(".exe")
 }
 
-/// Ends a test that has to start Cargo, if it cannot.
+/// Skips the rest of a test if Cargo cannot be started.
 macro_rules! needs_cargo {
     () => {
         if crate::support::consumer::is_cross_compiled() {

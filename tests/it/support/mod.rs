@@ -10,7 +10,7 @@ pub(crate) fn codes(diagnostics: &[Diagnostic]) -> Vec<&str> {
     diagnostics.iter().map(Diagnostic::code).collect()
 }
 
-/// What `check` says of every skill under `path`.
+/// The diagnostics that `check` reports for every skill under `path`.
 pub(crate) fn advice(
     loader: &embed_skill::Loader,
     path: impl AsRef<std::path::Path>,
@@ -36,7 +36,7 @@ pub(crate) fn assert_contains(text: impl ToString, part: &str) {
 }
 
 /// Bytes that do not compress, the same for the same seed.
-pub(crate) fn noise(seed: u64, len: usize) -> Vec<u8> {
+pub(crate) fn random_bytes(seed: u64, len: usize) -> Vec<u8> {
     let mut state = seed;
     let next = |_| {
         state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
@@ -48,7 +48,10 @@ pub(crate) fn noise(seed: u64, len: usize) -> Vec<u8> {
 /// Forty letters and digits that look like a real token, the same for the same seed.
 pub(crate) fn token(seed: u64) -> String {
     let alphabet = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
-    noise(seed, 40).iter().map(|byte| char::from(alphabet[usize::from(*byte) % 62])).collect()
+    random_bytes(seed, 40)
+        .iter()
+        .map(|byte| char::from(alphabet[usize::from(*byte) % 62]))
+        .collect()
 }
 
 /// A valid skill named `demo` with these files.
@@ -61,20 +64,20 @@ pub(crate) fn demo(files: &[(&str, &[u8])]) -> Skill {
         .unwrap()
 }
 
-/// Runs the ignored test `name` in a process of its own, where it can have its own environment.
-pub(crate) fn helper(name: &str) -> std::process::Command {
+/// A command that runs the ignored test `name` in a new process, with its own environment.
+pub(crate) fn subprocess(name: &str) -> std::process::Command {
     let mut command = std::process::Command::new(std::env::current_exe().unwrap());
-    command.args(["--exact", name, "--ignored", "--quiet"]).env("EMBED_SKILL_TEST_HELPER", "1");
+    command.args(["--exact", name, "--ignored", "--quiet"]).env("EMBED_SKILL_TEST_SUBPROCESS", "1");
     command
 }
 
-/// Runs a [`helper`], which must pass.
+/// Runs a [`subprocess`], which must pass.
 #[track_caller]
-pub(crate) fn assert_passes(helper: &mut std::process::Command) {
-    assert_contains(consumer::stdout(helper), "1 passed");
+pub(crate) fn assert_passes(command: &mut std::process::Command) {
+    assert_contains(consumer::stdout(command), "1 passed");
 }
 
-/// Whether this process is a [`helper`], and not a plain run of the ignored tests.
-pub(crate) fn is_helper() -> bool {
-    std::env::var_os("EMBED_SKILL_TEST_HELPER").is_some()
+/// Whether this process is a [`subprocess`], and not a plain run of the ignored tests.
+pub(crate) fn is_subprocess() -> bool {
+    std::env::var_os("EMBED_SKILL_TEST_SUBPROCESS").is_some()
 }
