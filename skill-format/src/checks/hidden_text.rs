@@ -1,12 +1,9 @@
 //! `hidden-text`: characters that make a model read something other than what a reviewer sees.
 
-use super::Subject;
+use super::{MAX_PER_FILE, Subject};
 use crate::data::Code;
 use crate::report::fault::Fault;
 use crate::report::source::{Source, is_tag_character, span_of};
-
-/// The most faults reported for one file.
-const MAX_PER_FILE: usize = 10;
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
     let mut faults = Vec::new();

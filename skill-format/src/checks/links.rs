@@ -10,6 +10,10 @@ use crate::markdown::Piece;
 use crate::report::fault::Fault;
 use crate::suggest::Suggester;
 
+/// The number of links out of a skill that are checked. Those into a sibling skill may all be valid,
+/// so more are kept than are reported.
+const MAX_LINKS_OUT: usize = 10 * MAX_REPORTED;
+
 pub(super) struct Links<'a> {
     resources: &'a [Resource],
     suggester: Suggester,
@@ -24,17 +28,15 @@ impl<'a> Links<'a> {
 
     pub(super) fn visit(&mut self, page: &Page<'_>, piece: &Piece<'_>) {
         let Piece::Link { span, target } = piece else { return };
-        if self.faults.len() + self.out.len() == MAX_REPORTED {
-            return;
-        }
         let written = &page.markdown()[target.clone()];
         let Some(target) = missing_target(page, written, self.resources) else { return };
-        if is_outside(&target) {
+        let is_outside = is_outside(&target);
+        if is_outside && self.out.len() < MAX_LINKS_OUT {
             let message = format!("`{}` is outside the skill", mask_tokens(written));
             let help = "copy the file into the skill: nothing outside it is shipped";
             let fault = page.place(Fault::new(Code::OutsideLink, message, help), span);
             self.out.push(LinkOut { target, fault });
-        } else {
+        } else if !is_outside && self.faults.len() < MAX_REPORTED {
             let help = self.suggester.help(&target, self.resources);
             let help = help.unwrap_or_else(|| "add the file, or remove the link".into());
             let message = format!("the skill has no `{}`", mask_tokens(&target));

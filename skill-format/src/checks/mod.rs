@@ -27,6 +27,8 @@ use crate::report::source::Source;
 
 /// The maximum number of faults of one kind that are reported for a skill.
 const MAX_REPORTED: usize = 100;
+/// The maximum number of tokens, or of lines with hidden text, that are reported for a file.
+const MAX_PER_FILE: usize = 10;
 
 /// The skill that is being checked.
 pub(crate) struct Subject<'a> {

@@ -1,13 +1,10 @@
 //! `possible-secret`: prose or code that holds what looks like a real token.
 
-use super::Subject;
+use super::{MAX_PER_FILE, Subject};
 use crate::data::Code;
 use crate::files::secrets::find_tokens;
 use crate::report::fault::Fault;
 use crate::report::source::Source;
-
-/// The most faults reported for one file.
-const MAX_PER_FILE: usize = 10;
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
     let mut faults = Vec::new();

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::MAX_REPORTED;
 use crate::data::{Code, Diagnostic, SkillData, path};
 use crate::files::secrets::mask_tokens;
 use crate::report::fault::Fault;
@@ -36,11 +37,11 @@ impl Reader {
 
         let mut suggester = Suggester::default();
         for reading in readings {
-            for link in std::mem::take(&mut reading.links_out) {
-                if let Some(fault) = check_link(link, &siblings, &mut suggester) {
-                    let level = self.level(fault.code());
-                    reading.add(fault.in_folder(level, &reading.label, &reading.main_file));
-                }
+            let links = std::mem::take(&mut reading.links_out).into_iter();
+            let faults = links.filter_map(|link| check_link(link, &siblings, &mut suggester));
+            for fault in faults.take(MAX_REPORTED) {
+                let level = self.level(fault.code());
+                reading.add(fault.in_folder(level, &reading.label, &reading.main_file));
             }
         }
     }

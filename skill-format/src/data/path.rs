@@ -3,6 +3,7 @@
 //! The lookup is made of `const fn`s, so that `resource!` and run-time lookups share the same code.
 
 use std::cmp::Ordering;
+use std::path::Path;
 
 use super::Resource;
 
@@ -40,6 +41,11 @@ pub const fn find(resources: &[Resource], path: &str) -> Result<usize, Miss> {
 pub fn normalize(path: &str) -> Option<String> {
     let segments = path.split('/').filter(|segment| !matches!(*segment, "" | "."));
     is_valid(path).then(|| segments.collect::<Vec<_>>().join("/"))
+}
+
+/// A relative path of this platform, written as resource paths are: with `/` between its names.
+pub fn with_slashes(path: &Path) -> String {
+    path.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
 /// The rest of `path`, if it starts with a folder placeholder such as `{baseDir}/`.

@@ -16,14 +16,20 @@ pub(super) const GITIGNORE: &str = ".gitignore";
 /// The limit on wildcard rules in force at once, because each is tried on every path.
 const MAX_WILDCARD_RULES: usize = 2000;
 
-const NAMED_CLASSES: [(&str, &str); 7] = [
+/// No range starts with `!`, `^` or `]`, which would change the meaning of the enclosing brackets.
+const NAMED_CLASSES: [(&str, &str); 12] = [
     ("[:alnum:]", "a-zA-Z0-9"),
     ("[:alpha:]", "a-zA-Z"),
     ("[:blank:]", " \t"),
+    ("[:cntrl:]", "\x01-\x1f\x7f"),
     ("[:digit:]", "0-9"),
+    ("[:graph:]", "\"-~!"),
     ("[:lower:]", "a-z"),
+    ("[:print:]", " -~"),
+    ("[:punct:]", "\"-/!:-@[-`{-~"),
     ("[:space:]", " \t-\r"),
     ("[:upper:]", "A-Z"),
+    ("[:xdigit:]", "0-9a-fA-F"),
 ];
 
 /// The `.gitignore` files of the current folder and its ancestors, outermost first.

@@ -52,6 +52,8 @@ impl fmt::Display for Reason {
     }
 }
 
+pub(super) const LINK_HELP: &str = "put a copy in its place, or set `follow_links`";
+
 impl LeftOut {
     /// The warning, if this reason has one.
     pub(crate) fn warning(&self) -> Option<Fault> {
@@ -65,7 +67,7 @@ impl LeftOut {
                 Code::SkippedIgnored,
                 "name it in `include` to ship it, or in `exclude` to silence this warning",
             ),
-            Reason::Link => (Code::SkippedLink, "put a copy in its place, or set `follow_links`"),
+            Reason::Link => (Code::SkippedLink, LINK_HELP),
             Reason::DanglingLink => (Code::SkippedLink, "repair the link, or remove it"),
             Reason::Special => (Code::UnportablePath, "remove it, or name it in `exclude`"),
             Reason::Unnameable => (Code::UnportablePath, "rename it"),

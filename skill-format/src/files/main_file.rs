@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 
+use super::left_out::LINK_HELP;
 use super::tree::{Folder, Kind};
 use crate::data::{Code, SKILL_MD};
 use crate::report::fault::Fault;
@@ -27,10 +28,7 @@ pub(crate) fn main_file(folder: &dyn Folder, follow_links: bool) -> Result<&str,
     };
     let fault = match kind {
         Some(Kind::File) => return Ok(name),
-        Some(Kind::Link) => {
-            let help = "put a copy in its place, or set `follow_links`";
-            Fault::new(Code::LinkedSkillMd, "SKILL.md is a link", help)
-        }
+        Some(Kind::Link) => Fault::new(Code::LinkedSkillMd, "SKILL.md is a link", LINK_HELP),
         _ => Fault::new(Code::MissingSkillMd, "SKILL.md is not a regular file", "make it one"),
     };
     Err(fault.in_file(name))

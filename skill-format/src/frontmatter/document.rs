@@ -116,6 +116,10 @@ fn with_frontmatter<T>(
         Err(yaml::Error::TooLarge) => {
             (too_large("aliases make the frontmatter too large", limits), 0..0)
         }
+        Err(yaml::Error::AliasOfItself) => {
+            let message = "an alias is inside its own anchor, so the frontmatter has no end";
+            (Fault::new(Code::LimitExceeded, message, "remove that alias"), 0..0)
+        }
         Err(yaml::Error::TooDeep) => {
             let what = "the frontmatter is nested too deeply";
             (Fault::limit(what, "max_frontmatter_depth", limits.max_frontmatter_depth), 0..0)

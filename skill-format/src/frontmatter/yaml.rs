@@ -52,6 +52,8 @@ impl Value<'_> {
 #[derive(Debug)]
 pub(super) enum Error {
     TooDeep,
+    /// An alias is inside the node that it names.
+    AliasOfItself,
     /// Aliases expand to more than the limit allows.
     TooLarge,
     RepeatedKey {
@@ -131,9 +133,9 @@ impl<'a> Tree<'a> {
             Event::SequenceStart { .. } => Value::List(self.items(descend(levels)?)?),
             Event::MappingStart { .. } => Value::Map(self.entries(descend(levels)?)?),
             Event::Alias { anchor_id, .. } => {
-                // An alias inside its own anchor would recurse for ever.
-                let original =
-                    self.anchors.get(anchor_id).and_then(Option::as_ref).ok_or(Error::TooDeep)?;
+                let Some(Some(original)) = self.anchors.get(anchor_id) else {
+                    return Err(Error::AliasOfItself);
+                };
                 charge(&original.value, levels, &mut self.budget)?;
                 original.value.clone()
             }

@@ -28,7 +28,9 @@ pub(super) fn scan<'a>(
                 match may_close.then(|| closing_backticks(bytes, at + length, length)).flatten() {
                     Some(close) => (close + length, Some(Piece::CodeSpan(at + length..close))),
                     None => {
-                        is_unclosed[length.min(MAX_BACKTICKS)] = true;
+                        if may_close {
+                            is_unclosed[length] = true;
+                        }
                         (at + length, None)
                     }
                 }

@@ -105,6 +105,30 @@ fn links_between_the_skills_of_a_set_are_checked() {
 }
 
 #[test]
+fn valid_links_to_a_sibling_do_not_hide_later_broken_ones() {
+    let tree = Tree::new();
+    let links = "[a](../pond/)\n".repeat(300) + "[b](gone.md) [c](../pond/gone.md)";
+    tree.write("garden/SKILL.md", skill_md("garden") + &links).skill("pond");
+
+    assert_eq!(codes(&advice(&Loader::new(), tree.root())), ["broken-link"; 2]);
+    assert_eq!(advice(&Loader::new(), tree.path("garden")).len(), 101);
+}
+
+#[test]
+fn a_file_and_a_folder_whose_names_differ_only_in_case_are_not_portable() {
+    let builder = embed_skill::Skill::builder("demo", "Sorts the post.");
+    let files = ["Notes", "notes.md", "notes/a.md"];
+    let skill =
+        files.iter().fold(builder, |skill, path| skill.resource(*path, "")).build().unwrap();
+    let tree = Tree::new();
+    tree.write("demo.skill", skill.pack().unwrap().bytes());
+
+    let found = advice(&Loader::new(), tree.path("demo.skill"));
+    assert_eq!(codes(&found), ["not-portable"]);
+    assert_contains(found[0].message(), "`Notes` and `notes/a.md` cannot both exist");
+}
+
+#[test]
 fn hidden_text_is_reported_but_emoji_and_right_to_left_text_are_not() {
     let tags = |text: &str| {
         String::from_iter(text.chars().filter_map(|c| char::from_u32(0xe0000 + c as u32)))

@@ -63,7 +63,8 @@ fn gitignore_matching_agrees_with_git() {
     git(&["init", "--quiet"]);
 
     // Git's versions disagree on a `**` that is only part of a name, so no line has one.
-    let part = r"(a|b|n|\.b|\?|\[a-b\]|\[!a\]|\[\[:digit:\]\]|\\n|\\!|\\#|#|\\ | |\{a,b\})";
+    let class = r"\[(a-b|!a|\[:(digit|xdigit|punct|graph|print|cntrl):\])\]";
+    let part = format!(r"(a|b|n|\.b|\?|{class}|{class}|\\n|\\!|\\#|#|\\ | |\{{a,b\}})");
     let name = format!(r"(\*|\*\*|a|b|\*?{part}|{part}\*|{part}{part})");
     let line = || string_regex(&format!("!?/?{name}(/{name}){{0,2}}/?")).unwrap();
     check(400, (vec(line(), 0..5), vec(line(), 0..2)), |(top, inner)| {

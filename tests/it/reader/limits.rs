@@ -54,7 +54,7 @@ fn huge_deep_or_alias_heavy_frontmatter_is_refused() {
         &with_frontmatter(&format!("a:\n  {}x", "- ".repeat(30_000))),
         "max_frontmatter_depth",
     );
-    assert_exceeds(&with_frontmatter("a: &a [*a]"), "max_frontmatter_depth");
+    assert_exceeds(&with_frontmatter("a: &a [*a]"), "inside its own anchor");
 
     let laughs = (1..12).map(|n| format!("k{n}: &k{n} [{}]\n", format!("*k{},", n - 1).repeat(9)));
     assert_exceeds(

@@ -59,6 +59,13 @@ fn the_scanner_agrees_with_pulldown_cmark() {
 }
 
 #[test]
+fn a_very_long_run_of_backticks_does_not_hide_later_code() {
+    let ticks = "`".repeat(8);
+    let markdown = format!("a {ticks}` b {ticks}c{ticks}");
+    assert_eq!(ours(&markdown), theirs(&markdown));
+}
+
+#[test]
 fn any_text_gives_ranges_that_can_be_sliced() {
     check(5000, "(\n|\r|\t| |é|\\\\|`|~~~|<!--|-->|[-*>#|1.:!\"<\\[\\]()]){0,24}", |markdown| {
         scan(&markdown, &mut |piece| {
