@@ -43,9 +43,9 @@ impl Access {
             )));
         }
         let headers = headers(provider, key.as_deref(), &base_url)?;
-        let password =
-            login_and_server(&base_url).0.and_then(|login| Some(login.split_once(':')?.1));
-        let in_url = [password, base_url.query()].into_iter().flatten().map(str::to_owned);
+        let login = login_and_server(&base_url).0;
+        let in_url =
+            login.into_iter().flat_map(login_secrets).chain(base_url.query().map(str::to_owned));
         // Take the last word of each header value, which is the credential in `Bearer …`.
         let in_headers = provider
             .headers
@@ -103,7 +103,7 @@ fn headers(provider: &Provider, key: Option<&str>, url: &Uri) -> Result<HeaderMa
         let invalid = |what: &str| {
             config_error(format!(
                 "the header {name:?} cannot be sent: \
-                 its {what} holds a control character or the like"
+                 its {what} has a character that HTTP does not allow"
             ))
         };
         let mut value = HeaderValue::from_str(value.trim()).map_err(|_| invalid("value"))?;
@@ -121,12 +121,23 @@ fn headers(provider: &Provider, key: Option<&str>, url: &Uri) -> Result<HeaderMa
         _ => set(AUTHORIZATION.as_str(), &format!("Bearer {}", key.unwrap_or(NO_KEY)))?,
     }
     if let (Some(login), _) = login_and_server(url) {
-        let login =
-            Vec::from_iter(percent_decode_str(login).chain((!login.contains(':')).then_some(b':')));
-        set(AUTHORIZATION.as_str(), &format!("Basic {}", BASE64_STANDARD.encode(login)))?;
+        set(AUTHORIZATION.as_str(), &format!("Basic {}", basic_credential(login)))?;
     }
     provider.headers.iter().try_for_each(|(name, value)| set(name, value))?;
     Ok(headers)
+}
+
+/// The form in which a URL's `user:password` is sent.
+fn basic_credential(login: &str) -> String {
+    let missing_colon = (!login.contains(':')).then_some(b':');
+    BASE64_STANDARD.encode(Vec::from_iter(percent_decode_str(login).chain(missing_colon)))
+}
+
+/// Each form in which a server may echo a login's secret: the password, or else the user name.
+fn login_secrets(login: &str) -> [String; 3] {
+    let (user, password) = login.split_once(':').unwrap_or((login, ""));
+    let secret = if password.is_empty() { user } else { password };
+    [basic_credential(login), secret.into(), percent_decode_str(secret).decode_utf8_lossy().into()]
 }
 
 fn parse(base_url: &str) -> Result<Uri, ModelError> {

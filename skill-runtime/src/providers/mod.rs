@@ -214,7 +214,7 @@ impl Model for Provider {
     ) -> Result<Finish, ModelError> {
         let late = |_| {
             let message = format!(
-                "{} gave no whole answer in {:?}: raise `timeout`",
+                "{} did not finish its answer in {:?}: raise `timeout`",
                 self.model, self.timeout
             );
             ModelError::new(ModelErrorKind::Timeout, message)

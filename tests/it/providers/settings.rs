@@ -84,6 +84,21 @@ async fn extra_headers_and_fields_are_sent_and_the_headers_are_never_shown() {
 }
 
 #[tokio::test]
+async fn a_login_in_the_address_is_never_shown_however_the_server_echoes_it() {
+    for (login, echo) in [
+        ("me:open%20sesame", "open sesame"),
+        ("me:open%20sesame", "bWU6b3BlbiBzZXNhbWU="),
+        ("only-a-token", "only-a-token"),
+        ("only-a-token:", "only-a-token"),
+    ] {
+        let server = Server::start([Answer::Status(400, &[], format!("bad login {echo}"))]).await;
+        let url = server.url.replace("//", &format!("//{login}@"));
+        let error = model_error(provider("ollama::m", &server).base_url(url)).await;
+        assert_contains(error, "bad login [redacted]");
+    }
+}
+
+#[tokio::test]
 async fn a_server_that_does_not_speak_tls_is_a_connection_error() {
     let server = Server::start([]).await;
     let model = provider(Chat.model(), &server).base_url(server.url.replace("http", "https"));

@@ -130,21 +130,34 @@ fn assistant_blocks(reply: &Assistant<'_>, prefix: &Fingerprint, ids: &mut CallI
 /// Rewrites tool call ids, which Anthropic needs to be unique in the conversation and to have only
 /// letters, digits, `_` and `-`. Ids from other providers may break either rule.
 #[derive(Default)]
-struct CallIds(HashMap<String, usize>);
+struct CallIds {
+    /// The id that was sent for the latest call with each original id.
+    sent: HashMap<String, String>,
+    /// How often each valid id has been asked for.
+    uses: HashMap<String, usize>,
+}
 
 impl CallIds {
     fn of_call(&mut self, id: &str) -> String {
-        *self.0.entry(id.to_owned()).or_default() += 1;
-        self.of_result(id)
+        let mut unique = valid_id(id);
+        loop {
+            let uses = self.uses.entry(unique.clone()).or_default();
+            *uses += 1;
+            if *uses == 1 {
+                self.sent.insert(id.to_owned(), unique.clone());
+                return unique;
+            }
+            unique = format!("{unique}-{uses}");
+        }
     }
 
     fn of_result(&self, id: &str) -> String {
-        let plain = id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
-        match self.0.get(id) {
-            Some(uses @ 2..) => format!("{plain}-{uses}"),
-            _ => plain,
-        }
+        self.sent.get(id).cloned().unwrap_or_else(|| valid_id(id))
     }
+}
+
+fn valid_id(id: &str) -> String {
+    id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
 }
 
 /// FNV-1a, which unlike the standard hasher is the same in every release.
@@ -305,5 +318,18 @@ fn ending(reason: &str) -> Ending {
         "model_context_window_exceeded" => Ending::ContextFull,
         "refusal" => Ending::Refused,
         _ => Ending::Other(format!("{reason:?}")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CallIds;
+
+    #[test]
+    fn call_ids_become_valid_and_unique_and_results_follow_them() {
+        let mut ids = CallIds::default();
+        let sent = ["a.b", "a:b", "a_b-2", "a.b"].map(|id| ids.of_call(id));
+        assert_eq!(sent, ["a_b", "a_b-2", "a_b-2-2", "a_b-3"]);
+        assert_eq!(["a:b", "a.b"].map(|id| ids.of_result(id)), ["a_b-2", "a_b-3"]);
     }
 }

@@ -114,7 +114,7 @@ impl Stream {
             Ending::Other(reason) => {
                 return Err(Failure::new(
                     Kind::Interrupted,
-                    format!("the reason given is {reason}"),
+                    format!("the provider gave the reason {reason}"),
                 ));
             }
         };
