@@ -94,6 +94,8 @@ fn a_wrong_command_is_reported_with_its_position_and_a_suggestion() {
         ("`tool snyc`", "1:7 did you mean `sync`?"),
         ("`tool db drop`", "1:10 it has `migrate`, `help`"),
         ("`tool sync --format=jsno`", "1:12 did you mean `json`?"),
+        ("`tool sync --format jsno jsno`", "1:21 did you mean `json`?"),
+        ("`tool sync jsno --format jsno`", "1:26 did you mean `json`?"),
         ("`tool sync -j 900`", "1:15 see `tool sync --help`"),
         ("`tool db migrate now`", "1:18 see `tool db migrate --help`"),
         ("Then `tool db\nmigrte`.", "2:1 did you mean `migrate`?"),

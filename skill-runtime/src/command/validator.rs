@@ -60,21 +60,10 @@ impl Validator {
             .cloned()
             .collect();
         loop {
-            let error =
-                self.0.try_get_matches_from_mut(words.iter().map(|word| &word.text)).err()?;
-            let context = |kind| error.get(kind).map(texts).unwrap_or_default();
-            let first = |kind| context(kind).into_iter().next().unwrap_or_default();
-            let (argument, value) =
-                (first(ContextKind::InvalidArg), first(ContextKind::InvalidValue));
-            let rejected = match error.kind() {
-                ErrorKind::InvalidSubcommand => first(ContextKind::InvalidSubcommand),
-                ErrorKind::UnknownArgument => argument.clone(),
-                ErrorKind::InvalidValue | ErrorKind::ValueValidation | ErrorKind::TooManyValues => {
-                    value
-                }
-                _ => return None,
-            };
-            let position = locate(&words, &rejected)?;
+            let (error, rejected) = self.rejection(&words)?;
+            let position = self.locate(&words, &rejected)?;
+            let context = |kind| texts(&error, kind);
+            let argument = context(ContextKind::InvalidArg).into_iter().next().unwrap_or_default();
             let allowed = context(ContextKind::ValidValue);
             if !words[position].is_placeholder() {
                 let suggestions = [
@@ -108,6 +97,32 @@ impl Validator {
                 _ => return None,
             }
         }
+    }
+
+    /// Parses `words`. If clap rejects a piece of text in them, returns its error and that text.
+    fn rejection(&mut self, words: &[Word]) -> Option<(clap::Error, String)> {
+        let error = self.0.try_get_matches_from_mut(words.iter().map(|word| &word.text)).err()?;
+        let kind = match error.kind() {
+            ErrorKind::InvalidSubcommand => ContextKind::InvalidSubcommand,
+            ErrorKind::UnknownArgument => ContextKind::InvalidArg,
+            ErrorKind::InvalidValue | ErrorKind::ValueValidation | ErrorKind::TooManyValues => {
+                ContextKind::InvalidValue
+            }
+            _ => return None,
+        };
+        let rejected = texts(&error, kind).into_iter().find(|text| !text.is_empty())?;
+        Some((error, rejected))
+    }
+
+    /// The index of the word that clap `rejected`. Of several words that hold that text, it is the
+    /// first at which the line fails.
+    fn locate(&mut self, words: &[Word], rejected: &str) -> Option<usize> {
+        let candidates = Vec::from_iter((0..words.len()).filter(|&at| holds(&words[at], rejected)));
+        let (_, earlier) = candidates.split_last()?;
+        let accepted = earlier.partition_point(|&at| {
+            self.rejection(&words[..=at]).is_none_or(|(_, text)| text != rejected)
+        });
+        Some(candidates[accepted])
     }
 
     /// The innermost sub-command that `words` name.
@@ -209,24 +224,18 @@ fn without_value_parsers(command: Command) -> Command {
     command.mut_args(without_parser).mut_subcommands(without_value_parsers)
 }
 
-fn texts(context: &ContextValue) -> Vec<String> {
-    match context {
-        ContextValue::String(text) => vec![text.clone()],
-        ContextValue::Strings(texts) => texts.clone(),
+fn texts(error: &clap::Error, kind: ContextKind) -> Vec<String> {
+    match error.get(kind) {
+        Some(ContextValue::String(text)) => vec![text.clone()],
+        Some(ContextValue::Strings(texts)) => texts.clone(),
         _ => Vec::new(),
     }
 }
 
-/// The index of the word that holds the text that clap `rejected`. That text may be a whole word,
-/// the flag or a value of `--flag=a,b`, or one letter of `-abc`.
-fn locate(words: &[Word], rejected: &str) -> Option<usize> {
-    let is_part = |text: &str| text.split(['=', ',']).any(|part| part == rejected);
-    let is_in_cluster = |text: &str| {
-        let letters = text.strip_prefix('-').filter(|letters| !letters.starts_with('-'));
-        letters.is_some_and(|letters| letters.contains(rejected.trim_start_matches('-')))
-    };
-    let find = |test: &dyn Fn(&str) -> bool| words.iter().rposition(|word| test(&word.text));
-    let found =
-        find(&|text| text == rejected).or_else(|| find(&is_part)).or_else(|| find(&is_in_cluster));
-    found.filter(|_| !rejected.is_empty())
+/// Whether `text` is all of `word`, the flag or a value of `--flag=a,b`, or a part of `-abc`.
+fn holds(word: &Word, text: &str) -> bool {
+    let letters = word.text.strip_prefix('-').filter(|letters| !letters.starts_with('-'));
+    word.text == text
+        || word.text.split(['=', ',']).any(|part| part == text)
+        || letters.is_some_and(|letters| letters.contains(text.trim_start_matches('-')))
 }
