@@ -15,8 +15,9 @@ use crate::tools::schema_of;
 ///
 /// ```
 /// # use embed_skill::{Agent, AgentError, Output};
-/// async fn colours(agent: &Agent) -> Result<Vec<String>, AgentError> {
-///     agent.call("List three colours as a JSON array.").output(Output::Json).await?.json()
+/// # use std::collections::HashMap;
+/// async fn colours(agent: &Agent) -> Result<HashMap<String, String>, AgentError> {
+///     agent.call("Map three fruits to their colours.").output(Output::Json).await?.json()
 /// }
 /// ```
 #[derive(Clone, Debug, Default)]
@@ -27,7 +28,7 @@ pub enum Output {
     Auto,
     /// Text.
     Text,
-    /// Any JSON.
+    /// JSON with no schema. The model is asked for an object, and any JSON is accepted.
     Json,
     /// JSON that deserialises as a Rust type. See [`Output::of`].
     Schema(OutputSchema),

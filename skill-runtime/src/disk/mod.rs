@@ -6,5 +6,5 @@ mod staging;
 
 pub(crate) use error::At;
 pub use error::WriteError;
-pub(crate) use paths::{Privacy, create_folders, has_mode, hex, inside, skill_folder};
+pub(crate) use paths::{Privacy, create_folders, has_mode, hex, inside, remove_link, skill_folder};
 pub(crate) use staging::StagingDir;

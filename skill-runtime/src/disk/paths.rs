@@ -1,6 +1,6 @@
 //! Paths and modes that are safe to write.
 
-use std::fs::{DirBuilder, Metadata};
+use std::fs::{self, DirBuilder, Metadata};
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
@@ -60,6 +60,11 @@ pub(crate) fn skill_folder(folder: &Path, name: &str) -> Result<PathBuf, WriteEr
         .at(folder);
     }
     inside(folder, name)
+}
+
+/// Removes a symlink. On Windows, one that points to a folder must be removed as a folder.
+pub(crate) fn remove_link(path: &Path) -> io::Result<()> {
+    fs::remove_file(path).or_else(|_| fs::remove_dir(path))
 }
 
 pub(crate) fn hex(bytes: &[u8]) -> String {

@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use crate::disk::{At, Privacy, StagingDir, WriteError, create_folders, has_mode, inside};
+use crate::disk::{
+    At, Privacy, StagingDir, WriteError, create_folders, has_mode, inside, remove_link,
+};
 use crate::{Resource, Skill};
 
 /// The files of `skill` that are missing from `folder`, or differ in contents, mode or type.
@@ -58,8 +60,7 @@ fn is_real_folder(path: &Path) -> bool {
 /// so it is removed instead.
 fn move_aside(path: &Path) -> Result<(), WriteError> {
     if path.is_symlink() {
-        // On Windows, a symlink to a folder must be removed as a folder.
-        return fs::remove_file(path).or_else(|_| fs::remove_dir(path)).at(path);
+        return remove_link(path).at(path);
     }
     let is_free = |path: &Path| path.symlink_metadata().is_err();
     let mut names = (1_u64..).map(|number| path.with_added_extension(format!("moved-{number}")));

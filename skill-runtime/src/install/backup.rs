@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use embed_skill_format::data::SKILL_MD;
 
 use crate::WriteError;
-use crate::disk::{At, Privacy, create_folders, inside};
+use crate::disk::{At, Privacy, create_folders, inside, remove_link};
 
 /// The folder of backups. It is next to the skills, so that a rename can move files into it.
 const BACKUPS: &str = ".embed-skill-displaced";
@@ -42,10 +42,7 @@ impl<'a> Backup<'a> {
         match from.read_link() {
             Ok(target) => {
                 let note = format!("This was a link to {}\n", target.display());
-                // On Windows, a symlink to a folder must be removed as a folder.
-                fs::write(&to, note)
-                    .and_then(|()| fs::remove_file(from).or_else(|_| fs::remove_dir(from)))
-                    .at(from)
+                fs::write(&to, note).and_then(|()| remove_link(from)).at(from)
             }
             Err(_) => fs::rename(from, &to).at(from),
         }

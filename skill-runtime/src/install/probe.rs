@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
+use embed_skill_format::data::path::with_slashes;
 use walkdir::WalkDir;
 
 use super::receipt::{Receipt, digest_of};
@@ -63,9 +64,7 @@ pub(super) fn probe(folder: &Path, path: &str) -> Result<Found, WriteError> {
         if let (false, Ok(relative)) =
             (entry.file_type().is_dir(), entry.path().strip_prefix(folder))
         {
-            files.push(
-                relative.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/"),
-            );
+            files.push(with_slashes(relative));
         }
     }
     Ok(Found::Blocked(files))

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use embed_skill_format::data::Embedding;
+use embed_skill_format::data::path::with_slashes;
 use serde::{Deserialize, Serialize};
 
 use super::agents::{real_path, repository_root};
@@ -91,10 +92,7 @@ impl Publisher {
 fn path_source(path: &Path, directory: &Path) -> String {
     let (path, directory) = (real_path(path), real_path(directory));
     match repository_root(&directory).and_then(|root| path.strip_prefix(root).ok()) {
-        Some(relative) => format!(
-            "repository:{}",
-            relative.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/")
-        ),
+        Some(relative) => format!("repository:{}", with_slashes(relative)),
         None => format!("path:{}", short_digest(path.as_os_str().as_encoded_bytes())),
     }
 }

@@ -1,5 +1,6 @@
 //! Skills that a program already bundles with `include_dir`.
 
+use embed_skill_format::data::path::with_slashes;
 use include_dir::Dir;
 
 use crate::{LoadError, Loader, Skill, SkillFile};
@@ -35,15 +36,13 @@ impl Loader {
     ///
     /// If `dir` is not a valid skill. The error lists every problem.
     pub fn load_include_dir(&self, dir: &Dir<'_>) -> Result<Skill, LoadError> {
-        let depth = dir.path().iter().count();
         let mut files = Vec::new();
         let mut folders = vec![dir];
         while let Some(folder) = folders.pop() {
             folders.extend(folder.dirs());
             files.extend(folder.files().map(|file| {
-                let segments: Vec<_> =
-                    file.path().iter().skip(depth).map(|name| name.to_string_lossy()).collect();
-                SkillFile::new(segments.join("/"), file.contents())
+                let path = file.path().strip_prefix(dir.path()).unwrap_or(file.path());
+                SkillFile::new(with_slashes(path), file.contents())
             }));
         }
         let label = format!("include_dir:{}", dir.path().display());

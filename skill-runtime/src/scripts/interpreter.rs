@@ -97,8 +97,11 @@ fn command_line(file: &Resource) -> Option<(String, Vec<String>)> {
             .skip_while(|word| matches!(*word, "env" | "-S"))
             .map(|word| if word == "python3" { PYTHON } else { word });
         // Windows would hand a batch file's arguments to its shell.
+        let is_batch_file = |program: &str| {
+            [".bat", ".cmd"].iter().any(|ending| program.to_ascii_lowercase().contains(ending))
+        };
         return words(&named.collect::<Vec<_>>().join(" "))
-            .filter(|(program, _)| !program.contains(".bat") && !program.contains(".cmd"));
+            .filter(|(program, _)| !is_batch_file(program));
     }
     // Skip `env` if it only looks up the program, so that a missing program is reported as a
     // `ScriptError` rather than as the script's failure.

@@ -46,7 +46,7 @@ impl SkillSet {
     /// The tool with which a model finds a skill that a shortened catalogue does not show.
     pub fn skill_search_tool(&self) -> SearchSkills {
         let description = "Finds the skills that fit a task, best first. \
-            Then call activate_skill with one's name.";
+            Then call activate_skill with the name of the one you need.";
         SearchSkills {
             skills: self.offered().cloned().collect(),
             index: Arc::default(),
@@ -89,7 +89,7 @@ impl Tool for SearchSkills {
         json!({
             "type": "object",
             "properties": {
-                "query": { "type": "string", "description": "The task, or words for it." },
+                "query": { "type": "string", "description": "The task, or keywords that describe it." },
             },
             "required": ["query"],
             "additionalProperties": false,
