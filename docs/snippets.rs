@@ -13,11 +13,7 @@ pages! {
     agents "agents.md",
     command "command.md",
     embedding "embedding.md",
-    installing "installing.md",
     loading "loading.md",
-    moving "moving.md",
-    providers "providers.md",
     services "services.md",
     sets "sets.md",
-    shipping "shipping.md",
 }

@@ -25,7 +25,7 @@ pub fn run(input: &Input) -> Result {
         input.expect_all("`check`", report.lines().last().unwrap_or_default().parse()?)?;
         Ok(cost.cpu_seconds)
     };
-    // Its exit code tells of the skills, so the report is what shows that it did the work.
+    // agnix exits with an error if a skill has findings, so its report must show that it ran.
     let agnix = || -> Result<f64> {
         let (report, cost) = run_for_output(
             Command::new("agnix").args(["--format", "json"]).current_dir(&input.root),

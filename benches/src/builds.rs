@@ -40,14 +40,15 @@ pub fn cold(input: &Input) -> Result {
     Ok(())
 }
 
-/// Builds after an edit, and what they give. `is_asked_for` if the user named this part.
+/// Rebuilds after an edit, and the binaries' size and speed. The largest inputs are skipped unless
+/// the user asked for this part by name.
 pub fn warm(input: &Input, is_asked_for: bool) -> Result {
     // With 10,000 skills, the peers' builds take minutes.
     if input.skills.len() > 1000 && !is_asked_for {
         return Ok(());
     }
     compare("", &[Stack::Ours, Stack::IncludeDir, Stack::RustEmbed], input)?;
-    // On more, each of rust-embed's compressed builds takes from half a minute to many minutes.
+    // With more skills, each of rust-embed's compressed builds can take many minutes.
     if input.skills.len() < 100 {
         compare(", compressed", &[Stack::OursCompressed, Stack::RustEmbedCompressed], input)?;
     }

@@ -1,4 +1,4 @@
-//! The features that have no peer: archives, the search, `status`, `check_commands` and a live reload.
+//! Features with no peer: archives, the search, `status`, `check_commands` and a live reload.
 
 use std::fs;
 

@@ -22,7 +22,7 @@ pub struct Input {
 }
 
 impl Input {
-    /// Fails unless `who` has `found` every skill, so that a contestant that gives up cannot look fast.
+    /// Fails unless `who` has `found` every skill, so that giving up cannot look fast.
     pub fn expect_all(&self, who: &str, found: usize) -> Result {
         let all = self.skills.len();
         if found == all {

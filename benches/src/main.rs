@@ -4,8 +4,9 @@
 //! cargo run --release --manifest-path benches/Cargo.toml -- [PART…] [INPUT…]
 //! ```
 //!
-//! A part is `cold`, `builds`, `runtime`, `threads` or `agent`. An input is one of [`inputs::GENERATED`], or
-//! a folder with skills under it. The default is all parts, on [`inputs::DEFAULT`].
+//! A part is `cold`, `builds`, `runtime`, `threads` or `agent`. An input is one of
+//! [`inputs::GENERATED`], or a folder with skills under it. The default is all parts, on
+//! [`inputs::DEFAULT`].
 
 mod agent;
 mod agnix;

@@ -112,7 +112,7 @@ impl Stack {
                 fn find() -> usize {{ All::get(black_box({path:?})).unwrap().data.len() }}"
             ),
         };
-        // Advice on other people's skills comes as a deprecation.
+        // The macro reports its warnings as deprecations, and public skills have some.
         format!("#![allow(deprecated)]\n{embedding}{MAIN}")
     }
 }
@@ -134,7 +134,7 @@ impl Program {
         let program = Self { folder: scratch().join("programs").join(name), source };
         fs::create_dir_all(program.folder.join("src"))?;
         let head = "[workspace]\n[package]\nname = 'program'\nedition = '2024'\n[profile.release]\nstrip = true";
-        // Cargo compiles path dependencies incrementally, which it does not do for anyone's real ones.
+        // Cargo compiles path dependencies incrementally, but not those from a registry.
         let head = format!("{head}\n[profile.dev.package.'*']\nincremental = false");
         fs::write(
             program.folder.join("Cargo.toml"),
@@ -181,10 +181,10 @@ pub fn ours(features: &str) -> String {
     )
 }
 
-/// What a process took, with all that it started.
+/// The resources that a process and its children used.
 pub struct Cost {
     pub cpu_seconds: f64,
-    /// Of the largest process.
+    /// The peak memory of the largest process.
     pub peak_bytes: f64,
 }
 

@@ -1,5 +1,5 @@
-//! `refresh` with nothing to do, against reading the receipts. It works in the user's home, so it runs
-//! in a process that has a home of its own.
+//! `refresh` with nothing to do, against reading the receipts. It works in the user's home, so it
+//! runs in a process that has a home of its own.
 
 use std::fs;
 use std::process::Command;

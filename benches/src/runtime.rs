@@ -23,7 +23,7 @@ pub fn run(input: &Input) -> Result {
     load(input)?;
     memory(input, &skills)?;
     check(input)?;
-    // agnix takes minutes on more.
+    // agnix takes minutes on larger inputs.
     if input.skills.len() <= 1000 {
         agnix::run(input)?;
     }

@@ -1,4 +1,4 @@
-//! A model on loopback that speaks OpenAI Chat, and answers at once. Each event is a write of its own.
+//! A mock OpenAI Chat server on loopback that answers at once, with one write for each event.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -6,7 +6,8 @@ use std::thread;
 
 use serde_json::{Value, json};
 
-/// Serves turns of `steps`: all but the last call `add`, and the last answers in `chunks`. Gives the base URL.
+/// Starts the server and returns its base URL. A turn has `steps` steps: all but the last call
+/// `add`, and the last answers in `chunks` chunks.
 pub fn start(steps: usize, chunks: usize) -> io::Result<String> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let url = format!("http://{}/v1", listener.local_addr()?);
