@@ -65,6 +65,10 @@ impl TestDir {
             command.env_remove(name);
         }
         command.env("HOME", self.0.path()).env("USERPROFILE", self.0.path());
+        // Windows finds the data folder without the environment, so the default is the user's own.
+        if cfg!(windows) {
+            command.env("EMBED_SKILL_MEMORY", "sqlite://chats.db");
+        }
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -100,6 +100,8 @@ async fn serve_speaks_mcp_on_standard_streams() {
     let read =
         client.read_resource(ReadResourceRequestParams::new("skill://demo/a.md")).await.unwrap();
     assert_eq!(serde_json::json!(read)["contents"][0]["text"], "notes");
+    // On Windows, the runtime cannot shut down while a read from the child is pending.
+    client.cancel().await.unwrap();
 
     assert_eq!(
         dir.run("serve all").expect(0, &["error[missing-field]", "serving 1 skill"]).stdout,
