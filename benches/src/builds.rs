@@ -76,7 +76,7 @@ fn compare(variant: &str, stacks: &[Stack], input: &Input) -> Result {
         program.cargo("build")?;
     }
     let mut peaks = vec![0.0; programs.len()];
-    let times = medians(programs.len(), if variant.is_empty() { 10.0 } else { 0.0 }, |index| {
+    let times = medians(programs.len(), if variant.is_empty() { 25.0 } else { 0.0 }, |index| {
         programs[index].edit()?;
         time(|| programs[index].cargo("build").map(|cost| peaks[index] = cost.peak_bytes))
     })?;

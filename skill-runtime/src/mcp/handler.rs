@@ -21,9 +21,11 @@ use super::{McpServer, activation, entries, tools, uri};
 use crate::blocking::unblock;
 use crate::{SkillSet, Tool, ToolContext};
 
-/// Even with 512 files in each skill, a page is under 8 MB.
+/// Even with 512 files in each skill, a page of this many is under 8 MB.
 const SKILLS_PER_PAGE: usize = 100;
 const RESOURCES_PER_PAGE: usize = 2000;
+/// A longer list gets larger pages, because clients limit how many they read: rmcp's stops at 64.
+const MAX_PAGES: usize = 50;
 
 /// How long clients may cache a fixed set. It can change only when the server restarts.
 const TTL_MS: u64 = 60_000;
@@ -267,7 +269,7 @@ fn page(
             .ok_or_else(|| invalid("no such cursor", &cursor))?,
         None => 0,
     };
-    let end = total.min(start + size);
+    let end = total.min(start + size.max(total.div_ceil(MAX_PAGES)));
     Ok((start..end, (end < total).then(|| end.to_string())))
 }
 

@@ -164,6 +164,13 @@ async fn long_listings_come_in_pages() {
 }
 
 #[tokio::test]
+async fn a_client_that_limits_its_pages_can_list_a_very_large_set() {
+    let skill = |n| Skill::builder(format!("s{n}"), "d").build().unwrap();
+    let client = connect(&(0..6500).map(skill).collect()).await;
+    assert_eq!(client.list_all_skills().await.unwrap().len(), 6500);
+}
+
+#[tokio::test]
 async fn a_client_without_the_extension_has_resources_and_tools() {
     let client = connect(&skills()).await;
     let first = client.list_all_resources().await.unwrap().remove(0);
