@@ -19,7 +19,7 @@ pub fn cold(input: &Input) -> Result {
         cargo.args(["build", "--quiet", "-p", "tour", "--target-dir"]).arg(target);
         time(|| cost(cargo.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))))
     };
-    let times = medians(programs.len() + 1, 0.0, |index| {
+    let times = medians(programs.len() + 1, 170.0, |index| {
         let Some(program) = programs.get(index) else { return first_command() };
         program.cargo("clean")?;
         time(|| program.cargo("build"))
