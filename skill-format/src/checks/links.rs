@@ -3,10 +3,10 @@
 use percent_encoding::percent_decode_str;
 
 use super::siblings::LinkOut;
-use super::{MAX_REPORTED, Page, scan_pages};
+use super::{MAX_REPORTED, Page, pages};
 use crate::data::{Code, Resource, SKILL_MD, path};
 use crate::files::secrets::mask_tokens;
-use crate::markdown::Piece;
+use crate::markdown::{self, Piece};
 use crate::report::fault::Fault;
 use crate::suggest::Suggester;
 
@@ -48,15 +48,27 @@ impl<'a> Links<'a> {
 /// The targets of the links that leave a skill, relative to its folder. Each starts with `../`.
 pub fn links_out_of(resources: &[Resource]) -> Vec<String> {
     let mut targets = Vec::new();
-    scan_pages(resources, 0, &mut |page, piece| {
-        if let Piece::Link { target, .. } = piece {
-            targets.extend(missing_target(page, &page.markdown()[target], resources));
-        }
-    });
+    for page in pages(resources, 0).iter().filter(|page| may_apply_to(page)) {
+        markdown::scan(page.markdown(), &mut |piece| {
+            if let Piece::Link { target, .. } = piece {
+                targets.extend(missing_target(page, &page.markdown()[target], resources));
+            }
+        });
+    }
     targets.retain(|target| target.starts_with("../"));
     crate::sort_by(&mut targets, &Ord::cmp);
     targets.dedup();
     targets
+}
+
+/// False if `page` cannot link to a file. Most pages link only to headings and websites, and this
+/// test is much cheaper than a scan.
+pub(super) fn may_apply_to(page: &Page<'_>) -> bool {
+    page.markdown().split(']').skip(1).any(|after| match after.as_bytes() {
+        [b'(', b'#', ..] | [b':', b'\n' | b'\r', ..] => false,
+        [b'(' | b':', ..] => !after.starts_with("(https://"),
+        _ => false,
+    })
 }
 
 fn is_outside(target: &str) -> bool {

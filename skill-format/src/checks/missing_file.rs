@@ -51,6 +51,8 @@ const COMMON_PROJECT_FILES: [&str; 8] = [
     "skill.md",
 ];
 
+const REFERENCE_FOLDERS: [&str; 2] = ["references", "reference"];
+
 /// How much of a line, on each side of a path, is searched for those words.
 const CONTEXT_BYTES: usize = 160;
 
@@ -131,7 +133,9 @@ impl<'a> Mentions<'a> {
     fn is_own_folder(&self, page: &Page<'_>, written: &str) -> bool {
         match written.split_once('/') {
             Some(("references", _)) if page.path == SKILL_MD => true,
-            Some((folder @ ("references" | "reference"), _)) => path::holds(self.resources, folder),
+            Some((folder, _)) if REFERENCE_FOLDERS.contains(&folder) => {
+                path::holds(self.resources, folder)
+            }
             Some((folder @ ("scripts" | "assets" | "resources" | "rules" | "templates"), _)) => {
                 page.path == SKILL_MD && path::holds(self.resources, folder)
             }
@@ -152,6 +156,21 @@ impl<'a> Mentions<'a> {
         }
         faults
     }
+}
+
+/// False if `page` cannot name a missing file, which is much cheaper to see than to scan it.
+///
+/// Outside SKILL.md, only a path in a folder of references, or after a placeholder, is reported.
+pub(super) fn may_apply_to(page: &Page<'_>) -> bool {
+    let text = page.markdown();
+    page.path == SKILL_MD
+        || text.match_indices('/').any(|(slash, _)| {
+            let before = text[..slash].trim_end_matches('"');
+            REFERENCE_FOLDERS
+                .iter()
+                .chain(&path::FOLDER_PLACEHOLDERS)
+                .any(|end| before.ends_with(end))
+        })
 }
 
 fn lower_case_name(path: &str) -> String {

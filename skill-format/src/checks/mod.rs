@@ -21,7 +21,7 @@ use self::siblings::LinkOut;
 use crate::data::{Resource, SKILL_MD};
 use crate::files::walk::Place;
 use crate::frontmatter::Fields;
-use crate::markdown::{self, Piece};
+use crate::markdown;
 use crate::report::fault::Fault;
 use crate::report::source::Source;
 
@@ -78,10 +78,17 @@ pub(crate) fn advice(subject: &Subject<'_>, links_out: &mut Vec<LinkOut>) -> Vec
     // The link check and the missing-file check share one pass over the Markdown.
     let mut links = links::Links::new(subject.resources);
     let mut mentions = missing_file::Mentions::new(subject.resources);
-    scan_pages(subject.resources, subject.body.start, &mut |page, piece| {
-        links.visit(page, &piece);
-        mentions.visit(page, &piece);
-    });
+    for page in pages(subject.resources, subject.body.start) {
+        let may_mention = missing_file::may_apply_to(&page);
+        if may_mention || links::may_apply_to(&page) {
+            markdown::scan(page.markdown(), &mut |piece| {
+                links.visit(&page, &piece);
+                if may_mention {
+                    mentions.visit(&page, &piece);
+                }
+            });
+        }
+    }
     faults.append(&mut links.faults);
     faults.append(&mut mentions.faults());
     *links_out = links.out;
@@ -92,21 +99,18 @@ fn run(checks: &[Check], subject: &Subject<'_>) -> Vec<Fault> {
     checks.iter().flat_map(|check| check(subject)).collect()
 }
 
-/// Visits each piece of SKILL.md, from the offset `body`, and then of the other Markdown files.
-fn scan_pages(resources: &[Resource], body: usize, visit: &mut dyn FnMut(&Page<'_>, Piece<'_>)) {
-    let main = resources.iter().filter(|file| file.path() == SKILL_MD);
-    let others =
-        resources.iter().filter(|file| file.is_markdown() && is_about_the_skill(file.path()));
-    for file in main.chain(others) {
-        let (path, text) = (file.path(), file.text().unwrap_or_default());
-        // A page without `]` or `/` has no links or paths, and this test is cheaper than a scan.
-        if path != SKILL_MD && !text.contains(']') && !text.contains('/') {
-            continue;
+/// SKILL.md, from the offset `body`, and then the other Markdown files.
+fn pages(resources: &[Resource], body: usize) -> Vec<Page<'_>> {
+    let mut pages = Vec::new();
+    for file in resources {
+        let (path, source) = (file.path(), Source::new(file.text().unwrap_or_default()));
+        if path == SKILL_MD {
+            pages.insert(0, Page { path, source, start: body });
+        } else if file.is_markdown() && is_about_the_skill(path) {
+            pages.push(Page { path, source, start: 0 });
         }
-        let start = if path == SKILL_MD { body } else { 0 };
-        let page = Page { path, source: Source::new(text), start };
-        markdown::scan(page.markdown(), &mut |piece| visit(&page, piece));
     }
+    pages
 }
 
 /// False for templates, examples, nested skills and the like, whose paths are not this skill's.

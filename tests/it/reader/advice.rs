@@ -89,6 +89,23 @@ fn links_are_checked_in_every_page() {
 }
 
 #[test]
+fn a_single_fault_is_found_in_a_page_with_no_other_link_or_path() {
+    for (page, code) in [
+        ("See [frost](frost.md).", "broken-link"),
+        ("See [top](#top), [web](https://example.com) and [frost]( <frost.md> ).", "broken-link"),
+        ("> [frost]:frost.md", "broken-link"),
+        ("Read `references/frost.md`.", "missing-file"),
+        ("Read ./reference/frost.md.", "missing-file"),
+        ("Run `\"${CLAUDE_SKILL_DIR}\"/sow.sh`.", "missing-file"),
+        ("Run $SKILL_DIR/sow.sh.", "missing-file"),
+    ] {
+        let tree = Tree::new();
+        tree.skill("demo").write("demo/references/soil.md", page).write("demo/reference/a.md", "");
+        assert_eq!(codes(&advice(&Loader::new(), tree.path("demo"))), [code], "{page}");
+    }
+}
+
+#[test]
 fn links_between_the_skills_of_a_set_are_checked() {
     let tree = Tree::new();
     let links = "[a](../pond/depths.md) [b](../pond/fish.md) [c](../shed/a.md) [d](../pond/)";
