@@ -51,5 +51,6 @@ pub(crate) fn is_main(name: &str) -> bool {
 pub(crate) fn is_misnamed_main(name: &str) -> bool {
     let name = name.trim().to_ascii_lowercase();
     matches!(&*name, "skill.md.txt" | "skill.md.md" | "skill.txt" | "skill.markdown" | "skill.mdx")
-        || strsim::osa_distance(&name, "skill.md") <= 1
+        || (name.chars().count().abs_diff(SKILL_MD.len()) <= 1
+            && strsim::osa_distance(&name, "skill.md") <= 1)
 }

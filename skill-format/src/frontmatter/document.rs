@@ -48,7 +48,9 @@ pub(crate) fn read(
 ) -> Option<Document> {
     let Reader { limits, dialect, .. } = reader;
     let sections = fences::split(source).map_err(|fault| faults.push(fault)).ok()?;
-    let fields = with_frontmatter(source, &sections, limits, faults, |entries, spans, faults| {
+    // The first excerpt indexes and masks the whole source, so leave the body out of it.
+    let head = Source::new(&source.text[..sections.closing_fence.end]);
+    let fields = with_frontmatter(&head, &sections, limits, faults, |entries, spans, faults| {
         fields::check(entries, spans, dialect, faults)
     });
     Some(Document { fields, frontmatter: sections.frontmatter, body: sections.body })
