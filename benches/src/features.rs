@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use clap::{Command, arg};
 use embed_skill::{Installer, Loader, SkillSet};
 use futures::executor::block_on;
 
@@ -28,9 +29,6 @@ pub fn run(input: &Input, skills: &SkillSet) -> Result {
     search.find(query).first().ok_or("the search found nothing")?;
     alone("`search_skills`, later calls", &|| time(|| Ok(search.find(query))))?;
 
-    let command = clap::Command::new("a-tool").subcommand(clap::Command::new("build"));
-    alone("`check_commands`", &|| time(|| Ok(skills.check_commands(&command)?)))?;
-
     let installed = folder.join("installed");
     Installer::new(&installed).install(skills)?;
     alone("`status`", &|| time(|| Ok(Installer::new(&installed).dry_run().install(skills)?)))?;
@@ -52,4 +50,23 @@ pub fn run(input: &Input, skills: &SkillSet) -> Result {
             Ok(())
         })
     })
+}
+
+/// Times `check_commands` on a skill that is all command lines.
+pub fn commands() -> Result {
+    let build = Command::new("build").arg(arg!(<file>)).arg(arg!(--jobs <count>));
+    let program = Command::new("a-tool").subcommand(build);
+    for count in [10, 10_000] {
+        let skill_with = |flag: &str| {
+            let step = |n| format!("Step {n}:\n\n```sh\na-tool build {n}.txt {flag} {n}\n```\n");
+            let body = String::from_iter((0..count).map(step));
+            let skill_md = format!("---\nname: a-tool\ndescription: Builds.\n---\n{body}");
+            Loader::new().load_files([("SKILL.md", skill_md, 0o644)])
+        };
+        skill_with("--jbos")?.check_commands(&program).err().ok_or("a wrong flag passed")?;
+        let skill = skill_with("--jobs")?;
+        let check = || time(|| Ok(skill.check_commands(&program)?));
+        race("`check_commands`", &format!("{count} lines"), &check, &[])?;
+    }
+    Ok(())
 }

@@ -90,10 +90,10 @@ pub fn copy_folder(from: &Path, to: &Path) -> Result {
 }
 
 /// Reads every file under `folder`, as a program must whose library does not.
-pub fn read_all(folder: &Path) -> Result<Vec<Vec<u8>>> {
+pub fn read_all(folder: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     let files =
         WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    files.map(|file| Ok(fs::read(file.path())?)).collect()
+    files.map(|file| Ok(fs::read(file.path()).map(|bytes| (file.into_path(), bytes))?)).collect()
 }
 
 fn generate(name: &str) -> Result<PathBuf> {

@@ -59,6 +59,7 @@ fn main() -> Result {
     if wants("runtime") {
         prepare().try_for_each(|input| runtime::run(&input?))?;
         refresh::run()?;
+        features::commands()?;
     }
     if wants("threads") {
         threads::run()?;

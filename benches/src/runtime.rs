@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use embed_skill::{Loader, Skill, SkillSet, Tool, ToolContext};
+use embed_skill_format::parallel_map;
 use futures::executor::block_on;
 use rmcp::handler::server::skill_catalog::SkillCatalog;
 use serde_json::{Value, json};
@@ -45,15 +46,37 @@ fn load(input: &Input) -> Result {
     let catalog = || time(|| Ok(SkillCatalog::from_dir(&input.root)?));
     input.expect_all("rmcp", SkillCatalog::from_dir(&input.root)?.list_skills().skills.len())?;
     let discover = || time(|| Ok(Loader::new().discover(&input.root)?));
-    let reading = || each(input, read_all);
+    let floor = || {
+        time(|| {
+            parallel_map(&input.skills, 4, &|folder| least_work(folder))
+                .into_iter()
+                .collect::<Result<Vec<_>>>()
+        })
+    };
     race(
         "`discover`",
         &input.name,
         &discover,
-        &[("agent-skills", &agent_skills), ("rmcp", &catalog), ("reading alone", &reading)],
+        &[("agent-skills", &agent_skills), ("rmcp", &catalog), ("the least work", &floor)],
     )?;
     let one_by_one = || each(input, |folder| Ok(Skill::from_directory(folder)?));
     race("`from_directory` on each", &input.name, &one_by_one, &[("agent-skills", &agent_skills)])
+}
+
+/// What our loader cannot avoid: reading the files, checking that their text is UTF-8, and running
+/// the YAML parser over the frontmatter. Nothing is validated, and no skill is built.
+fn least_work(folder: &Path) -> Result<Vec<String>> {
+    let mut texts = Vec::new();
+    for (path, bytes) in read_all(folder)? {
+        let Ok(text) = String::from_utf8(bytes) else { continue };
+        if path.ends_with("SKILL.md") {
+            let frontmatter = text.split("\n---").next().unwrap_or_default();
+            granit_parser::Parser::new_from_str(frontmatter)
+                .try_for_each(|event| event.map(drop))?;
+        }
+        texts.push(text);
+    }
+    Ok(texts)
 }
 
 fn check(input: &Input) -> Result {

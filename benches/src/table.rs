@@ -81,7 +81,7 @@ pub fn race(work: &str, input: &str, ours: Timed<'_>, peers: &[(&str, Timed<'_>)
     let times =
         medians(
             1 + peers.len(),
-            0.5,
+            1.0,
             |index| if index == 0 { ours() } else { peers[index - 1].1() },
         )?;
     row(work, input, Unit::Seconds, &Vec::from_iter(peers.iter().map(|(name, _)| *name)), &times);
