@@ -12,7 +12,7 @@ use super::{BuildError, ToolResult, ToolSpec};
 use crate::skill::arguments;
 use crate::tools::prompt::Catalog;
 use crate::tools::{Target, pin};
-use crate::{Content, ReadResource, Skill, SkillSet, Tool};
+use crate::{Content, ReadResource, SearchSkills, Skill, SkillSet, Tool};
 
 /// What the builder was given, besides the skills.
 #[derive(Default)]
@@ -111,20 +111,10 @@ impl Toolkit {
             skills.with_catalog_budget(options.catalog_budget.unwrap_or(skills.catalog_budget));
         let catalog = Catalog::of(&skills);
         self.instructions = catalog.prompt();
-        if skills.offered().next().is_some() {
-            self.tools.insert(0, Arc::new(skills.activation_tool()));
-        }
-        if !skills.is_empty() {
-            self.tools.push(Arc::new(skills.resources_tool()));
-            self.tools.push(Arc::new(skills.search_tool()));
-        }
-        if catalog.is_cut {
-            // A tool of the program's own with the same name replaces the built-in search.
-            let search = skills.skill_search_tool();
-            if options.tools.iter().all(|tool| tool.name() != search.name()) {
-                self.tools.push(Arc::new(search));
-            }
-        }
+        // A tool of the program's own with the same name replaces the built-in search.
+        let has_own_search = options.tools.iter().any(|tool| tool.name() == SearchSkills::NAME);
+        let activate = Arc::new(skills.activation_tool());
+        self.tools.splice(..0, skills.built_in_tools(activate, catalog.is_cut && !has_own_search));
         (self.reader, self.skills) = (Some(skills.resources_tool()), skills);
     }
 

@@ -17,18 +17,10 @@ pub(super) struct Served {
 
 impl Served {
     pub(super) fn new(skills: &SkillSet, reveals_folders: bool) -> Self {
-        let mut tools: Vec<Arc<dyn Tool>> = Vec::new();
-        if !skills.is_empty() {
-            tools = vec![Arc::new(skills.resources_tool()), Arc::new(skills.search_tool())];
-        }
-        if skills.offered().next().is_some() {
-            tools.insert(0, Arc::new(Activate::new(skills, reveals_folders)));
-            tools.push(Arc::new(skills.skill_search_tool()));
-        }
         Self {
             skills: skills.clone(),
             entries: skills.iter().map(|_| OnceLock::new()).collect(),
-            tools,
+            tools: skills.built_in_tools(Arc::new(Activate::new(skills, reveals_folders)), true),
         }
     }
 

@@ -97,12 +97,25 @@ impl SkillSet {
         if self.offered().next().is_none() {
             return Vec::new();
         }
-        let mut tools: Vec<Arc<dyn Tool>> = vec![
-            Arc::new(self.activation_tool()),
-            Arc::new(self.resources_tool()),
-            Arc::new(self.search_tool()),
-        ];
-        if Catalog::of(self).is_cut {
+        self.built_in_tools(Arc::new(self.activation_tool()), Catalog::of(self).is_cut)
+    }
+
+    /// The tools for this set, with `activate` as its `activate_skill`.
+    ///
+    /// A set that offers no skill to the model still has the tools for files, because the program
+    /// or its user may activate one.
+    pub(crate) fn built_in_tools(
+        &self,
+        activate: Arc<dyn Tool>,
+        has_skill_search: bool,
+    ) -> Vec<Arc<dyn Tool>> {
+        let offers_skills = self.offered().next().is_some();
+        let mut tools = Vec::from_iter(offers_skills.then_some(activate));
+        if !self.is_empty() {
+            tools.push(Arc::new(self.resources_tool()));
+            tools.push(Arc::new(self.search_tool()));
+        }
+        if offers_skills && has_skill_search {
             tools.push(Arc::new(self.skill_search_tool()));
         }
         tools

@@ -50,13 +50,15 @@ impl SkillSet {
         SearchSkills {
             skills: self.offered().cloned().collect(),
             index: Arc::default(),
-            name: "search_skills".into(),
+            name: SearchSkills::NAME.into(),
             description: description.into(),
         }
     }
 }
 
 impl SearchSkills {
+    pub(crate) const NAME: &str = "search_skills";
+
     relabel!();
 
     /// Up to eight skills that match a word of `query`, best first. A skill whose name is exactly
