@@ -6,12 +6,10 @@ use rmcp::model::{self, CallToolResult, ContentBlock, JsonObject, ToolAnnotation
 
 use super::{entries, uri};
 use crate::tools::guarded;
-use crate::{Content, Tool, ToolContext};
+use crate::{Blob, Content, Tool, ToolContext};
 
 /// The image formats that every model accepts. An image block in any other fails the whole request.
 const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
-/// In Base64 this is 5 MB, the most that Claude takes as one image.
-const MAX_BLOB_BYTES: usize = 3_750_000;
 const MAX_TEXT_BYTES: usize = 1 << 20;
 
 pub(super) fn describe(tool: &dyn Tool) -> model::Tool {
@@ -44,7 +42,7 @@ pub(super) async fn call(
 fn block(skill: &str, content: &Content) -> ContentBlock {
     match content {
         Content::Text(text) => ContentBlock::text(crate::tools::capped(text, MAX_TEXT_BYTES)),
-        Content::Blob(blob) if blob.bytes().len() > MAX_BLOB_BYTES => {
+        Content::Blob(blob) if blob.bytes().len() > Blob::MAX_CLAUDE_IMAGE_BYTES => {
             ContentBlock::text(format!("[{blob} is too large for a tool's result.]"))
         }
         Content::Blob(blob) if IMAGE_TYPES.contains(&blob.media_type()) => {

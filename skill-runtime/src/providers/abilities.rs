@@ -4,8 +4,6 @@ use super::Provider;
 use super::wire::Format::{Anthropic, Chat, Gemini};
 use crate::{Blob, ModelError, ModelErrorKind, Output};
 
-/// Anthropic's limit of 5 MiB per image applies to the Base64 encoding.
-const MAX_ANTHROPIC_IMAGE_BYTES: usize = (5 << 20) / 4 * 3;
 /// In Base64, this fits Gemini's limit of 20 MB per request, the lowest of any provider.
 const MAX_FILE_BYTES: usize = 14 << 20;
 
@@ -44,7 +42,7 @@ pub(super) fn accepts(provider: &Provider, blob: &Blob) -> bool {
         }
     };
     let max = if kind == Anthropic && media_type.starts_with("image/") {
-        MAX_ANTHROPIC_IMAGE_BYTES
+        Blob::MAX_CLAUDE_IMAGE_BYTES
     } else {
         MAX_FILE_BYTES
     };

@@ -68,6 +68,14 @@ pub struct Blob {
 }
 
 impl Blob {
+    /// The largest image that Claude takes: 5 MiB, once it is in Base64.
+    #[cfg(any(feature = "mcp", feature = "providers"))]
+    pub(crate) const MAX_CLAUDE_IMAGE_BYTES: usize = (5 << 20) / 4 * 3;
+
+    /// About what providers charge for a large image.
+    #[cfg(feature = "agent")]
+    pub(crate) const IMAGE_TOKENS: usize = 1_600;
+
     /// Takes over `bytes` without copying them.
     pub fn new(media_type: impl Into<String>, bytes: impl AsRef<[u8]> + Send + 'static) -> Self {
         Self { media_type: media_type.into(), name: None, bytes: Bytes::from_owner(bytes) }

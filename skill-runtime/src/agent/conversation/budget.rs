@@ -3,10 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::agent::message::json_size;
-use crate::{Content, Message, Part, ToolSpec, estimate_tokens};
+use crate::{Blob, Content, Message, Part, ToolSpec, estimate_tokens};
 
-/// What providers charge for a large image. Other files cost at least as much.
-const IMAGE_TOKENS: usize = 1_600;
 /// The overhead of the markup around a message or a result.
 const FRAME_TOKENS: usize = 4;
 
@@ -62,8 +60,8 @@ pub(super) fn tokens_of(message: &Message) -> usize {
 pub(super) fn tokens_of_content(content: &[Content]) -> usize {
     let one = |content: &Content| match content {
         Content::Text(text) => estimate_tokens(text),
-        Content::Blob(blob) if blob.media_type().starts_with("image/") => IMAGE_TOKENS,
-        Content::Blob(blob) => IMAGE_TOKENS.max(blob.bytes().len() / 100),
+        Content::Blob(blob) if blob.media_type().starts_with("image/") => Blob::IMAGE_TOKENS,
+        Content::Blob(blob) => Blob::IMAGE_TOKENS.max(blob.bytes().len() / 100),
     };
     FRAME_TOKENS + content.iter().map(one).sum::<usize>()
 }

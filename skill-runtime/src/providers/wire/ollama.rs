@@ -9,12 +9,11 @@ use super::{
     Decoder, Encoded, Step, array, chat, fields, merge, object, take, take_items, take_text, tokens,
 };
 use crate::providers::failure::Failure;
-use crate::{Output, Usage};
+use crate::{Blob, Output, Usage};
 
 const MIN_CONTEXT_TOKENS: usize = 8192;
 /// The room that is left for the answer, unless `max_tokens` is set.
 const ANSWER_TOKENS: usize = 4096;
-const IMAGE_TOKENS: usize = 1500;
 
 pub(super) fn encode(step: &Step<'_>) -> Encoded {
     let Step { provider, request, .. } = step;
@@ -69,7 +68,7 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
     // Ollama reloads the model whenever the context size changes, so the size grows by doubling.
     let bytes_per_token = if step.fallbacks.large_context { 1 } else { 3 };
     let needed = bytes / bytes_per_token
-        + images * IMAGE_TOKENS
+        + images * Blob::IMAGE_TOKENS
         + provider.max_tokens.map_or(ANSWER_TOKENS, |limit| limit as usize);
     let context = needed.next_power_of_two().max(MIN_CONTEXT_TOKENS);
     let format = match step.json_output() {
