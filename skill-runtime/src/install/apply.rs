@@ -18,7 +18,7 @@ use crate::disk::{At, Privacy, StagingDir, create_folders, inside};
 use crate::{Resource, WriteError};
 
 /// The staged name of the interim receipt, which lists the files that are about to change.
-const INTERIM_RECEIPT: &str = ".embed-skill.announcement.json";
+const INTERIM_RECEIPT: &str = ".embed-skill.interim.json";
 /// A file's temporary name during the last digest check before it is deleted. No editor saves to
 /// this name, so the file cannot change after the check.
 const TAKEN_OUT: &str = ".embed-skill.old";

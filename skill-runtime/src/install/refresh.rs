@@ -8,7 +8,7 @@ use std::{fmt, fs};
 
 use embed_skill_format::data::RECEIPT;
 
-use super::agents::user_folders;
+use super::agents::{real_path, user_folders};
 use super::plan::Plan;
 use super::publisher::{Publisher, call_of, calls};
 use super::receipt::Receipt;
@@ -76,24 +76,30 @@ impl SkillSet {
     /// ```
     pub fn refresh(&self) -> RefreshReport {
         let folders = std::env::home_dir().map(|home| user_folders(&home)).unwrap_or_default();
-        let mut report = RefreshReport::default();
-        folders.iter().for_each(|folder| Installer::new(folder).refresh(self, &mut report));
+        let (mut report, mut refreshed) = (RefreshReport::default(), Vec::new());
+        for installer in folders.iter().map(Installer::new) {
+            // Many users link one agent's folder to another's.
+            if !installer.find_work(self).is_empty()
+                && let folder = real_path(&installer.directory)
+                && !refreshed.contains(&folder)
+            {
+                installer.refresh(self, &mut report);
+                refreshed.push(folder);
+            }
+        }
         report
     }
 }
 
 impl Installer {
     pub(super) fn refresh(&self, skills: &SkillSet, report: &mut RefreshReport) {
-        if self.find_work(skills).is_empty() {
-            return;
-        }
         let staging = match StagingDir::try_open(&self.directory, Privacy::Usual) {
             Ok(staging) => staging,
             // Another process holds the lock, most likely for the same refresh.
             Err(error) if error.kind() == ErrorKind::WouldBlock => return,
             Err(error) => return report.errors.push(error),
         };
-        // Look again: another process may have done the work just before we took the lock.
+        // Look under the lock, since another process may have just done the work.
         for Work { name, publisher, skill } in self.find_work(skills) {
             let outcome = match skill {
                 None => self.remove(&name, &publisher, Some(&staging)),

@@ -81,6 +81,12 @@ fn refresh_upgrades_only_unedited_installed_skills_and_never_downgrades() {
     assert_eq!(run(&new, "refresh"), "edited:Edited plain:Updated retired:Removed");
     assert_eq!(crate::disk::names(home.path(".agents/skills")), ["edited", "other", "plain"]);
 
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(".agents", home.path(".claude")).unwrap();
+        assert_eq!(run(&new, "refresh"), "edited:Edited");
+    }
+
     assert_eq!(run(&old, "refresh"), "");
     assert_contains(run(&old, "install"), "plain: from a newer version, left alone");
     assert!(home.read(".agents/skills/plain/SKILL.md").ends_with("!!"));
