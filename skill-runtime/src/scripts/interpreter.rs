@@ -90,19 +90,23 @@ fn command_line(file: &Resource) -> Option<(String, Vec<String>)> {
     else {
         return by_extension(file.path()).and_then(words);
     };
-    if cfg!(windows) {
-        // Unix paths do not exist on Windows, so the program is looked up by its name.
-        let named = shebang.split_whitespace().map(|word| word.rsplit('/').next().unwrap_or(word));
-        let named = named
-            .skip_while(|word| matches!(*word, "env" | "-S"))
-            .map(|word| if word == "python3" { PYTHON } else { word });
-        // Windows would hand a batch file's arguments to its shell.
-        let is_batch_file = |program: &str| {
-            [".bat", ".cmd"].iter().any(|ending| program.to_ascii_lowercase().contains(ending))
-        };
-        return words(&named.collect::<Vec<_>>().join(" "))
-            .filter(|(program, _)| !is_batch_file(program));
-    }
+    if cfg!(windows) { on_windows(shebang) } else { on_unix(shebang) }
+}
+
+/// Unix paths do not exist on Windows, so the program is looked up by its name.
+fn on_windows(shebang: &str) -> Option<(String, Vec<String>)> {
+    let named = shebang.split_whitespace().map(|word| word.rsplit('/').next().unwrap_or(word));
+    let named = named
+        .skip_while(|word| matches!(*word, "env" | "-S"))
+        .map(|word| if word == "python3" { PYTHON } else { word });
+    // Windows would hand a batch file's arguments to its shell.
+    let is_batch_file = |program: &str| {
+        [".bat", ".cmd"].iter().any(|ending| program.to_ascii_lowercase().contains(ending))
+    };
+    words(&named.collect::<Vec<_>>().join(" ")).filter(|(program, _)| !is_batch_file(program))
+}
+
+fn on_unix(shebang: &str) -> Option<(String, Vec<String>)> {
     // Skip `env` if it only looks up the program, so that a missing program is reported as a
     // `ScriptError` rather than as the script's failure.
     if let Some((env, rest)) = shebang.split_once([' ', '\t'])
@@ -121,7 +125,7 @@ fn command_line(file: &Resource) -> Option<(String, Vec<String>)> {
 }
 
 fn by_extension(path: &str) -> Option<&'static str> {
-    Some(match path.rsplit_once('.')?.1 {
+    Some(match &*path.rsplit_once('.')?.1.to_ascii_lowercase() {
         "py" => PYTHON,
         "sh" | "bash" => "bash",
         "js" | "mjs" | "cjs" => "node",
@@ -135,4 +139,22 @@ fn by_extension(path: &str) -> Option<&'static str> {
 fn words(line: &str) -> Option<(String, Vec<String>)> {
     let mut words = line.split_whitespace().map(str::to_owned);
     Some((words.next()?, words.collect()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{by_extension, on_windows, words};
+
+    #[test]
+    fn windows_finds_a_program_by_name_and_never_runs_a_batch_file() {
+        assert_eq!(on_windows("/usr/bin/env -S node --trace"), words("node --trace"));
+        for shebang in ["run.bat", "/bin/RUN.BAT -x", "/usr/bin/env run.Cmd", "run.bat."] {
+            assert_eq!(on_windows(shebang), None, "{shebang}");
+        }
+    }
+
+    #[test]
+    fn an_extension_counts_in_any_case() {
+        assert_eq!(by_extension("scripts/Build.SH"), Some("bash"));
+    }
 }
