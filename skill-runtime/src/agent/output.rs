@@ -109,5 +109,9 @@ impl Output {
 /// `text` without a Markdown code fence around all of it.
 pub(super) fn unfenced(text: &str) -> &str {
     let inside = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
-    inside.map_or(text, |inside| inside.strip_prefix("json").unwrap_or(inside)).trim()
+    let Some(inside) = inside.map(str::trim) else { return text.trim() };
+    match inside.split_at_checked("json".len()) {
+        Some((language, json)) if language.eq_ignore_ascii_case("json") => json.trim(),
+        _ => inside,
+    }
 }

@@ -44,3 +44,12 @@ async fn each_output_mode_rejects_other_kinds_of_reply() {
         assert_eq!(agent.call("?").output(Output::Auto).await.unwrap().content().len(), 1);
     }
 }
+
+#[tokio::test]
+async fn a_code_fence_around_json_is_ignored_however_it_is_labelled() {
+    for label in ["", "json", "JSON", " json"] {
+        let model = ScriptedModel::new([says(&format!("```{label}\r\n[1]\r\n```\n"))]);
+        let agent = Agent::from_instructions("Count.", model).build().unwrap();
+        assert_eq!(agent.call("?").json::<Vec<u8>>().await.unwrap(), [1], "{label}");
+    }
+}
