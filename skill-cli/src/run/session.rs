@@ -53,9 +53,13 @@ impl<'a> Session<'a> {
 impl Parts<'_> {
     fn agent(&self, single: Option<&Skill>) -> Result<Agent, Failure> {
         let (args, model) = (self.args, Arc::clone(&self.model));
-        let (mut builder, active) = match single {
-            Some(skill) => (Agent::from_skill(skill, model), vec![skill.name().to_owned()]),
-            None => (Agent::from_live_skills(&self.live, model), args.activate.clone()),
+        let mut active = args.activate.clone();
+        let mut builder = match single {
+            Some(skill) => {
+                active.push(skill.name().to_owned());
+                Agent::from_skill(skill, model)
+            }
+            None => Agent::from_live_skills(&self.live, model),
         };
         if active.is_empty() && args.arguments.is_some() {
             return Err(Failure::Usage(

@@ -93,6 +93,8 @@ fn a_usage_error_says_what_to_set() {
     fixture().run("run all Hi --model gpt-5.5").expect(2, &["set OPENAI_API_KEY"]);
     fixture().run("run all Hi --model nonesuch").expect(2, &["provider::name"]);
     fixture().run(&format!("run all {}", model(vec![]).0)).expect(2, &["there is no question"]);
+    let line = format!("run all/demo Hi --activate other {}", model(vec![]).0);
+    fixture().run(&line).expect(2, &["there is no skill \"other\""]);
 }
 
 #[cfg(unix)]
