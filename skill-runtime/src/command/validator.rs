@@ -90,7 +90,7 @@ impl Validator {
                     text.replace_range(start..start + rejected.len(), substitute);
                 }
                 ErrorKind::UnknownArgument
-                    if !self.innermost_subcommand(&words[..position]).has_subcommands() =>
+                    if !self.innermost_subcommand(&words[..position]).0.has_subcommands() =>
                 {
                     drop(words.remove(position))
                 }
@@ -125,11 +125,16 @@ impl Validator {
         Some(candidates[accepted])
     }
 
-    /// The innermost sub-command that `words` name.
-    fn innermost_subcommand(&self, words: &[Word]) -> &Command {
-        words
-            .iter()
-            .fold(&self.0, |command, word| command.find_subcommand(&word.text).unwrap_or(command))
+    /// The innermost sub-command that `words` name, and the line that runs it: `tool remote add`.
+    fn innermost_subcommand(&self, words: &[Word]) -> (&Command, String) {
+        let (mut command, mut name) = (&self.0, self.0.get_name().to_owned());
+        for word in words {
+            if let Some(inner) = command.find_subcommand(&word.text) {
+                command = inner;
+                name.extend([" ", inner.get_name()]);
+            }
+        }
+        (command, name)
     }
 
     fn explain(
@@ -141,12 +146,7 @@ impl Validator {
         near: Option<String>,
         allowed: &[String],
     ) -> Mistake {
-        let command = self.innermost_subcommand(&words[..position]);
-        let name = if std::ptr::eq(command, &self.0) {
-            self.0.get_name().to_owned()
-        } else {
-            format!("{} {}", self.0.get_name(), subcommand_path(&self.0, &words[..position]))
-        };
+        let (command, name) = self.innermost_subcommand(&words[..position]);
         let (mut choices, mut is_extra) = (allowed.to_vec(), false);
         let message = match kind {
             ErrorKind::InvalidValue | ErrorKind::ValueValidation | ErrorKind::TooManyValues => {
@@ -186,18 +186,6 @@ impl Validator {
         };
         Mistake { word: words[position].clone(), message, help, is_extra }
     }
-}
-
-/// The sub-commands among `words`, with spaces between them.
-fn subcommand_path(mut command: &Command, words: &[Word]) -> String {
-    let mut names = Vec::new();
-    for word in words {
-        if let Some(inner) = command.find_subcommand(&word.text) {
-            command = inner;
-            names.push(inner.get_name());
-        }
-    }
-    names.join(" ")
 }
 
 /// Removes the value parsers, which may have side effects such as opening or creating files.
