@@ -155,6 +155,11 @@ fn toolbox() {
     assert_contains(toolbox("install agents", ""), "incident-report: installed");
     assert_contains(toolbox("install agents", ""), "release-notes: current");
     assert_eq!(Loader::new().discover(tree.path("agents")).unwrap().skills.len(), 3);
+
+    let hello = r#"{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {
+        "protocolVersion": "2025-06-18", "capabilities": {},
+        "clientInfo": {"name": "test", "version": "1"}}}"#;
+    assert_contains(toolbox("serve", &(hello.replace('\n', "") + "\n")), r#""name":"toolbox""#);
 }
 
 /// Two processes take 1,000 turns at once, and one is killed among them.
