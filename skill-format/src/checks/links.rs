@@ -5,13 +5,12 @@ use percent_encoding::percent_decode_str;
 use super::siblings::LinkOut;
 use super::{MAX_REPORTED, Page, pages};
 use crate::data::{Code, Resource, SKILL_MD, path};
-use crate::files::secrets::mask_tokens;
 use crate::markdown::{self, Piece};
 use crate::report::fault::Fault;
 use crate::suggest::Suggester;
 
-/// The number of links out of a skill that are checked. Those into a sibling skill may all be valid,
-/// so more are kept than are reported.
+/// The number of links out of a skill that are checked. Those into a sibling skill may all be
+/// valid, so more are kept than are reported.
 const MAX_LINKS_OUT: usize = 10 * MAX_REPORTED;
 
 pub(super) struct Links<'a> {
@@ -32,14 +31,14 @@ impl<'a> Links<'a> {
         let Some(target) = missing_target(page, written, self.resources) else { return };
         let is_outside = is_outside(&target);
         if is_outside && self.out.len() < MAX_LINKS_OUT {
-            let message = format!("`{}` is outside the skill", mask_tokens(written));
+            let message = format!("`{written}` is outside the skill");
             let help = "copy the file into the skill: nothing outside it is shipped";
             let fault = page.place(Fault::new(Code::OutsideLink, message, help), span);
             self.out.push(LinkOut { target, fault });
         } else if !is_outside && self.faults.len() < MAX_REPORTED {
             let help = self.suggester.help(&target, self.resources);
             let help = help.unwrap_or_else(|| "add the file, or remove the link".into());
-            let message = format!("the skill has no `{}`", mask_tokens(&target));
+            let message = format!("the skill has no `{target}`");
             self.faults.push(page.place(Fault::new(Code::BrokenLink, message, help), span));
         }
     }

@@ -8,7 +8,6 @@ use std::ops::Range;
 use super::mentions::{self, Mention};
 use super::{MAX_REPORTED, Page};
 use crate::data::{Code, Resource, SKILL_MD, path};
-use crate::files::secrets::mask_tokens;
 use crate::markdown::Piece;
 use crate::report::fault::Fault;
 use crate::suggest::Suggester;
@@ -122,7 +121,7 @@ impl<'a> Mentions<'a> {
             Some((_, fault)) if is_doubtful && !differs_in_case => *fault = None,
             Some(_) => {}
             None => {
-                let message = format!("the skill has no `{}`", mask_tokens(written));
+                let message = format!("the skill has no `{written}`");
                 let fault = page.place(Fault::new(Code::MissingFile, message, ""), span);
                 self.missing.push((written.to_owned(), (!is_doubtful).then_some(fault)));
             }

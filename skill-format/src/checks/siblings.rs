@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::MAX_REPORTED;
 use crate::data::{Code, Diagnostic, SkillData, path};
-use crate::files::secrets::mask_tokens;
 use crate::report::fault::Fault;
 use crate::suggest::Suggester;
 use crate::{Reader, Reading};
@@ -61,7 +60,7 @@ fn check_link(link: LinkOut, siblings: &[Sibling], suggester: &mut Suggester) ->
     if path::holds(resources, file) {
         return None;
     }
-    let message = format!("the skill `{name}` has no `{}`", mask_tokens(file));
+    let message = format!("the skill `{name}` has no `{file}`");
     let help = suggester.help(file, resources).unwrap_or_else(|| "correct the link".into());
     Some(fault.reworded(Code::BrokenLink, message).with_help(help))
 }

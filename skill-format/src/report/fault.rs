@@ -3,6 +3,7 @@
 use std::io;
 
 use crate::data::{Code, Diagnostic, DiagnosticData, Excerpt, Level, SKILL_MD, Text};
+use crate::files::secrets::mask_tokens;
 
 /// A problem that was found, before `allow`, `deny` and `lenient` decide its level.
 // Boxed to keep `Result`s small.
@@ -111,6 +112,8 @@ impl Fault {
             Level::Warning | Level::Allowed if is_mistake => Level::Mistake,
             level => level,
         };
+        // A message may quote the skill's text, and ends up in build logs.
+        let [message, help] = [message, help].map(|text| mask_tokens(&text).into_owned().into());
         let file = join(label, &path).into();
         Diagnostic(DiagnosticData { code, level, message, help, file, excerpt })
     }

@@ -172,3 +172,20 @@ fn a_token_in_prose_or_code_is_advice_and_is_never_shown() {
         assert!(!diagnostic.to_string().contains(&token(3)[..8]), "{diagnostic}");
     }
 }
+
+#[test]
+fn no_message_quotes_a_token() {
+    let with_field = |line: &str| skill_md("demo").replacen("\n", &format!("\n{line}\n"), 1);
+    for (path, text, code) in [
+        ("SKILL.md", with_field("ghp_@TOKEN: 1"), "unknown-field"),
+        ("SKILL.md", with_field("ghp_@TOKEN: 1\nghp_@TOKEN: 2"), "invalid-yaml"),
+        ("SKILL.md", skill_md("demo") + "[a](x/ghp_@TOKEN/a.md)", "broken-link"),
+        ("a.md", "../ghp_@TOKEN/a.md".into(), "skipped-link"),
+    ] {
+        let tree = Tree::new();
+        tree.skill("demo").write(format!("demo/{path}"), filled(&text));
+        let report = Loader::new().check(tree.path("demo")).unwrap().remove(0);
+        assert!(codes(report.diagnostics()).contains(&code), "{report:?}");
+        assert!(!format!("{report:?}").contains(&token(3)[..8]), "{report:?}");
+    }
+}
