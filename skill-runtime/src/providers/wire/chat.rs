@@ -19,15 +19,12 @@ const REASONING_FIELDS: [&str; 4] =
     ["reasoning_content", "reasoning", "reasoning_text", "reasoning_opaque"];
 
 pub(super) fn encode(step: &Step<'_>) -> Encoded {
-    let Step { provider, request, .. } = step;
-    let mut messages = Vec::new();
-    if !request.instructions.is_empty() {
-        messages.push(json!({ "role": "system", "content": request.instructions }));
-    }
+    let provider = step.provider;
+    let mut messages = Vec::from_iter(system_message(step));
     for entry in &step.history.entries {
         match entry {
             Entry::User(inputs) => {
-            messages.push(object([("role", "user".into()), ("content", user_content(inputs))]));
+                messages.push(object([("role", "user".into()), ("content", user_content(inputs))]));
             }
             Entry::Assistant(reply) => messages.push(assistant(reply)),
             Entry::Results(results) => messages.extend(results.iter().map(|(result, text)| {
@@ -69,6 +66,12 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
         ("cache_control", is_routed_claude.then(|| json!({ "type": "ephemeral" })).into()),
     ]);
     Encoded { path: "chat/completions".into(), body, decoder: Box::<ChatDecoder>::default() }
+}
+
+/// The instructions as the first message, if there are any. Ollama uses the same format.
+pub(super) fn system_message(step: &Step<'_>) -> Option<Value> {
+    let instructions = step.request.instructions;
+    (!instructions.is_empty()).then(|| json!({ "role": "system", "content": instructions }))
 }
 
 /// The request's tool definitions. Ollama uses the same format.

@@ -19,10 +19,7 @@ pub(super) fn encode(step: &Step<'_>) -> Encoded {
     let Step { provider, request, .. } = step;
     let tools = chat::tools(step);
     let (mut bytes, mut images) = (request.instructions.len() + tools.to_string().len(), 0);
-    let mut messages = Vec::new();
-    if !request.instructions.is_empty() {
-        messages.push(json!({ "role": "system", "content": request.instructions }));
-    }
+    let mut messages = Vec::from_iter(chat::system_message(step));
     for entry in &step.history.entries {
         match entry {
             Entry::User(inputs) => {

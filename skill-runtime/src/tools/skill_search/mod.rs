@@ -91,7 +91,10 @@ impl Tool for SearchSkills {
         json!({
             "type": "object",
             "properties": {
-                "query": { "type": "string", "description": "The task, or keywords that describe it." },
+                "query": {
+                    "type": "string",
+                    "description": "The task, or keywords that describe it.",
+                },
             },
             "required": ["query"],
             "additionalProperties": false,
