@@ -13,10 +13,11 @@ pub(super) fn scan<'a>(markdown: &'a str, visit: &mut dyn FnMut(Piece<'a>)) {
     let mut scanner = Scanner { markdown, visit, containers: Vec::new(), open: Open::Nothing };
     let mut start = 0;
     let bytes = markdown.as_bytes();
-    for line_feed in memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]) {
-        let end = line_feed - usize::from(matches!(bytes[start..line_feed], [.., b'\r']));
+    let line_ending = if bytes.contains(&b'\n') { b'\n' } else { b'\r' };
+    for ending in memchr::memchr_iter(line_ending, bytes).chain([bytes.len()]) {
+        let end = ending - usize::from(matches!(bytes[start..ending], [.., b'\r']));
         scanner.line(Line { bytes: &bytes[..end], at: start });
-        start = line_feed + 1;
+        start = ending + 1;
     }
     scanner.close();
 }

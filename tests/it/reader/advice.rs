@@ -94,6 +94,7 @@ fn a_single_fault_is_found_in_a_page_with_no_other_link_or_path() {
         ("See [frost](frost.md).", "broken-link"),
         ("See [top](#top), [web](https://example.com) and [frost]( <frost.md> ).", "broken-link"),
         ("> [frost]:frost.md", "broken-link"),
+        ("```\r[a](example.md)\r```\r\r[frost]: frost.md\r", "broken-link"),
         ("Read `references/frost.md`.", "missing-file"),
         ("Read ./reference/frost.md.", "missing-file"),
         ("Run `\"${CLAUDE_SKILL_DIR}\"/sow.sh`.", "missing-file"),
