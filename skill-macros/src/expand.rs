@@ -111,7 +111,8 @@ impl Call {
             .filter_map(|reading| Some((reading, reading.skill.as_deref()?)))
             .collect();
         let skills = Vec::from_iter(found.iter().map(|(_, skill)| *skill));
-        let store = Store::new(&found);
+        let store =
+            Store::new(&found, self.build.as_ref().is_some_and(|build| !build.is_optimised));
         #[cfg(feature = "compress")]
         let store = match args.compress {
             true => crate::pack::compress(store, self.build.as_ref(), self.key()),

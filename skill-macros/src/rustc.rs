@@ -15,7 +15,6 @@ pub(crate) struct Build {
     /// Identifies this compilation unit among those that share the folder.
     pub(crate) unit: String,
     /// Whether this is a release build, or another with optimisation.
-    #[cfg_attr(not(feature = "compress"), expect(dead_code))]
     pub(crate) is_optimised: bool,
     /// The compiled dependencies through which the crate may be calling these macros.
     pub(crate) libraries: Vec<PathBuf>,

@@ -7,6 +7,10 @@ use embed_skill_format::{Reading, sort_by};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
+/// A debug build embeds more text than this as bytes, whose UTF-8 is checked when they are read.
+/// rustc escapes all that `include_str!` includes, which takes a sixth of a large set's rebuild.
+const MAX_DEBUG_STR_BYTES: usize = 1 << 20;
+
 /// The bytes of one file, or of several equal ones.
 pub(crate) struct Piece<'a> {
     /// The first file that has these bytes.
@@ -20,8 +24,10 @@ pub(crate) struct Piece<'a> {
 
 /// Where the bytes of a file are in the expansion.
 pub(crate) enum Place {
-    /// In this expression, which is a `&str` for text and a `&[u8]` for anything else.
-    Plain(TokenStream),
+    /// In this expression of type `&str`.
+    Str(TokenStream),
+    /// In this expression of type `&[u8]`.
+    Bytes(TokenStream),
     /// In a part of the block with this name.
     Packed(Ident, Span),
 }
@@ -35,17 +41,23 @@ pub(crate) struct Store<'a> {
     pub(crate) block_files: Vec<PathBuf>,
     /// A lookup table, sorted by [`key`]: one file for each piece, with its index in `pieces`.
     positions: Vec<(&'a Resource, Option<usize>)>,
+    /// See [`MAX_DEBUG_STR_BYTES`].
+    has_text_as_bytes: bool,
 }
 
 impl<'a> Store<'a> {
-    pub(crate) fn new(skills: &[(&Reading, &'a SkillData)]) -> Self {
+    pub(crate) fn new(skills: &[(&Reading, &'a SkillData)], is_debug_build: bool) -> Self {
         let all_files = skills.iter().flat_map(|(_, skill)| &*skill.tables.resources);
         let mut positions: Vec<_> = all_files.map(|file| (file, None)).collect();
         sort_by(&mut positions, &|a, b| key(a.0).cmp(&key(b.0)));
         positions.dedup_by_key(|(file, _)| key(file));
 
+        let texts = positions.iter().filter_map(|(file, _)| file.text());
+        let has_text_as_bytes =
+            is_debug_build && texts.map(str::len).sum::<usize>() > MAX_DEBUG_STR_BYTES;
         let (blocks, block_files) = (TokenStream::new(), Vec::new());
-        let mut store = Self { pieces: Vec::new(), blocks, block_files, positions };
+        let mut store =
+            Self { pieces: Vec::new(), blocks, block_files, positions, has_text_as_bytes };
         for (reading, skill) in skills {
             for resource in &*skill.tables.resources {
                 let path = match resource.path() {
@@ -85,10 +97,28 @@ impl<'a> Store<'a> {
 
     pub(crate) fn place_of(&self, file: &Resource) -> Place {
         let position = self.piece_of(file);
-        match &self.pieces[position] {
-            Piece { packed: Some((block, part)), .. } => Place::Packed(block.clone(), *part),
-            piece @ Piece { uses: 1, .. } => Place::Plain(piece.expression()),
-            _ => Place::Plain(shared_name(position).into_token_stream()),
+        let expression = match &self.pieces[position] {
+            Piece { packed: Some((block, part)), .. } => {
+                return Place::Packed(block.clone(), *part);
+            }
+            piece @ Piece { uses: 1, .. } => self.expression(piece),
+            _ => shared_name(position).into_token_stream(),
+        };
+        if self.as_str(file).is_some() { Place::Str(expression) } else { Place::Bytes(expression) }
+    }
+
+    /// The text of `file`, if it is to be embedded as a `&str`.
+    fn as_str<'f>(&self, file: &'f Resource) -> Option<&'f str> {
+        file.text().filter(|_| !self.has_text_as_bytes)
+    }
+
+    fn expression(&self, Piece { resource, files, .. }: &Piece<'_>) -> TokenStream {
+        // The compiler includes a file much faster than it parses a literal of the same size.
+        match (files.first().and_then(|file| includable_path(file)), self.as_str(resource)) {
+            (Some(path), Some(_)) => quote!(::core::include_str!(#path)),
+            (Some(path), None) => quote!(::core::include_bytes!(#path)),
+            (None, Some(text)) => text.into_token_stream(),
+            (None, None) => Literal::byte_string(resource.bytes()).into_token_stream(),
         }
     }
 
@@ -97,8 +127,9 @@ impl<'a> Store<'a> {
         let mut items = self.blocks.clone();
         for (position, piece) in self.pieces.iter().enumerate() {
             if piece.uses > 1 && piece.packed.is_none() {
-                let (name, value) = (shared_name(position), piece.expression());
-                let kind = if piece.resource.is_text() { quote!(str) } else { quote!([u8]) };
+                let (name, value) = (shared_name(position), self.expression(piece));
+                let kind =
+                    if self.as_str(piece.resource).is_some() { quote!(str) } else { quote!([u8]) };
                 items.extend(quote!(const #name: &#kind = #value;));
             }
         }
@@ -115,18 +146,6 @@ impl<'a> Store<'a> {
             .flat_map(|piece| piece.files.iter().skip(piece.packed.is_none().into()));
         let paths = files.filter_map(|file| includable_path(file));
         quote!(#(const _: &[u8] = ::core::include_bytes!(#paths);)*)
-    }
-}
-
-impl Piece<'_> {
-    fn expression(&self) -> TokenStream {
-        // The compiler includes a file much faster than it parses a literal of the same size.
-        match (self.files.first().and_then(|file| includable_path(file)), self.resource.text()) {
-            (Some(path), Some(_)) => quote!(::core::include_str!(#path)),
-            (Some(path), None) => quote!(::core::include_bytes!(#path)),
-            (None, Some(text)) => text.into_token_stream(),
-            (None, None) => Literal::byte_string(self.resource.bytes()).into_token_stream(),
-        }
     }
 }
 

@@ -202,8 +202,8 @@ impl AttributeConstants {
 fn resource(file: &Resource, attributes: &Ident, store: &Store<'_>) -> TokenStream {
     let path = file.path();
     match store.place_of(file) {
-        Place::Plain(text) if file.is_text() => quote!(Resource(Text(#path, #attributes, #text))),
-        Place::Plain(bytes) => quote!(Resource(Binary(#path, #attributes, #bytes))),
+        Place::Str(text) => quote!(Resource(Text(#path, #attributes, #text))),
+        Place::Bytes(bytes) => quote!(Resource(Bytes(#path, #attributes, #bytes))),
         Place::Packed(block, part) => {
             let part = span(part);
             quote!(Resource(Packed(#path, #attributes, &#block, #part)))

@@ -20,8 +20,8 @@ pub struct Resource(#[doc(hidden)] pub ResourceData);
 pub enum ResourceData {
     /// Embedded text.
     Text(&'static str, Attributes, &'static str),
-    /// Any other embedded file.
-    Binary(&'static str, Attributes, &'static [u8]),
+    /// Any other embedded file. In a debug build of a large set, text is embedded this way too.
+    Bytes(&'static str, Attributes, &'static [u8]),
     /// A part of a compressed block.
     #[cfg(feature = "unpack")]
     Packed(&'static str, Attributes, &'static super::Block, super::Span),
@@ -52,7 +52,7 @@ impl Resource {
     #[inline]
     pub const fn path(&self) -> &str {
         match &self.0 {
-            ResourceData::Text(path, ..) | ResourceData::Binary(path, ..) => path,
+            ResourceData::Text(path, ..) | ResourceData::Bytes(path, ..) => path,
             #[cfg(feature = "unpack")]
             ResourceData::Packed(path, ..) => path,
             ResourceData::Loaded(_, file) => file.0.as_str(),
@@ -63,7 +63,7 @@ impl Resource {
     pub fn bytes(&self) -> &[u8] {
         match &self.0 {
             ResourceData::Text(_, _, text) => text.as_bytes(),
-            ResourceData::Binary(_, _, bytes) => bytes,
+            ResourceData::Bytes(_, _, bytes) => bytes,
             #[cfg(feature = "unpack")]
             ResourceData::Packed(_, _, block, span) => &block.contents().bytes()[span.range()],
             ResourceData::Loaded(_, file) => file.1.bytes(),
@@ -83,6 +83,7 @@ impl Resource {
     pub fn text(&self) -> Option<&str> {
         match &self.0 {
             ResourceData::Text(_, _, text) => Some(text),
+            ResourceData::Bytes(_, _, bytes) if self.is_text() => str::from_utf8(bytes).ok(),
             #[cfg(feature = "unpack")]
             ResourceData::Packed(_, _, block, span) if self.is_text() => {
                 Some(&block.contents().text()?[span.range()])
@@ -125,7 +126,7 @@ impl Resource {
     pub fn attributes(&self) -> Attributes {
         match self.0 {
             ResourceData::Text(_, attributes, _)
-            | ResourceData::Binary(_, attributes, _)
+            | ResourceData::Bytes(_, attributes, _)
             | ResourceData::Loaded(attributes, _) => attributes,
             #[cfg(feature = "unpack")]
             ResourceData::Packed(_, attributes, ..) => attributes,

@@ -48,8 +48,14 @@ fn every_valid_case_is_the_same_embedded_compressed_and_loaded() {
         let text = format!(
             "---\nname: s{index}\ndescription: {description}\nv: {index}\n---\na\r\n{index}"
         );
-        tree.write(format!("set/s{index}/SKILL.md"), text).write(format!("set/s{index}/same"), "x");
+        for set in ["set", "large"] {
+            tree.write(format!("{set}/s{index}/SKILL.md"), &text);
+            tree.write(format!("{set}/s{index}/same"), "x");
+        }
     }
+    // With this much text, a debug build embeds all text as bytes. A PDF may be UTF-8 too.
+    tree.skill("large/long").write("large/long/a.txt", "é ".repeat(400_000));
+    tree.write("large/long/a.pdf", "%PDF-1.4");
 
     let rows = folders.iter().map(|f| {
         format!("({f:?}, embed_skill!({f:?}, lenient), embed_skill!({f:?}, lenient, compress)),\n")
@@ -76,6 +82,11 @@ fn every_valid_case_is_the_same_embedded_compressed_and_loaded() {
             for set in [embed_skills!("set", lenient), embed_skills!("set", lenient, compress)] {{
                 assert!(set.len() == 50 && set.iter().map(all).eq(loaded.iter().map(all)));
             }}
+            let (large, loaded) = (
+                embed_skills!("large", lenient),
+                Loader::new().lenient().discover("large").unwrap().skills,
+            );
+            assert!(large.len() == 51 && large.iter().map(all).eq(loaded.iter().map(all)));
             print!("{{}}", cases.len());
         }}"#,
         String::from_iter(rows)
