@@ -8,8 +8,7 @@ use embed_skill::Loader;
 
 use crate::providers::formats::Format::Chat;
 use crate::support::assert_contains;
-use crate::support::consumer::needs_cargo;
-use crate::support::consumer::{WORKSPACE, stdout};
+use crate::support::consumer::{WORKSPACE, needs_cargo, stdout};
 use crate::support::server::Server;
 use crate::support::tree::Tree;
 

@@ -4,8 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use crate::reader::cases::{LENIENT, SAME_AS_CLEAN, VALID, with_lines};
-use crate::support::consumer::needs_cargo;
-use crate::support::consumer::{Consumer, stdout};
+use crate::support::consumer::{Consumer, needs_cargo, stdout};
 use crate::support::random_bytes;
 use crate::support::tree::{PNG, skill_md};
 

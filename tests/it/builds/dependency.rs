@@ -1,8 +1,7 @@
 //! embed-skill as a dependency: the crates it brings in, and its macros in other crates.
 
 use crate::support::assert_contains;
-use crate::support::consumer::Consumer;
-use crate::support::consumer::needs_cargo;
+use crate::support::consumer::{Consumer, needs_cargo};
 
 #[test]
 fn embed_alone_links_no_parser_serde_or_runtime() {

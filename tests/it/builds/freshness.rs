@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use crate::support::assert_contains;
-use crate::support::consumer::Consumer;
-use crate::support::consumer::needs_cargo;
+use crate::support::consumer::{Consumer, needs_cargo};
 use crate::support::tree::skill_md;
 
 /// Every file and link under `folder`, sorted.

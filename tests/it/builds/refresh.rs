@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use crate::support::assert_contains;
-use crate::support::consumer::needs_cargo;
-use crate::support::consumer::{Consumer, stdout};
+use crate::support::consumer::{Consumer, needs_cargo, stdout};
 use crate::support::tree::{Tree, skill_md};
 
 const MAIN: &str = r#"
@@ -35,11 +34,7 @@ fn release(consumer: &Consumer, version: &str, name: &str) -> PathBuf {
         .write("Cargo.toml", manifest.replace("0.1.0", version))
         .write("src/main.rs", MAIN);
     consumer.log("build");
-    let copy = consumer
-        .tree
-        .path("bin")
-        .with_file_name(name)
-        .with_extension(std::env::consts::EXE_EXTENSION);
+    let copy = consumer.tree.path(name).with_extension(std::env::consts::EXE_EXTENSION);
     fs::copy(consumer.binary("debug"), &copy).unwrap();
     copy
 }
@@ -57,7 +52,8 @@ fn refresh_upgrades_only_unedited_installed_skills_and_never_downgrades() {
             Command::new(program)
                 .arg(task)
                 .env("HOME", home.root())
-                .env("USERPROFILE", home.root()),
+                .env("USERPROFILE", home.root())
+                .env_remove("CLAUDE_CONFIG_DIR"),
         )
     };
     assert_eq!((run(&old, "refresh"), home.root().read_dir().unwrap().count()), (String::new(), 0));

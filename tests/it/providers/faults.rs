@@ -257,6 +257,7 @@ async fn an_endless_stream_is_refused() {
 async fn an_endless_error_is_refused() {
     let server = Server::start([Answer::Endless(500, "error ".into())]).await;
     assert_eq!(model_error(provider(Chat.model(), &server)).await.kind(), Kind::TooLarge);
+    assert!(server.endless_bytes_sent() < 32 << 20, "{}", server.endless_bytes_sent());
 }
 
 #[tokio::test]

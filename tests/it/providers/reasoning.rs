@@ -285,13 +285,9 @@ async fn one_providers_reasoning_is_not_sent_to_another() {
     let (from, to) = (Format::Anthropic, Format::Responses);
     let first = Answer::Stream(from.reasoning() + &from.text("Hi.") + &from.end(Ending::Answer));
     let server = Server::start([first, to.says("Bye.")]).await;
-    let memory = embed_skill::InMemory::default();
+    let memory = InMemory::default();
     for format in [from, to] {
-        let agent = Agent::from_instructions("", provider(format.model(), &server))
-            .memory(memory.clone())
-            .build()
-            .unwrap();
-        agent.call("Hi").thread("t").await.unwrap();
+        agent_with_memory(format, &server, &memory, "").call("Hi").thread("t").await.unwrap();
     }
     let sent = server.received()[1].body.to_string();
     assert!(sent.contains("Hi.") && !sent.contains("U0lHTkVE"), "{sent}");
