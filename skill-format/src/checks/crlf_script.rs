@@ -11,13 +11,13 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
         // `#![` starts a Rust attribute.
         let is_script = |text: &&str| text.starts_with("#!") && !text.starts_with("#![");
         let Some(text) = file.text().filter(is_script) else { continue };
-        let Some(line) = text.split('\n').next().and_then(|line| line.strip_suffix('\r')) else {
+        let Some(end) = text.find(['\r', '\n']).filter(|&end| text[end..].starts_with('\r')) else {
             continue;
         };
         let message = "this `#!` line ends in CR, so the script will not start on Linux or macOS";
         let help = "save it with LF, and set `eol=lf` in .gitattributes";
         let fault = Fault::new(Code::CrlfScript, message, help);
-        faults.push(fault.at(Source::new(text).excerpt(0..line.len())).in_file(file.path()));
+        faults.push(fault.at(Source::new(text).excerpt(0..end)).in_file(file.path()));
     }
     faults
 }

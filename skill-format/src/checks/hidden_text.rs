@@ -1,7 +1,7 @@
 //! `hidden-text`: characters that make a model read something other than what a reviewer sees.
 
 use super::{MAX_PER_FILE, Subject};
-use crate::data::Code;
+use crate::data::{Code, line_ending};
 use crate::report::fault::Fault;
 use crate::report::source::{Source, is_tag_character, span_of};
 
@@ -10,7 +10,8 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
     for file in subject.resources {
         let Some(text) = file.text().filter(|text| may_hide(text.as_bytes())) else { continue };
         let source = Source::new(text);
-        for (found, message) in text.lines().filter_map(first_hidden).take(MAX_PER_FILE) {
+        let lines = text.split(line_ending(text));
+        for (found, message) in lines.filter_map(first_hidden).take(MAX_PER_FILE) {
             let help = "remove it, or write it as an escape if the file is about such characters";
             let fault = Fault::new(Code::HiddenText, message, help);
             faults.push(fault.at(source.excerpt(span_of(found, text))).in_file(file.path()));

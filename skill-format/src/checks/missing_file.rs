@@ -187,8 +187,10 @@ fn context(text: &str, span: &Range<usize>) -> (String, String) {
     let before =
         &text[text.floor_char_boundary(span.start.saturating_sub(CONTEXT_BYTES))..span.start];
     let before = before.trim_end_matches(['`', ' ']);
-    let before = before.strip_suffix('\n').unwrap_or(before).rsplit('\n').next();
-    let after = text[span.end..text.floor_char_boundary(span.end + CONTEXT_BYTES)].lines().next();
+    let before = before.strip_suffix('\n').unwrap_or(before);
+    let before = before.strip_suffix('\r').unwrap_or(before).rsplit(['\r', '\n']).next();
+    let after = &text[span.end..text.floor_char_boundary(span.end + CONTEXT_BYTES)];
+    let after = after.split(['\r', '\n']).next();
     let lower = |part: Option<&str>| part.unwrap_or_default().to_ascii_lowercase();
     (lower(before) + " ", lower(after))
 }

@@ -7,8 +7,8 @@ use std::collections::HashMap;
 
 use fast_glob::glob_match;
 
-use crate::data::Code;
 use crate::data::path::file_name;
+use crate::data::{Code, line_ending};
 use crate::report::fault::Fault;
 
 pub(super) const GITIGNORE: &str = ".gitignore";
@@ -64,8 +64,8 @@ impl Ignores {
         let prefix = if folder.is_empty() { 0 } else { folder.len() + 1 };
         let mut file = IgnoreFile { prefix, ..IgnoreFile::default() };
         let text = String::from_utf8_lossy(bytes);
-        let line_end = if text.contains('\n') { '\n' } else { '\r' };
-        for (line, text) in text.trim_start_matches('\u{feff}').split(line_end).enumerate() {
+        let lines = text.trim_start_matches('\u{feff}').split(line_ending(&text));
+        for (line, text) in lines.enumerate() {
             file.add(line, text.trim_end_matches('\r'));
         }
         self.0.push(file);

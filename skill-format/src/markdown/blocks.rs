@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Piece, inline};
+use crate::data::line_ending;
 
 /// A line that is indented by this many columns is code.
 const CODE_INDENT: usize = 4;
@@ -13,8 +14,7 @@ pub(super) fn scan<'a>(markdown: &'a str, visit: &mut dyn FnMut(Piece<'a>)) {
     let mut scanner = Scanner { markdown, visit, containers: Vec::new(), open: Open::Nothing };
     let mut start = 0;
     let bytes = markdown.as_bytes();
-    let line_ending = if bytes.contains(&b'\n') { b'\n' } else { b'\r' };
-    for ending in memchr::memchr_iter(line_ending, bytes).chain([bytes.len()]) {
+    for ending in memchr::memchr_iter(line_ending(markdown) as u8, bytes).chain([bytes.len()]) {
         let end = ending - usize::from(matches!(bytes[start..ending], [.., b'\r']));
         scanner.line(Line { bytes: &bytes[..end], at: start });
         start = ending + 1;

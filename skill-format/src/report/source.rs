@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::data::{Excerpt, printable};
+use crate::data::{Excerpt, line_ending, printable};
 use crate::files::secrets::mask_tokens;
 
 /// A long line is truncated to this many characters before and after the start of the underline.
@@ -30,8 +30,8 @@ impl<'a> Source<'a> {
     /// The line that `span` starts in, with the part of `span` on that line underlined.
     pub fn excerpt(&self, span: Range<usize>) -> Excerpt {
         let starts = self.line_starts.get_or_init(|| {
-            let breaks = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|offset| offset + 1);
-            std::iter::once(0).chain(breaks).collect()
+            let ends = memchr::memchr_iter(line_ending(self.text) as u8, self.text.as_bytes());
+            std::iter::once(0).chain(ends.map(|offset| offset + 1)).collect()
         });
         let start = self.text.floor_char_boundary(span.start);
         let line = starts.partition_point(|&offset| offset <= start);

@@ -78,11 +78,13 @@ async fn arguments_fill_their_placeholder_and_nothing_else() {
 
 #[tokio::test]
 async fn a_search_stays_within_lines_and_takes_counted_repeats() {
-    let code = "def f():\r\n    pass\r\n\r\n\r\n".repeat(30) + &"k".repeat(64);
-    let search = |pattern| {
-        call(demo(&[("a.py", code.as_bytes())]).search_tool(), json!({ "pattern": pattern }))
-    };
-    assert_eq!(search(r"^\s*def .*:$").await.matches("def f").count(), 30);
-    assert_eq!(search(r"pass\s+def").await, "No line matches.");
-    assert_contains(search(r"\w{64}").await, "a.py:121");
+    for ending in ["\n", "\r\n", "\r"] {
+        let code = "def f():\n    pass\n\n\n".replace('\n', ending).repeat(30) + &"k".repeat(64);
+        let search = |pattern| {
+            call(demo(&[("a.py", code.as_bytes())]).search_tool(), json!({ "pattern": pattern }))
+        };
+        assert_eq!(search(r"^\s*def .*:$").await.matches("def f").count(), 30);
+        assert_eq!(search(r"pass\s+def").await, "No line matches.");
+        assert_contains(search(r"\w{64}").await, "a.py:121");
+    }
 }

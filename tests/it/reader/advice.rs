@@ -107,6 +107,31 @@ fn a_single_fault_is_found_in_a_page_with_no_other_link_or_path() {
 }
 
 #[test]
+fn advice_and_its_position_are_the_same_for_every_line_ending() {
+    let page = "# Soil\n\nSave it to\n`references/notes.md`.\n\nSee [frost](frost.md).\n\n\
+                Read `references/clay.md`.\nOr a template, for example.\n\na \u{2067}b\nc \u{2067}d\n";
+    for ending in ["\n", "\r\n", "\r"] {
+        let tree = Tree::demo();
+        tree.write("demo/references/soil.md", page.replace('\n', ending));
+        tree.write("demo/run", format!("#!/bin/sh{ending}echo"));
+        let found = advice(&Loader::new(), tree.path("demo"));
+        let mut found = Vec::from_iter(
+            found.iter().map(|one| (one.code(), one.line().unwrap(), one.column().unwrap())),
+        );
+        found.sort();
+        let mut expected = vec![
+            ("broken-link", 6, 5),
+            ("crlf-script", 1, 1),
+            ("hidden-text", 11, 3),
+            ("hidden-text", 12, 3),
+            ("missing-file", 8, 7),
+        ];
+        expected.retain(|(code, ..)| *code != "crlf-script" || ending != "\n");
+        assert_eq!(found, expected, "{ending:?}");
+    }
+}
+
+#[test]
 fn links_between_the_skills_of_a_set_are_checked() {
     let tree = Tree::new();
     let links = "[a](../pond/depths.md) [b](../pond/fish.md) [c](../shed/a.md) [d](../pond/)";

@@ -53,7 +53,8 @@ fn any_skill_md_gives_a_skill_or_a_located_error() {
     ];
     let tree = Tree::new();
     check(3000, files, |bytes| {
-        let lines = bytes.split(|byte| *byte == b'\n').count();
+        let ending = if bytes.contains(&b'\n') { b'\n' } else { b'\r' };
+        let lines = bytes.split(|byte| *byte == ending).count();
         let loaded = Loader::new().lenient().load(tree.write("demo/SKILL.md", bytes).path("demo"));
         let report = Loader::new().lenient().check(tree.path("demo")).unwrap().remove(0);
         assert_eq!(report.passed(), loaded.is_ok());

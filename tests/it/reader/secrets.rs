@@ -84,6 +84,7 @@ fn a_private_key_is_a_secret_under_any_name() {
     }
     assert_left_out("client.py", format!("KEY = {:?}", private_key()));
     assert_left_out("deploy", filled("\u{feff}@BEGIN\r\ncut short"));
+    assert_left_out("deploy", filled("@BEGIN\rcut short"));
     assert_left_out("tls.der", [&[0x30, 0x2e, 2, 1, 0][..], &random_bytes(1, 43)].concat());
 }
 
@@ -125,6 +126,7 @@ fn templates_placeholders_schemas_and_pages_are_kept() {
         ("signing.key", "-----BEGIN PUBLIC KEY-----\n@TOKEN"),
         ("ca.pem", "-----BEGIN CERTIFICATE-----\n@TOKEN@TOKEN"),
         ("key.example.pem", "@BEGIN\n<your key>\n@END"),
+        ("key.example.pem", "@BEGIN\r<your key>\r@END"),
         ("guide.rst", "@BEGIN\nMII@TOKEN@TOKEN...\n@END"),
         ("assets/pitch.key", "PK\x03\x04\x14\0"),
         ("old.key/Index.zip", "PK\x03\x04\x14\0"),

@@ -30,7 +30,7 @@ fn is_key_body(body: &str) -> bool {
 
 /// Whether `text` starts like a private key, even a damaged or truncated one.
 pub(super) fn starts_as_key(text: &str) -> bool {
-    let (header, rest) = text.split_once(['\n', '\\']).unwrap_or((text, ""));
+    let (header, rest) = text.split_once(['\r', '\n', '\\']).unwrap_or((text, ""));
     let is_header = header.starts_with("-----BEGIN ") && header.contains("PRIVATE KEY");
     let body = rest.split("-----").next().unwrap_or(rest).trim();
     text.starts_with("PuTTY-User-Key-File-") || (is_header && !has_placeholder(body))
