@@ -114,26 +114,24 @@ impl Tool for SearchResources {
 /// One entry for each line that has a match. No match goes across lines.
 fn search<'a>(regex: &'a Regex, path: &'a str, text: &'a str) -> impl Iterator<Item = String> {
     let mut next = 0;
-    text.split_inclusive(line_ending(text)).zip(1..).filter_map(
-        move |(line, number): (&str, usize)| {
-            let start = next;
-            next += line.len();
-            let line = line.trim_end_matches(['\r', '\n']);
-            let (hit, end) = (start + regex.find(line)?.start(), start + line.len());
+    let lines = text.split_inclusive(line_ending(text));
+    lines.zip(1..).filter_map(move |(line, number): (&str, usize)| {
+        let start = next;
+        next += line.len();
+        let line = line.trim_end_matches(['\r', '\n']);
+        let (hit, end) = (start + regex.find(line)?.start(), start + line.len());
 
-            let shown_start =
-                text.floor_char_boundary(hit.saturating_sub(CONTEXT_BYTES)).max(start);
-            let shown_end = text.floor_char_boundary(shown_start + 2 * CONTEXT_BYTES).min(end);
-            let [before, after] =
-                [shown_start > start, shown_end < end].map(|is_cut| if is_cut { "…" } else { "" });
-            let page = match pages::count(text) {
-                1 => String::new(),
-                _ => format!(" (page {})", pages::number_at(text, hit)),
-            };
-            Some(format!(
-                "{path}:{number}{page}: {before}{}{after}",
-                text[shown_start..shown_end].trim_end()
-            ))
-        },
-    )
+        let shown_start = text.floor_char_boundary(hit.saturating_sub(CONTEXT_BYTES)).max(start);
+        let shown_end = text.floor_char_boundary(shown_start + 2 * CONTEXT_BYTES).min(end);
+        let [before, after] =
+            [shown_start > start, shown_end < end].map(|is_cut| if is_cut { "…" } else { "" });
+        let page = match pages::count(text) {
+            1 => String::new(),
+            _ => format!(" (page {})", pages::number_at(text, hit)),
+        };
+        Some(format!(
+            "{path}:{number}{page}: {before}{}{after}",
+            text[shown_start..shown_end].trim_end()
+        ))
+    })
 }
