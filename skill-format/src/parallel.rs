@@ -37,11 +37,8 @@ fn for_each_position(count: usize, per_thread: usize, work: &(dyn Fn(usize) + Sy
     }
     let next = AtomicUsize::new(0);
     let worker = || {
-        while let position = next.fetch_add(1, Ordering::Relaxed)
-            && position < count
-        {
-            work(position);
-        }
+        let positions = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        positions.take_while(|position| *position < count).for_each(work);
     };
     thread::scope(|scope| {
         for _ in 1..wanted.min(*CORES) {

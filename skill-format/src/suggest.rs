@@ -1,6 +1,6 @@
 //! "Did you mean…?" suggestions for mistyped names and paths.
 
-use crate::data::Resource;
+use crate::data::{Resource, floor_char_boundary};
 
 /// Longer input gets no suggestions: edit distance is quadratic, and nobody types such a name.
 const MAX_TYPED_BYTES: usize = 256;
@@ -105,7 +105,7 @@ fn is_combining_mark(c: &char) -> bool {
 /// Strips the common prefix, which adds no edits and is often long for files in one folder.
 fn strip_common_prefix<'a>(a: &'a str, b: &'a str) -> (&'a str, &'a str) {
     let shared =
-        a.floor_char_boundary(a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count());
+        floor_char_boundary(a, a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count());
     (&a[shared..], &b[shared..])
 }
 

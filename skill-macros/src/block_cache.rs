@@ -66,9 +66,7 @@ impl<'a> Cache<'a> {
 
         let stored = fs::read(&entry).unwrap_or_default();
         let (stored_input, id) = stored.split_at(stored.len().saturating_sub(FINGERPRINT_BYTES));
-        if stored_input == input
-            && let Some(packed) = Packed::file(&output_of(id))
-        {
+        if let Some(packed) = Packed::file(&output_of(id)).filter(|_| stored_input == input) {
             return packed;
         }
         let bytes = pack(input);

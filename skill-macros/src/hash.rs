@@ -26,13 +26,14 @@ pub(crate) fn of_files(files: &[Resource]) -> u64 {
 
 /// Mixes `bytes` into `hash`. The standard hasher takes 20 ms per megabyte in an unoptimised macro.
 pub(crate) fn add(mut hash: u128, bytes: &[u8]) -> u128 {
-    let (words, rest) = bytes.as_chunks::<16>();
-    let mut last = [0; 16];
+    let rest = &bytes[bytes.len() / 16 * 16..];
+    let mut last = [0; 32];
     last[..rest.len()].copy_from_slice(rest);
-    for mut words in [words, &[last, (bytes.len() as u128).to_le_bytes()]] {
-        while let [word, more @ ..] = words {
+    last[16..].copy_from_slice(&(bytes.len() as u128).to_le_bytes());
+    for mut bytes in [bytes, &last] {
+        while let Some((word, more)) = bytes.split_first_chunk() {
             hash = (hash ^ (hash >> 64) ^ u128::from_le_bytes(*word)).wrapping_mul(MULTIPLIER);
-            words = more;
+            bytes = more;
         }
     }
     hash

@@ -58,6 +58,7 @@ mod command;
 pub use command::{CommandError, InstallArgs, SkillCommand};
 
 #[cfg(feature = "tools")]
+#[clippy::msrv = "1.95"]
 mod tools;
 #[cfg(feature = "tools")]
 pub use tools::{
@@ -71,11 +72,13 @@ pub use {async_trait::async_trait, schemars, serde_json};
 mod blocking;
 
 #[cfg(feature = "scripts")]
+#[clippy::msrv = "1.95"]
 mod scripts;
 #[cfg(feature = "scripts")]
 pub use scripts::{RunScript, ScriptError, ScriptExit, ScriptOutput, ScriptRequest, Scripts};
 
 #[cfg(feature = "agent")]
+#[clippy::msrv = "1.95"]
 mod agent;
 #[cfg(feature = "agent")]
 pub use agent::{
@@ -89,16 +92,19 @@ pub use agent::{
 pub use tools::approval::Verdict;
 
 #[cfg(any(feature = "sqlite", feature = "postgres"))]
+#[clippy::msrv = "1.95"]
 mod sql;
 #[cfg(any(feature = "sqlite", feature = "postgres"))]
 pub use sql::{SqlError, SqlMemory};
 
 #[cfg(feature = "providers")]
+#[clippy::msrv = "1.95"]
 mod providers;
 #[cfg(feature = "providers")]
 pub use providers::Provider;
 
 #[cfg(feature = "mcp")]
+#[clippy::msrv = "1.95"]
 mod mcp;
 #[cfg(feature = "mcp")]
 pub use {mcp::McpServer, rmcp};

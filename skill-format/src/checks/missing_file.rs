@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::mentions::{self, Mention};
 use super::{MAX_REPORTED, Page};
-use crate::data::{Code, Resource, SKILL_MD, path};
+use crate::data::{Code, Resource, SKILL_MD, floor_char_boundary, path};
 use crate::markdown::Piece;
 use crate::report::fault::Fault;
 use crate::suggest::Suggester;
@@ -96,7 +96,7 @@ impl<'a> Mentions<'a> {
         for (_, found) in
             self.by_name[first..].iter().take_while(|(found, _)| *found == name).take(MAX_REPORTED)
         {
-            let start = found.floor_char_boundary(found.len().saturating_sub(written.len()));
+            let start = floor_char_boundary(found, found.len().saturating_sub(written.len()));
             if start == 0 || (!is_anchored && found[..start].ends_with('/')) {
                 if &found[start..] == written {
                     return;
@@ -185,11 +185,11 @@ fn is_for_commands(language: &str) -> bool {
 /// previous line is used as the text before it.
 fn context(text: &str, span: &Range<usize>) -> (String, String) {
     let before =
-        &text[text.floor_char_boundary(span.start.saturating_sub(CONTEXT_BYTES))..span.start];
+        &text[floor_char_boundary(text, span.start.saturating_sub(CONTEXT_BYTES))..span.start];
     let before = before.trim_end_matches(['`', ' ']);
     let before = before.strip_suffix('\n').unwrap_or(before);
     let before = before.strip_suffix('\r').unwrap_or(before).rsplit(['\r', '\n']).next();
-    let after = &text[span.end..text.floor_char_boundary(span.end + CONTEXT_BYTES)];
+    let after = &text[span.end..floor_char_boundary(text, span.end + CONTEXT_BYTES)];
     let after = after.split(['\r', '\n']).next();
     let lower = |part: Option<&str>| part.unwrap_or_default().to_ascii_lowercase();
     (lower(before) + " ", lower(after))

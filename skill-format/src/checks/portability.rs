@@ -49,9 +49,8 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
         report(span.clone(), message, "put the name in quotes");
     }
     let description = written(description_span);
-    if description.starts_with(['"', '\''])
-        && let Some(line) = description.lines().skip(1).find(|line| line.starts_with(|c| c != ' '))
-    {
+    let unindented = description.lines().skip(1).find(|line| line.starts_with(|c| c != ' '));
+    if let Some(line) = unindented.filter(|_| description.starts_with(['"', '\''])) {
         let message = "Claude Code loses a description that goes on in a line that is not indented";
         report(span_of(line, text), message, "indent this line");
     }

@@ -5,7 +5,6 @@ mod block;
 mod code;
 mod diagnostic;
 mod handle;
-mod lines;
 mod media_type;
 mod origin;
 pub mod path;
@@ -13,19 +12,20 @@ mod printable;
 mod resource;
 mod skill;
 mod tables;
+mod text;
 
 #[cfg(feature = "unpack")]
 pub use block::Block;
 pub use code::{Class, Code};
 pub use diagnostic::{Diagnostic, DiagnosticData, Excerpt, Level};
 pub use handle::Handle;
-pub use lines::line_ending;
 pub use media_type::MediaType;
 pub use origin::{Embedding, Origin};
 pub use printable::{printable, printable_json, printable_line};
 pub use resource::{Attributes, Contents, Resource, ResourceData};
 pub use skill::{Location, SkillData, parse_boolean};
 pub use tables::{Span, Tables};
+pub use text::{floor_char_boundary, line_ending};
 
 /// Text that is baked into the binary or was read at run time.
 pub type Text = std::borrow::Cow<'static, str>;

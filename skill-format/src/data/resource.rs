@@ -26,7 +26,7 @@ pub enum ResourceData {
     #[cfg(feature = "unpack")]
     Packed(&'static str, Attributes, &'static super::Block, super::Span),
     /// A file that was read at run time. The box keeps the embedded forms small.
-    Loaded(Attributes, Box<(String, Contents)>),
+    Loaded(Attributes, Box<(Box<str>, Contents)>),
 }
 
 /// A file's metadata, besides its path.
@@ -55,7 +55,7 @@ impl Resource {
             ResourceData::Text(path, ..) | ResourceData::Bytes(path, ..) => path,
             #[cfg(feature = "unpack")]
             ResourceData::Packed(path, ..) => path,
-            ResourceData::Loaded(_, file) => file.0.as_str(),
+            ResourceData::Loaded(_, file) => &file.0,
         }
     }
 
@@ -83,7 +83,7 @@ impl Resource {
     pub fn text(&self) -> Option<&str> {
         match &self.0 {
             ResourceData::Text(_, _, text) => Some(text),
-            ResourceData::Bytes(_, _, bytes) if self.is_text() => str::from_utf8(bytes).ok(),
+            ResourceData::Bytes(_, _, bytes) if self.is_text() => std::str::from_utf8(bytes).ok(),
             #[cfg(feature = "unpack")]
             ResourceData::Packed(_, _, block, span) if self.is_text() => {
                 Some(&block.contents().text()?[span.range()])

@@ -19,14 +19,14 @@ pub(crate) fn resource(path: String, bytes: Vec<u8>, has_executable_bit: bool) -
     };
     Resource(ResourceData::Loaded(
         Attributes { media_type, is_executable },
-        Box::new((path, contents)),
+        Box::new((path.into(), contents)),
     ))
 }
 
 /// A text resource with an empty path, for text that is not one of the skill's files.
 pub(crate) fn text_resource(text: String) -> Resource {
     let attributes = Attributes { media_type: MediaType::of_text(""), is_executable: false };
-    Resource(ResourceData::Loaded(attributes, Box::new((String::new(), Contents::Text(text)))))
+    Resource(ResourceData::Loaded(attributes, Box::new(("".into(), Contents::Text(text)))))
 }
 
 /// The file name's extension, or `""` if it has none.

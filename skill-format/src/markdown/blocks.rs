@@ -56,20 +56,19 @@ impl Scanner<'_, '_> {
         }
         // Lazy continuation: a paragraph's later lines may omit the indent and the `>`.
         let is_text = || line.indent() >= CODE_INDENT || !line.starts_block();
-        if let Open::Paragraph(paragraph) = &mut self.open
-            && !line.is_blank()
-            && is_text()
-        {
-            paragraph.end = line.bytes.len();
-            return;
+        match &mut self.open {
+            Open::Paragraph(paragraph) if !line.is_blank() && is_text() => {
+                paragraph.end = line.bytes.len();
+                return;
+            }
+            _ => {}
         }
         if continued < self.containers.len() || !matches!(self.open, Open::Indented { .. }) {
             self.close();
         }
         self.containers.truncate(continued);
-        while self.containers.len() < MAX_NESTING
-            && let Some(container) = line.open_container()
-        {
+        while self.containers.len() < MAX_NESTING {
+            let Some(container) = line.open_container() else { break };
             self.containers.push(container);
         }
         if !line.is_blank() {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::data::{Excerpt, line_ending, printable};
+use crate::data::{Excerpt, floor_char_boundary, line_ending, printable};
 use crate::files::secrets::mask_tokens;
 
 /// A long line is truncated to this many characters before and after the start of the underline.
@@ -33,7 +33,7 @@ impl<'a> Source<'a> {
             let ends = memchr::memchr_iter(line_ending(self.text) as u8, self.text.as_bytes());
             std::iter::once(0).chain(ends.map(|offset| offset + 1)).collect()
         });
-        let start = self.text.floor_char_boundary(span.start);
+        let start = floor_char_boundary(self.text, span.start);
         let line = starts.partition_point(|&offset| offset <= start);
         let line_end = starts.get(line).map_or(self.text.len(), |next| next - 1);
 
@@ -49,7 +49,7 @@ impl<'a> Source<'a> {
             Some((cut, _)) => (&after[..cut], "…"),
             None => (after, ""),
         };
-        let marked = &after[..after.floor_char_boundary(span.len())];
+        let marked = &after[..floor_char_boundary(after, span.len())];
         Excerpt {
             line,
             column,

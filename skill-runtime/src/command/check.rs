@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use embed_skill_format::data::Level;
+use embed_skill_format::data::{Level, floor_char_boundary};
 use embed_skill_format::markdown::{self, Piece};
 use embed_skill_format::{Fault, Source};
 
@@ -160,7 +160,7 @@ fn check_file(text: &str, validator: &mut Validator) -> Vec<Fault> {
             let Some(mistake) = validator.first_mistake(arguments) else { continue };
             let span = mistake.word.span;
             // Lists of commands often describe each one after a gap of two or more spaces.
-            let follows_gap = script[..script.floor_char_boundary(span.start)].ends_with("  ")
+            let follows_gap = script[..floor_char_boundary(&script, span.start)].ends_with("  ")
                 && !mistake.word.text.starts_with('-');
             if !(may_hold_prose && (mistake.is_extra || follows_gap)) {
                 let excerpt = source.excerpt(snippet.start + span.start..snippet.start + span.end);

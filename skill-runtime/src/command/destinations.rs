@@ -21,7 +21,7 @@ impl Destination {
 /// The folders that the agents with these `names` read, without duplicates once symlinks are
 /// resolved. With no names: `.agents/skills`, and the folder of each agent that is present.
 pub(super) fn of_agents(names: &[String], is_project: bool) -> Result<Vec<Destination>, String> {
-    let home = std::env::home_dir();
+    let home = crate::skill::locations::home_dir();
     let base = match is_project {
         true => {
             let current = std::env::current_dir()

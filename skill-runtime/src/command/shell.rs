@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use embed_skill_format::data::floor_char_boundary;
+
 /// Substitutions that are nested deeper than this are read as plain text.
 const MAX_NESTING: usize = 16;
 /// A placeholder in brackets is no longer than this.
@@ -183,7 +185,7 @@ fn placeholder_length(text: &str) -> Option<usize> {
     let (open, close) = [('<', '>'), ('[', ']'), ('{', '}')]
         .into_iter()
         .find(|(open, _)| text.starts_with(*open))?;
-    let line = text[..text.floor_char_boundary(MAX_PLACEHOLDER_BYTES)].lines().next()?;
+    let line = text[..floor_char_boundary(text, MAX_PLACEHOLDER_BYTES)].lines().next()?;
     let mut depth = 0;
     let end = line.find(|c| {
         depth += i32::from(c == open) - i32::from(c == close);

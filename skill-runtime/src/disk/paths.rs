@@ -40,7 +40,7 @@ pub(crate) fn inside(root: &Path, relative: &str) -> Result<PathBuf, WriteError>
         let is_name = Path::new(name).components().eq([Component::Normal(name.as_ref())]);
         if !is_name || (cfg!(windows) && !is_windows_name(name)) {
             return Err(io::Error::new(
-                io::ErrorKind::InvalidFilename,
+                io::ErrorKind::InvalidInput,
                 format!("{relative:?} cannot be a path here"),
             ))
             .at(root);
@@ -54,7 +54,7 @@ pub(crate) fn inside(root: &Path, relative: &str) -> Result<PathBuf, WriteError>
 pub(crate) fn skill_folder(folder: &Path, name: &str) -> Result<PathBuf, WriteError> {
     if name.starts_with(RESERVED_PREFIX) {
         return Err(io::Error::new(
-            io::ErrorKind::InvalidFilename,
+            io::ErrorKind::InvalidInput,
             format!("the name {name:?} is reserved"),
         ))
         .at(folder);

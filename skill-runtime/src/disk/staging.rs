@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use embed_skill_format::data::RESERVED_PREFIX;
+use fs4::FileExt;
 
 use super::{At, Privacy, WriteError, create_folders, inside};
 use crate::Resource;
@@ -25,14 +26,14 @@ impl StagingDir {
     /// Waits for the lock on `folder`.
     pub(crate) fn open(folder: &Path, privacy: Privacy) -> Result<Self, WriteError> {
         let lock = lock_handle(folder).at(folder)?;
-        lock.lock().at(folder)?;
+        FileExt::lock(&lock).at(folder)?;
         Self::locked(folder, privacy, lock)
     }
 
     /// Fails with `WouldBlock` if another process has the lock on `folder`.
     pub(crate) fn try_open(folder: &Path, privacy: Privacy) -> Result<Self, WriteError> {
         let lock = lock_handle(folder).at(folder)?;
-        lock.try_lock().at(folder)?;
+        FileExt::try_lock(&lock).at(folder)?;
         Self::locked(folder, privacy, lock)
     }
 

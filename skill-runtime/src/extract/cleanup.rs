@@ -51,10 +51,11 @@ pub(super) fn remove_unused(cache: &Path) {
         if is_slot
             && age(&slot).is_some_and(|age| age > DAY * MAX_UNUSED_DAYS)
             && digest_of(&slot).is_some_and(|digest| name == *digest)
-            && let Ok(_lock) = StagingDir::try_open(&slot, Privacy::Private)
-            && !was_used_today(&slot)
         {
-            let _ = fs::remove_dir_all(&slot);
+            let lock = StagingDir::try_open(&slot, Privacy::Private);
+            if lock.is_ok() && !was_used_today(&slot) {
+                let _ = fs::remove_dir_all(&slot);
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Repairing an extracted copy one file at a time, since scripts may be running in it.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::disk::{
     At, Privacy, StagingDir, WriteError, create_folders, has_mode, inside, remove_link,
@@ -63,7 +63,11 @@ fn move_aside(path: &Path) -> Result<(), WriteError> {
         return remove_link(path).at(path);
     }
     let is_free = |path: &Path| path.symlink_metadata().is_err();
-    let mut names = (1_u64..).map(|number| path.with_added_extension(format!("moved-{number}")));
+    let mut names = (1_u64..).map(|number| {
+        let mut name = path.as_os_str().to_owned();
+        name.push(format!(".moved-{number}"));
+        PathBuf::from(name)
+    });
     match names.find(|name| is_free(name)) {
         Some(name) if !is_free(path) => fs::rename(path, name).at(path),
         _ => Ok(()),

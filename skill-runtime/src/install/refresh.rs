@@ -75,14 +75,16 @@ impl SkillSet {
     /// }
     /// ```
     pub fn refresh(&self) -> RefreshReport {
-        let folders = std::env::home_dir().map(|home| user_folders(&home)).unwrap_or_default();
+        let folders =
+            crate::skill::locations::home_dir().map(|home| user_folders(&home)).unwrap_or_default();
         let (mut report, mut refreshed) = (RefreshReport::default(), Vec::new());
         for installer in folders.iter().map(Installer::new) {
             // Many users link one agent's folder to another's.
-            if !installer.find_work(self).is_empty()
-                && let folder = real_path(&installer.directory)
-                && !refreshed.contains(&folder)
-            {
+            if installer.find_work(self).is_empty() {
+                continue;
+            }
+            let folder = real_path(&installer.directory);
+            if !refreshed.contains(&folder) {
                 installer.refresh(self, &mut report);
                 refreshed.push(folder);
             }
@@ -137,9 +139,8 @@ impl Installer {
         let shipped = Shipped::new(skills);
         let mut work = Vec::new();
         for entry in entries.flatten() {
-            if entry.file_type().is_ok_and(|kind| kind.is_dir())
-                && let Ok(name) = entry.file_name().into_string()
-            {
+            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+            if let (true, Ok(name)) = (is_folder, entry.file_name().into_string()) {
                 work.extend(shipped.work_for(name, &entry.path()));
             }
         }

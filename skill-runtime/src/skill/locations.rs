@@ -10,7 +10,7 @@ pub(crate) const CONVENTIONAL: &str = ".agents/skills";
 /// Nothing is loaded from it unless you pass it to a loader.
 #[inline]
 pub fn user_skills_dir() -> Option<PathBuf> {
-    std::env::home_dir().map(|home| home.join(CONVENTIONAL))
+    home_dir().map(|home| home.join(CONVENTIONAL))
 }
 
 /// `.agents/skills` in `project`. By convention its skills override the user's.
@@ -19,4 +19,10 @@ pub fn user_skills_dir() -> Option<PathBuf> {
 /// trusts.
 pub fn project_skills_dir(project: impl AsRef<Path>) -> PathBuf {
     project.as_ref().join(CONVENTIONAL)
+}
+
+#[allow(deprecated, reason = "Rust 1.85 corrected this function, and 1.87 removed the warning")]
+#[inline]
+pub(crate) fn home_dir() -> Option<PathBuf> {
+    std::env::home_dir()
 }

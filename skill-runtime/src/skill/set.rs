@@ -100,7 +100,9 @@ impl SkillSet {
         embed_skill_format::sort_by(&mut all, &|a, b| a.name().cmp(b.name()));
         let mut winners: Vec<Skill> = Vec::with_capacity(all.len());
         for skill in all {
-            shadowed.extend(winners.pop_if(|earlier| earlier.name() == skill.name()));
+            if winners.last().is_some_and(|earlier| earlier.name() == skill.name()) {
+                shadowed.extend(winners.pop());
+            }
             winners.push(skill);
         }
         Self {

@@ -80,7 +80,7 @@ impl Archive {
 fn name_of(written: &[u8]) -> Result<String, Fault> {
     let name = String::from_utf8_lossy(written).replace('\\', "/");
     let (problem, help) = match written {
-        _ if str::from_utf8(written).is_err() => {
+        _ if std::str::from_utf8(written).is_err() => {
             ("is not a UTF-8 name", "make the archive again, with a tool that writes UTF-8 names")
         }
         [_, b':', ..] => ("starts with a drive", "make the archive again, with relative paths"),

@@ -56,5 +56,5 @@ pub(super) fn is_other_key_file(bytes: &[u8]) -> bool {
         first.starts_with("ssh-")
             || (first.starts_with("-----BEGIN ") && first.contains("PUBLIC KEY"))
     };
-    bytes.starts_with(b"PK\x03\x04") || str::from_utf8(bytes).is_ok_and(is_public)
+    bytes.starts_with(b"PK\x03\x04") || std::str::from_utf8(bytes).is_ok_and(is_public)
 }

@@ -6,13 +6,14 @@
 use super::keys::starts_as_key;
 use super::tokens::has_known_token;
 use super::values::{Credential, Strictness, looks_random};
+use crate::data::floor_char_boundary;
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 /// Whether `text` gives some credential a value that looks real.
 pub(super) fn has_credential(text: &str, strictness: Strictness) -> bool {
     // The values in a schema are examples.
-    let head = &text[..text.floor_char_boundary(512)];
+    let head = &text[..floor_char_boundary(text, 512)];
     if head.contains("json-schema.org")
         || separators(head).any(|at| matches!(key_before(head, at), "openapi" | "swagger"))
     {
@@ -64,7 +65,7 @@ fn is_identifier(key: &str) -> bool {
 /// The name that ends just before the separator at `at`.
 pub(super) fn key_before(text: &str, at: usize) -> &str {
     const LONGEST_KEY: usize = 100;
-    let before = &text[text.ceil_char_boundary(at.saturating_sub(LONGEST_KEY))..at];
+    let before = &text[floor_char_boundary(text, at.saturating_sub(LONGEST_KEY))..at];
     let before = before.trim_end_matches([' ', '\t', '"', '\'', '\\', ']']);
     let rest =
         before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));
@@ -76,7 +77,7 @@ pub(super) fn key_before(text: &str, at: usize) -> &str {
 fn value_after(text: &str, at: usize) -> &str {
     // A longer value is truncated, which keeps the search linear.
     const LONGEST_VALUE: usize = 256;
-    let after = &text[at + 1..text.floor_char_boundary(at + LONGEST_VALUE)];
+    let after = &text[at + 1..floor_char_boundary(text, at + LONGEST_VALUE)];
     // In YAML, a value may start on the next line.
     let is_before_value = |c: char| {
         matches!(c, ' ' | '\t')

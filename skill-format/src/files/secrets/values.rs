@@ -181,7 +181,7 @@ fn split_words(run: &str) -> impl Iterator<Item = &str> {
             && b.is_ascii_alphabetic()
             && !(a.is_ascii_lowercase() && b.is_ascii_uppercase())
     });
-    pieces.filter_map(|piece| str::from_utf8(piece).ok())
+    pieces.filter_map(|piece| std::str::from_utf8(piece).ok())
 }
 
 /// Whether `letters` are pronounceable.
