@@ -7,6 +7,9 @@
 //!
 //! [`embed-skill`]: https://docs.rs/embed-skill
 
+// What only the reader calls is not compiled into a build without the reader.
+#![cfg_attr(not(feature = "read"), allow(dead_code, unreachable_pub, unused_imports))]
+
 pub mod data;
 mod report;
 mod sort;
@@ -15,14 +18,31 @@ pub mod suggest;
 pub use report::draw::DrawingPart;
 pub use sort::sort_by;
 
+#[cfg(feature = "parse")]
+mod checkout;
+#[cfg(feature = "parse")]
+mod frontmatter;
+#[cfg(feature = "parse")]
+mod limits;
+#[cfg(feature = "parse")]
+pub mod markdown;
+#[cfg(feature = "parse")]
+mod media;
+#[cfg(feature = "parse")]
+mod secrets;
+
+#[cfg(feature = "parse")]
+pub use {
+    limits::{Limit, Limits},
+    markdown::targets::links_out_of,
+    report::fault::Fault,
+    report::source::Source,
+};
+
 #[cfg(feature = "read")]
 mod checks;
 #[cfg(feature = "read")]
 mod files;
-#[cfg(feature = "read")]
-mod frontmatter;
-#[cfg(feature = "read")]
-pub mod markdown;
 #[cfg(feature = "read")]
 mod options;
 #[cfg(feature = "read")]
@@ -30,16 +50,11 @@ mod parallel;
 #[cfg(feature = "read")]
 mod reader;
 
-#[cfg(feature = "zip")]
-pub use files::archive::write::write_archive;
-
 #[cfg(feature = "read")]
 pub use {
     checks::folder_name::folder_name,
-    checks::links::links_out_of,
     files::disk::Disk,
     files::left_out::{LeftOut, Reason},
-    files::limits::{Limit, Limits},
     files::listing::{Listing, ReadFile},
     files::tree,
     frontmatter::compose::Draft,
@@ -47,6 +62,7 @@ pub use {
     options::{Options, Purpose, Reader},
     parallel::parallel_map,
     reader::Reading,
-    report::fault::Fault,
-    report::source::Source,
 };
+
+#[cfg(feature = "zip")]
+pub use files::archive::write::write_archive;

@@ -3,8 +3,8 @@
 use crate::data::{Class, Code, Diagnostic, Level};
 use crate::files::filter::Filter;
 use crate::files::globs::Globs;
-use crate::files::limits::Limits;
 use crate::frontmatter::Dialect;
+use crate::limits::Limits;
 use crate::report::fault::Fault;
 use crate::suggest::nearest;
 

@@ -10,10 +10,10 @@ use crate::checks::{self, Subject};
 use crate::data::{
     Class, Diagnostic, Handle, Location, Resource, SKILL_MD, SkillData, Span, Tables, path,
 };
-use crate::files::media;
 use crate::files::tree::{Folder, Tree};
 use crate::files::walk::{self, Gathered, Place};
 use crate::frontmatter::{self, Document, Fields};
+use crate::media;
 use crate::report::fault::{Fault, into_diagnostics};
 use crate::report::source::Source;
 use crate::{LeftOut, Purpose, Reader};
@@ -86,7 +86,8 @@ impl Reader {
         let text =
             frontmatter::text_of(&resources[position]).map_err(|fault| faults.push(fault)).ok()?;
         let source = Source::new(text);
-        let Document { fields, frontmatter, body } = frontmatter::read(&source, self, faults)?;
+        let Document { fields, frontmatter, body } =
+            frontmatter::read(&source, &self.limits, &self.dialect, faults)?;
 
         let subject = Subject {
             place,

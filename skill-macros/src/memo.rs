@@ -9,6 +9,8 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use embed_skill_format::data::fingerprint;
+
 use crate::hash;
 use crate::rustc::{Build, write_input};
 
@@ -85,7 +87,7 @@ fn state_of(paths: &mut dyn Iterator<Item = &Path>) -> String {
     for path in paths {
         state = match path.metadata() {
             Ok(found) => add_state(state, path, &found),
-            Err(_) => hash::add(state, b"absent"),
+            Err(_) => fingerprint::add(state, b"absent"),
         };
     }
     format!("{state:x}")
@@ -103,7 +105,7 @@ fn add_state(state: u128, _: &Path, found: &Metadata) -> u128 {
         found.ctime() as u64,
         found.ctime_nsec() as u64,
     ];
-    hash::add(state, numbers.map(u64::to_le_bytes).as_flattened())
+    fingerprint::add(state, numbers.map(u64::to_le_bytes).as_flattened())
 }
 
 /// Uses ctime, which unlike mtime cannot be set back.
@@ -117,10 +119,13 @@ fn changed_at(found: &Metadata) -> SystemTime {
 #[cfg(not(unix))]
 fn add_state(state: u128, path: &Path, _: &Metadata) -> u128 {
     let Ok(entries) = fs::read_dir(path) else {
-        return hash::add(state, &fs::read(path).unwrap_or_default());
+        return fingerprint::add(state, &fs::read(path).unwrap_or_default());
     };
     entries.flatten().fold(state, |state, entry| {
-        hash::add(state, format!("{:?}{:?}", entry.file_name(), entry.file_type()).as_bytes())
+        fingerprint::add(
+            state,
+            format!("{:?}{:?}", entry.file_name(), entry.file_type()).as_bytes(),
+        )
     })
 }
 

@@ -7,12 +7,11 @@ use std::collections::BTreeMap;
 
 use embed_skill_format::data::{
     Attributes, Diagnostic, DiagnosticData, Excerpt, Location, MediaType, Origin, Resource,
-    SKILL_MD, SkillData, Span, Tables, path,
+    SKILL_MD, SkillData, Span, Tables, fingerprint, path,
 };
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use crate::hash;
 use crate::store::{Place, Store};
 
 /// Skills are split into groups, because compile time is superlinear in the size of one `static`.
@@ -126,7 +125,7 @@ impl Group<'_> {
         let first_warning = self.warnings.len();
         self.warnings.extend(skill.warnings().iter().map(diagnostic));
         let warnings = span(Span::new(first_warning..self.warnings.len()));
-        let fingerprint = hash::of_files(skill.resources());
+        let fingerprint = fingerprint::of_files(skill.resources());
         quote! {
             name: #name,
             description: #description,

@@ -1,8 +1,8 @@
 //! `lfs-pointer`: a checkout without Git LFS has a few lines of text in place of a large file.
 
 use super::Subject;
+use crate::checkout::{LFS_HELP, is_lfs_pointer};
 use crate::data::Code;
-use crate::files::checkout::{LFS_HELP, is_lfs_pointer};
 use crate::report::fault::Fault;
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {

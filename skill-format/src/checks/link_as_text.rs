@@ -2,8 +2,8 @@
 //! because this may be a false positive.
 
 use super::Subject;
+use crate::checkout::{LINK_HELP, link_target};
 use crate::data::{Code, path};
-use crate::files::checkout::{LINK_HELP, link_target};
 use crate::report::fault::Fault;
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {

@@ -7,7 +7,7 @@ mod hidden_skills;
 mod hidden_text;
 mod lfs_pointer;
 mod link_as_text;
-pub(crate) mod links;
+mod links;
 mod mentions;
 mod missing_file;
 mod packaging;
@@ -18,10 +18,11 @@ pub(crate) mod siblings;
 use std::ops::Range;
 
 use self::siblings::LinkOut;
-use crate::data::{Resource, SKILL_MD};
+use crate::data::Resource;
 use crate::files::walk::Place;
 use crate::frontmatter::Fields;
-use crate::markdown;
+use crate::markdown::page::{Page, pages};
+use crate::markdown::{self, targets};
 use crate::report::fault::Fault;
 use crate::report::source::Source;
 
@@ -43,14 +44,6 @@ pub(crate) struct Subject<'a> {
     pub(crate) body: Range<usize>,
     /// Sorted by path.
     pub(crate) resources: &'a [Resource],
-}
-
-/// A Markdown file of the skill.
-struct Page<'a> {
-    path: &'a str,
-    source: Source<'a>,
-    /// Where the Markdown starts in `source`, after any frontmatter.
-    start: usize,
 }
 
 type Check = fn(&Subject<'_>) -> Vec<Fault>;
@@ -80,7 +73,7 @@ pub(crate) fn advice(subject: &Subject<'_>, links_out: &mut Vec<LinkOut>) -> Vec
     let mut mentions = missing_file::Mentions::new(subject.resources);
     for page in pages(subject.resources, subject.body.start) {
         let may_mention = missing_file::may_apply_to(&page);
-        if may_mention || links::may_apply_to(&page) {
+        if may_mention || targets::may_link_to_file(&page) {
             markdown::scan(page.markdown(), &mut |piece| {
                 links.visit(&page, &piece);
                 if may_mention {
@@ -97,39 +90,4 @@ pub(crate) fn advice(subject: &Subject<'_>, links_out: &mut Vec<LinkOut>) -> Vec
 
 fn run(checks: &[Check], subject: &Subject<'_>) -> Vec<Fault> {
     checks.iter().flat_map(|check| check(subject)).collect()
-}
-
-/// SKILL.md, from the offset `body`, and then the other Markdown files.
-fn pages(resources: &[Resource], body: usize) -> Vec<Page<'_>> {
-    let mut pages = Vec::new();
-    for file in resources {
-        let (path, source) = (file.path(), Source::new(file.text().unwrap_or_default()));
-        if path == SKILL_MD {
-            pages.insert(0, Page { path, source, start: body });
-        } else if file.is_markdown() && is_about_the_skill(path) {
-            pages.push(Page { path, source, start: 0 });
-        }
-    }
-    pages
-}
-
-/// False for templates, examples, nested skills and the like, whose paths are not this skill's.
-fn is_about_the_skill(path: &str) -> bool {
-    let path = path.to_ascii_lowercase();
-    !["assets/", "template", "example", "fixture", "skill.md", "changelog"]
-        .iter()
-        .any(|part| path.contains(part))
-}
-
-impl<'a> Page<'a> {
-    fn markdown(&self) -> &'a str {
-        &self.source.text[self.start..]
-    }
-
-    /// Points `fault` at `span`, a range in [`markdown`](Self::markdown).
-    fn place(&self, fault: Fault, span: &Range<usize>) -> Fault {
-        fault
-            .at(self.source.excerpt(self.start + span.start..self.start + span.end))
-            .in_file(self.path)
-    }
 }

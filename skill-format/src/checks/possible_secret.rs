@@ -2,9 +2,9 @@
 
 use super::{MAX_PER_FILE, Subject};
 use crate::data::Code;
-use crate::files::secrets::find_tokens;
 use crate::report::fault::Fault;
 use crate::report::source::Source;
+use crate::secrets::find_tokens;
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
     let mut faults = Vec::new();

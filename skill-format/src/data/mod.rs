@@ -4,6 +4,7 @@
 mod block;
 mod code;
 mod diagnostic;
+pub mod fingerprint;
 mod handle;
 mod media_type;
 mod origin;
@@ -25,7 +26,7 @@ pub use printable::{printable, printable_json, printable_line};
 pub use resource::{Attributes, Contents, Resource, ResourceData};
 pub use skill::{Location, SkillData, parse_boolean};
 pub use tables::{Span, Tables};
-pub use text::{floor_char_boundary, line_ending};
+pub use text::{floor_char_boundary, line_ending, quote};
 
 /// Text that is baked into the binary or was read at run time.
 pub type Text = std::borrow::Cow<'static, str>;

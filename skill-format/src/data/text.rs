@@ -1,4 +1,4 @@
-//! Finding where lines and characters end.
+//! Small functions on text.
 
 /// The character that ends the lines of `text`: LF, or CR if there is no LF, as some Mac programs
 /// still write.
@@ -16,4 +16,27 @@ pub fn floor_char_boundary(text: &str, index: usize) -> usize {
         index -= 1;
     }
     index
+}
+
+/// Quotes and escapes `text`, so that both JSON and YAML parse it back unchanged.
+pub fn quote(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' => quoted.extend(['\\', c]),
+            '\n' => quoted.push_str("\\n"),
+            // YAML treats these characters as line breaks, or rejects them.
+            '\0'..='\x1f'
+            | '\x7f'..='\u{9f}'
+            | '\u{2028}'
+            | '\u{2029}'
+            | '\u{feff}'
+            | '\u{fffe}'
+            | '\u{ffff}' => {
+                quoted.push_str(&format!("\\u{:04x}", u32::from(c)));
+            }
+            _ => quoted.push(c),
+        }
+    }
+    quoted + "\""
 }

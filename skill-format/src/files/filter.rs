@@ -2,10 +2,10 @@
 
 use super::globs::Globs;
 use super::left_out::Reason;
-use super::secrets::is_secret_name;
 use super::tree::Folder;
 use crate::data::RESERVED_PREFIX;
 use crate::data::path::file_name;
+use crate::secrets::is_secret_name;
 
 /// The options that choose files.
 #[derive(Debug)]

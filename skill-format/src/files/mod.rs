@@ -2,18 +2,14 @@
 
 #[cfg(feature = "zip")]
 pub(crate) mod archive;
-pub(crate) mod checkout;
 pub(crate) mod disk;
 pub(crate) mod filter;
 pub(crate) mod globs;
 mod ignore;
 pub(crate) mod left_out;
-pub(crate) mod limits;
 pub(crate) mod listing;
 mod main_file;
-pub(crate) mod media;
 mod not_a_folder;
 mod search;
-pub(crate) mod secrets;
 pub mod tree;
 pub(crate) mod walk;

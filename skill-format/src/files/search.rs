@@ -5,13 +5,13 @@ use std::ffi::OsStr;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::checkout;
 use super::filter::{Verdict, is_generated, is_litter};
 use super::left_out::Reason;
 use super::main_file::{is_main, is_misnamed_main};
-use super::not_a_folder::leads_to_folder;
+use super::not_a_folder::{leads_to_folder, small_text};
 use super::tree::{Folder, Identity, Kind, Tree};
 use super::walk::Place;
+use crate::checkout;
 use crate::data::path::file_name;
 use crate::data::{Code, Level, RECEIPT};
 use crate::report::fault::{Fault, join};
@@ -161,7 +161,7 @@ impl Reader {
         // Visit symlinks that Git checked out as text, or their skills would silently be missing.
         let is_link_as_text = |name: &OsStr| {
             !name.as_encoded_bytes().contains(&b'.')
-                && checkout::small_text(folder, name).is_some_and(|text| {
+                && small_text(folder, name).is_some_and(|text| {
                     text.contains('/') && leads_to_folder(tree, &pending.path.join(name), &text)
                 })
         };

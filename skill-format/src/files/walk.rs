@@ -7,15 +7,15 @@ use std::path::Path;
 use super::filter::{Verdict, is_generated, skip_by_name};
 use super::ignore::{GITIGNORE, Ignores};
 use super::left_out::{LeftOut, Reason};
-use super::limits::LimitCounter;
 use super::main_file::{check_case, main_file};
-use super::media;
-use super::secrets::{holds_secret, is_secret_name};
 use super::tree::{Entry, Folder, Identity, Kind, Tree};
 use crate::Reader;
 use crate::data::path::file_name;
 use crate::data::{Code, Resource, SKILL_MD};
+use crate::limits::LimitCounter;
+use crate::media;
 use crate::report::fault::{Fault, join};
+use crate::secrets::{holds_secret, is_secret_name};
 
 /// Files are read as they are found until they total this size. Then the whole skill is measured,
 /// so that one that exceeds a limit is rejected before it fills the memory.

@@ -1,6 +1,6 @@
 //! Writing the SKILL.md of a skill that is made in code.
 
-use super::json::quote;
+use crate::data::quote;
 
 /// The fields of a SKILL.md that is yet to be written.
 #[derive(Clone, Debug, Default)]

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
+use super::Dialect;
 use super::fences::{self, Sections};
 use super::fields::{self, Fields};
 use super::repair::{self, Repair};
 use super::span_map::SpanMap;
 use super::yaml::{self, Entry, Value};
+use crate::Limits;
 use crate::data::{Code, Resource};
 use crate::report::fault::Fault;
 use crate::report::source::Source;
-use crate::{Limits, Reader};
 
 /// A parsed SKILL.md.
 pub(crate) struct Document {
@@ -43,10 +44,10 @@ fn not_text(bytes: &[u8]) -> Fault {
 /// Reads SKILL.md, adding what is wrong with it to `faults`. `None` if its fences are missing.
 pub(crate) fn read(
     source: &Source<'_>,
-    reader: &Reader,
+    limits: &Limits,
+    dialect: &Dialect,
     faults: &mut Vec<Fault>,
 ) -> Option<Document> {
-    let Reader { limits, dialect, .. } = reader;
     let sections = fences::split(source).map_err(|fault| faults.push(fault)).ok()?;
     // The first excerpt indexes and masks the whole source, so leave the body out of it.
     let head = Source::new(&source.text[..sections.closing_fence.end]);

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use crate::checkout;
 use crate::data::Code;
-use crate::files::checkout;
 use crate::report::fault::Fault;
 use crate::report::source::{Source, span_of};
 

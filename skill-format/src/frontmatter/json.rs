@@ -1,6 +1,7 @@
 //! Writing frontmatter values as JSON. `serde_json` would add a second to every cold build.
 
 use super::yaml::Value;
+use crate::data::quote;
 
 pub(super) fn to_json(value: &Value<'_>) -> String {
     let (mut json, [open, close]) = match value {
@@ -49,27 +50,4 @@ fn boolean_or_number(plain: &str) -> Option<String> {
         }
         _ => Some(format!("{number:?}")),
     }
-}
-
-/// Quotes and escapes `text`, so that both JSON and YAML parse it back unchanged.
-pub(super) fn quote(text: &str) -> String {
-    let mut quoted = String::from('"');
-    for c in text.chars() {
-        match c {
-            '"' | '\\' => quoted.extend(['\\', c]),
-            '\n' => quoted.push_str("\\n"),
-            // YAML treats these characters as line breaks, or rejects them.
-            '\0'..='\x1f'
-            | '\x7f'..='\u{9f}'
-            | '\u{2028}'
-            | '\u{2029}'
-            | '\u{feff}'
-            | '\u{fffe}'
-            | '\u{ffff}' => {
-                quoted.push_str(&format!("\\u{:04x}", u32::from(c)));
-            }
-            _ => quoted.push(c),
-        }
-    }
-    quoted + "\""
 }

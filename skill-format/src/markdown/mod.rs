@@ -7,6 +7,8 @@
 
 mod blocks;
 mod inline;
+pub(crate) mod page;
+pub(crate) mod targets;
 
 use std::ops::Range;
 

@@ -3,7 +3,7 @@
 use std::io;
 
 use crate::data::{Code, Diagnostic, DiagnosticData, Excerpt, Level, SKILL_MD, Text};
-use crate::files::secrets::mask_tokens;
+use crate::secrets::mask_tokens;
 
 /// A problem that was found, before `allow`, `deny` and `lenient` decide its level.
 // Boxed to keep `Result`s small.

@@ -1,7 +1,7 @@
 //! Locating faults in a file, assigning their level, and rendering them.
 
 pub(crate) mod draw;
-#[cfg(feature = "read")]
+#[cfg(feature = "parse")]
 pub(crate) mod fault;
-#[cfg(feature = "read")]
+#[cfg(feature = "parse")]
 pub(crate) mod source;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
 use crate::data::{Excerpt, floor_char_boundary, line_ending, printable};
-use crate::files::secrets::mask_tokens;
+use crate::secrets::mask_tokens;
 
 /// A long line is truncated to this many characters before and after the start of the underline.
 const SHOWN_BEFORE: usize = 60;

@@ -4,8 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::keys::complete_pem_keys;
-use super::settings::key_before;
-use super::values::{Credential, looks_random};
+use super::values::{Credential, key_before, looks_random};
 
 /// No service issues a shorter token.
 const MIN_TOKEN_BYTES: usize = 20;

@@ -5,7 +5,7 @@
 
 use super::keys::starts_as_key;
 use super::tokens::has_known_token;
-use super::values::{Credential, Strictness, looks_random};
+use super::values::{Credential, Strictness, key_before, looks_random};
 use crate::data::floor_char_boundary;
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
@@ -60,17 +60,6 @@ fn separators(text: &str) -> impl Iterator<Item = usize> {
 
 fn is_identifier(key: &str) -> bool {
     key.is_empty() || ["id", "Id", "ID"].iter().any(|end| key.ends_with(end))
-}
-
-/// The name that ends just before the separator at `at`.
-pub(super) fn key_before(text: &str, at: usize) -> &str {
-    const LONGEST_KEY: usize = 100;
-    let before = &text[floor_char_boundary(text, at.saturating_sub(LONGEST_KEY))..at];
-    let before = before.trim_end_matches([' ', '\t', '"', '\'', '\\', ']']);
-    let rest =
-        before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));
-    // A closing tag has no value after it.
-    if rest.ends_with("</") { "" } else { &before[rest.len()..] }
 }
 
 /// The value that follows the separator at `at`, without its quotes.

@@ -1,9 +1,5 @@
 //! Detecting what Git can check out in place of a file: an LFS pointer, or a symlink as text.
 
-use std::ffi::OsStr;
-
-use super::tree::{Folder, Kind};
-
 /// The maximum size of a Git LFS pointer. Few symlink targets are longer.
 pub(crate) const MAX_STUB_BYTES: usize = 1024;
 
@@ -26,13 +22,4 @@ pub(crate) fn link_target(text: &str) -> Option<&str> {
         && !text.ends_with('.')
         && !text.contains(['\n', ':', '<', '{', '"']);
     is_path.then_some(text)
-}
-
-/// The text of the file `name`, if it is small enough to be an LFS pointer or a symlink's target.
-pub(crate) fn small_text(folder: &dyn Folder, name: &OsStr) -> Option<String> {
-    let stat = folder.stat(name, false).ok()?;
-    if stat.kind != Kind::File || stat.size > MAX_STUB_BYTES as u64 {
-        return None;
-    }
-    String::from_utf8(folder.open_file(name, false).ok()?.into_bytes().ok()?).ok()
 }

@@ -1,5 +1,7 @@
 //! Telling a real credential from a placeholder, a name or a word.
 
+use crate::data::floor_char_boundary;
+
 /// Which values count as real credentials.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Strictness {
@@ -190,4 +192,15 @@ fn is_word(letters: &str) -> bool {
     letters.len() >= 3
         && letters.matches(is_vowel).count() * 5 >= letters.len()
         && letters.split(is_vowel).all(|consonants| consonants.len() <= 4)
+}
+
+/// The name that ends just before the separator at `at`.
+pub(super) fn key_before(text: &str, at: usize) -> &str {
+    const LONGEST_KEY: usize = 100;
+    let before = &text[floor_char_boundary(text, at.saturating_sub(LONGEST_KEY))..at];
+    let before = before.trim_end_matches([' ', '\t', '"', '\'', '\\', ']']);
+    let rest =
+        before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'));
+    // A closing tag has no value after it.
+    if rest.ends_with("</") { "" } else { &before[rest.len()..] }
 }
