@@ -155,8 +155,6 @@ impl Reader {
             source: tables.add_text(place.label),
             allowed_tools: tables.add_list(&mut fields.allowed_tools.iter().map(String::as_str)),
             meta: tables.add_list(&mut meta),
-            explicitly_included: tables
-                .add_list(&mut files.explicitly_included.iter().map(String::as_str)),
             instructions,
             resources: own_files,
             warnings: Span::new(0..warnings.len()),

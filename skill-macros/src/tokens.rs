@@ -91,7 +91,6 @@ impl Group<'_> {
             source: _,
             allowed_tools,
             meta,
-            explicitly_included,
             instructions,
             resources,
             warnings: _,
@@ -114,8 +113,8 @@ impl Group<'_> {
         let [name, license, compatibility] = [name, license, compatibility]
             .map(|text| span(self.strings.add_text(tables.text(*text))));
         let source = span(self.strings.add_text(&format!("embedded:{}", skill.source())));
-        let [allowed_tools, meta, explicitly_included] = [allowed_tools, meta, explicitly_included]
-            .map(|list| span(self.strings.add_list(&mut tables.list(*list))));
+        let [allowed_tools, meta] =
+            [allowed_tools, meta].map(|list| span(self.strings.add_list(&mut tables.list(*list))));
 
         for file in &*tables.resources {
             let attributes = self.attributes.name_of(file.attributes());
@@ -134,7 +133,6 @@ impl Group<'_> {
             source: #source,
             allowed_tools: #allowed_tools,
             meta: #meta,
-            explicitly_included: #explicitly_included,
             instructions: #instructions,
             resources: #resources,
             warnings: #warnings,

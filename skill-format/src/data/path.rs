@@ -37,12 +37,6 @@ pub const fn find(resources: &[Resource], path: &str) -> Result<usize, Miss> {
     Err(Miss::Absent)
 }
 
-/// `path` without its empty and `.` segments, if it could name a resource.
-pub fn normalize(path: &str) -> Option<String> {
-    let segments = path.split('/').filter(|segment| !matches!(*segment, "" | "."));
-    is_valid(path).then(|| segments.collect::<Vec<_>>().join("/"))
-}
-
 /// A relative path of this platform, written as resource paths are: with `/` between its names.
 pub fn with_slashes(path: &Path) -> String {
     path.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/")

@@ -23,8 +23,6 @@ pub struct SkillData {
     pub allowed_tools: Span,
     /// The entries of `meta()` except `skill_source`, as a list of alternating keys and values.
     pub meta: Span,
-    /// The files and folders that are there only because of `include`, as a sorted list.
-    pub explicitly_included: Span,
     /// The Markdown after the frontmatter.
     pub instructions: Location,
     /// The files, sorted by path.

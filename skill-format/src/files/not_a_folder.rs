@@ -1,15 +1,14 @@
 //! Handling a path that is not a folder: reading it as an archive, or explaining the mistake.
 
+use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
 
-use super::tree::Tree;
-use super::tree::{Folder, Kind};
+use super::tree::{Folder, Kind, Tree};
 use super::walk::Place;
 use crate::checkout::{self, LFS_HELP, LINK_HELP, MAX_STUB_BYTES};
 use crate::report::fault::Fault;
 use crate::{Reader, Reading};
-use std::ffi::OsStr;
 
 impl Reader {
     /// Reads what is at `place`, which did not open as a folder because of `cause`.

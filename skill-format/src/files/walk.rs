@@ -43,8 +43,6 @@ pub(crate) struct Gathered {
     pub(crate) resources: Vec<Resource>,
     /// Sorted by path.
     pub(crate) left_out: Vec<LeftOut>,
-    /// The files and folders that are there only because of `include`, sorted.
-    pub(crate) explicitly_included: Vec<String>,
     pub(crate) faults: Vec<Fault>,
     /// Whether every file was looked at.
     pub(crate) is_complete: bool,
@@ -70,8 +68,6 @@ pub(crate) fn gather(reader: &Reader, place: Place<'_>, root: &dyn Folder) -> Ga
     gathered.faults.extend(check_case(main).into_iter().chain(outcome.err()));
     crate::sort_by(&mut gathered.resources, &|a, b| a.path().cmp(b.path()));
     crate::sort_by(&mut gathered.left_out, &|a, b| a.path.cmp(&b.path));
-    crate::sort_by(&mut gathered.explicitly_included, &Ord::cmp);
-    gathered.explicitly_included.dedup();
     if gathered.is_complete {
         gathered.faults.extend(gathered.left_out.iter().filter_map(LeftOut::warning));
     }
@@ -233,11 +229,7 @@ impl<'a> Walk<'a> {
             skip = Some(Reason::Litter);
         }
         let parent_reason = match skip.map(|reason| filter.apply_include(path, reason)) {
-            None => None,
-            Some(Verdict::Include) => {
-                self.gathered.explicitly_included.push(path.to_owned());
-                None
-            }
+            None | Some(Verdict::Include) => None,
             Some(Verdict::LookInside) if kind == Kind::Folder => skip,
             Some(Verdict::LookInside | Verdict::Skip) => return Ok(skip),
         };
@@ -303,11 +295,10 @@ impl<'a> Walk<'a> {
     /// the file is checked under both names.
     fn add_unless_secret(&mut self, file: Resource, real_name: Option<&str>) -> Option<Reason> {
         let is_secret = |name: &str| holds_secret(name, &file);
-        if is_secret(file_name(file.path())) || real_name.is_some_and(is_secret) {
-            if self.reader.filter.apply_include(file.path(), Reason::Secret) != Verdict::Include {
-                return Some(Reason::Secret);
-            }
-            self.gathered.explicitly_included.push(file.path().to_owned());
+        if (is_secret(file_name(file.path())) || real_name.is_some_and(is_secret))
+            && self.reader.filter.apply_include(file.path(), Reason::Secret) != Verdict::Include
+        {
+            return Some(Reason::Secret);
         }
         self.gathered.resources.push(file);
         None

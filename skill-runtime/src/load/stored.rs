@@ -31,8 +31,7 @@ struct StoredSkill<'a> {
     source: Cow<'a, str>,
     /// The codes of the rules that the skill broke when it was accepted.
     allow: BTreeSet<Cow<'a, str>>,
-    /// The files that were kept because of `include`. This is only a record: it does not affect
-    /// which files are loaded.
+    /// Unused, and written empty: every stored file is loaded.
     include: Vec<Cow<'a, str>>,
     files: Vec<StoredFile<'a>>,
 }
@@ -65,7 +64,7 @@ impl Serialize for Skill {
             name: self.name().into(),
             source: self.0.source().into(),
             allow: still_broken.map(|code| code.as_str().into()).collect(),
-            include: self.0.tables.list(self.0.explicitly_included).map(Cow::Borrowed).collect(),
+            include: Vec::new(),
             files: self.resources().iter().map(StoredFile::new).collect(),
         };
         stored.serialize(serializer)
@@ -94,7 +93,7 @@ impl<'a> StoredFile<'a> {
 /// still validated.
 impl<'de> Deserialize<'de> for Skill {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let StoredSkill { version, name, source, allow, include, files } =
+        let StoredSkill { version, name, source, allow, include: _, files } =
             StoredSkill::deserialize(deserializer)?;
         if version != VERSION {
             return Err(de::Error::custom(format_args!(
@@ -106,12 +105,6 @@ impl<'de> Deserialize<'de> for Skill {
         let mut loader = Loader::new().lenient().allow(allowed).deny(denied);
         loader.options.keep_every_file = true;
         let files = files.into_iter().map(StoredFile::into_file).collect();
-        let mut skill = loader.load_memory(files, &name, &source).map_err(de::Error::custom)?;
-        if let Some(data) = skill.0.get_mut()
-            && let Some(tables) = data.tables.get_mut()
-        {
-            data.explicitly_included = tables.add_list(&mut include.iter().map(|path| &**path));
-        }
-        Ok(skill)
+        loader.load_memory(files, &name, &source).map_err(de::Error::custom)
     }
 }

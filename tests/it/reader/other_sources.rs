@@ -167,9 +167,9 @@ fn a_skill_loaded_with_exceptions_round_trips() {
     assert_eq!(skill.resources().len(), 4);
     let copy: Skill = serde_json::from_str(&serde_json::to_string(&skill).unwrap()).unwrap();
     assert_eq!(copy, skill);
-    assert_eq!(
-        serde_json::to_value(&copy).unwrap()["include"],
-        json!(["[x]/.env", "cache", "node_modules"])
-    );
+    // Earlier releases filled this list.
+    let mut stored = json!(skill);
+    stored["include"] = json!(["[x]/.env", "cache", "node_modules"]);
+    assert_eq!(serde_json::from_value::<Skill>(stored).unwrap(), skill);
     assert!(copy.meta().iter().eq(skill.meta().iter()));
 }
