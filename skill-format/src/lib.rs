@@ -19,6 +19,8 @@ pub use report::draw::DrawingPart;
 pub use sort::sort_by;
 
 #[cfg(feature = "parse")]
+mod assemble;
+#[cfg(feature = "parse")]
 mod checkout;
 #[cfg(feature = "parse")]
 mod frontmatter;
@@ -29,12 +31,15 @@ pub mod markdown;
 #[cfg(feature = "parse")]
 mod media;
 #[cfg(feature = "parse")]
+mod replace;
+#[cfg(feature = "parse")]
 mod secrets;
 
 #[cfg(feature = "parse")]
 pub use {
     limits::{Limit, Limits},
     markdown::targets::links_out_of,
+    replace::replace_text,
     report::fault::Fault,
     report::source::Source,
 };

@@ -67,6 +67,12 @@ impl Limits {
         *(limit.field)(self) = value;
     }
 
+    /// Limits that accept the frontmatter of every skill that has been read before.
+    pub(crate) fn highest() -> Self {
+        let (max_frontmatter_bytes, max_frontmatter_depth) = (u64::MAX, u64::MAX);
+        Self { max_frontmatter_bytes, max_frontmatter_depth, ..Self::default() }.clamped()
+    }
+
     /// Clamps the limits so that offsets into a skill's text fit in 32 bits.
     pub(crate) fn clamped(self) -> Self {
         Self {

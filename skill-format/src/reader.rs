@@ -5,12 +5,14 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::assemble::Parts;
+use crate::checks::folder_name::folder_name;
 use crate::checks::siblings::LinkOut;
 use crate::checks::{self, Subject};
 use crate::data::{
-    Class, Diagnostic, Handle, Location, Resource, SKILL_MD, SkillData, Span, Tables, path,
+    Class, Diagnostic, MAX_RECEIPT_BYTES, RECEIPT, Resource, SKILL_MD, SkillData, path,
 };
-use crate::files::tree::{Folder, Tree};
+use crate::files::tree::{Folder, Tree, text_up_to};
 use crate::files::walk::{self, Gathered, Place};
 use crate::frontmatter::{self, Document, Fields};
 use crate::media;
@@ -66,8 +68,15 @@ impl Reader {
         let mut reading = self.take_reading(&mut files, place.path, place.label);
         reading.links_out = links_out;
         if !reading.diagnostics.iter().any(Diagnostic::is_error) {
-            reading.skill = parsed
-                .map(|parsed| Arc::new(self.assemble(place, parsed, files, &reading.diagnostics)));
+            reading.skill = parsed.map(|parsed| {
+                Arc::new(self.assemble(
+                    place,
+                    folder,
+                    parsed,
+                    files.resources,
+                    &reading.diagnostics,
+                ))
+            });
         }
         reading
     }
@@ -127,57 +136,32 @@ impl Reader {
     fn assemble(
         &self,
         place: Place<'_>,
-        (fields, body): (Fields, Range<usize>),
-        files: Gathered,
+        folder: &dyn Folder,
+        (fields, mut body): (Fields, Range<usize>),
+        mut resources: Vec<Resource>,
         diagnostics: &[Diagnostic],
     ) -> SkillData {
-        let (mut resources, mut warnings) = (files.resources, diagnostics.to_vec());
+        let mut warnings = diagnostics.to_vec();
         warnings.retain(|found| found.kind().class() != Class::Advice);
-        let own_files = Span::new(0..resources.len());
-        let instructions = if self.purpose == Purpose::Check {
+        if self.purpose == Purpose::Check {
             // Drop the contents, or checking many skills would hold all of them in memory.
             for file in &mut resources {
                 *file = media::resource(file.path().to_owned(), Vec::new(), file.is_executable());
             }
-            Location::InText(Span::default())
-        } else {
-            locate_instructions(&mut resources, body)
-        };
-        resources.shrink_to_fit();
-
-        let mut tables = Tables::new(place.tree.origin(place.path));
-        let mut meta = fields.meta.iter().flat_map(|(key, value)| [key.as_str(), value]);
-        SkillData {
-            name: tables.add_text(&fields.name),
-            description: Location::InText(tables.add_text(&fields.description)),
-            license: tables.add_text(&fields.license),
-            compatibility: tables.add_text(&fields.compatibility),
-            source: tables.add_text(place.label),
-            allowed_tools: tables.add_list(&mut fields.allowed_tools.iter().map(String::as_str)),
-            meta: tables.add_list(&mut meta),
-            instructions,
-            resources: own_files,
-            warnings: Span::new(0..warnings.len()),
-            fingerprint: 0,
-            tables: Handle::Shared(Arc::new(Tables {
-                resources: resources.into(),
-                warnings: warnings.into(),
-                ..tables
-            })),
+            body = 0..0;
         }
+        let is_installed = folder.entries().iter().any(|entry| entry.name == RECEIPT)
+            && folder_name(place.tree, place.path).is_some_and(|name| name == fields.name);
+        let receipt = is_installed.then(|| text_up_to(folder, RECEIPT.as_ref(), MAX_RECEIPT_BYTES));
+        let parts = Parts {
+            origin: place.tree.origin(place.path),
+            source: place.label,
+            receipt: &receipt.flatten().unwrap_or_default(),
+            fields,
+            body,
+            resources,
+            warnings,
+        };
+        parts.assemble()
     }
-}
-
-/// The instructions are the `body` of SKILL.md. If the body has CRLF line endings, a copy with LF
-/// is appended to `resources` and used instead.
-fn locate_instructions(resources: &mut Vec<Resource>, body: Range<usize>) -> Location {
-    let main = path::find(resources, SKILL_MD).expect("the frontmatter came from SKILL.md");
-    let written = &resources[main].text().unwrap_or_default()[body.clone()];
-    if memchr::memchr(b'\r', written.as_bytes()).is_none() {
-        return Location::InResource(main as u32, Span::new(body));
-    }
-    let text = written.replace("\r\n", "\n");
-    let location = Location::InResource(resources.len() as u32, Span::new(0..text.len()));
-    resources.push(media::text_resource(text));
-    location
 }

@@ -37,5 +37,8 @@ pub const SKILL_MD: &str = "SKILL.md";
 /// The record of an install, in the skill's folder.
 pub const RECEIPT: &str = ".embed-skill.json";
 
+/// The largest receipt that is read. It is enough for far more files than a skill may have.
+pub const MAX_RECEIPT_BYTES: u64 = 64 << 20;
+
 /// The name prefix of install receipts, locks and partial copies. Such files are never resources.
 pub const RESERVED_PREFIX: &str = ".embed-skill";

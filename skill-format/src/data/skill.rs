@@ -23,6 +23,8 @@ pub struct SkillData {
     pub allowed_tools: Span,
     /// The entries of `meta()` except `skill_source`, as a list of alternating keys and values.
     pub meta: Span,
+    /// The install receipt, in the text. It is empty unless the skill is an installed copy.
+    pub receipt: Span,
     /// The Markdown after the frontmatter.
     pub instructions: Location,
     /// The files, sorted by path.
@@ -68,6 +70,17 @@ impl SkillData {
     /// The value of `skill_source`.
     pub fn source(&self) -> &str {
         self.tables.text(self.source)
+    }
+
+    /// The skill's folder, as diagnostics name it.
+    pub fn folder_label(&self) -> &str {
+        self.source().strip_prefix("embedded:").unwrap_or(self.source())
+    }
+
+    /// Whether the skill was read from a folder that has an install receipt and the skill's name.
+    /// A copy of such a folder under another name is the user's own.
+    pub fn is_installed_copy(&self) -> bool {
+        !self.receipt.range().is_empty()
     }
 
     /// The text of the instructions.

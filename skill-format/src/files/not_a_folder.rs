@@ -1,10 +1,9 @@
 //! Handling a path that is not a folder: reading it as an archive, or explaining the mistake.
 
-use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
 
-use super::tree::{Folder, Kind, Tree};
+use super::tree::{Tree, text_up_to};
 use super::walk::Place;
 use crate::checkout::{self, LFS_HELP, LINK_HELP, MAX_STUB_BYTES};
 use crate::report::fault::Fault;
@@ -25,7 +24,7 @@ impl Reader {
         let has_extension =
             |wanted| path.extension().is_some_and(|end| end.eq_ignore_ascii_case(wanted));
         let fault = Fault::cannot_open(cause);
-        let fault = match is_file.then(|| small_text_at(tree, path)).flatten() {
+        let fault = match is_file.then(|| small_text(tree, path)).flatten() {
             Some(text) if checkout::is_lfs_pointer(&text) => fault.with_help(LFS_HELP),
             Some(text) if leads_to_folder(tree, path, &text) => fault.with_help(LINK_HELP),
             _ if !is_file || !(has_extension("skill") || has_extension("zip")) => fault,
@@ -46,15 +45,10 @@ pub(super) fn leads_to_folder(tree: &dyn Tree, path: &Path, text: &str) -> bool 
         .is_some_and(|target| tree.open(&path.with_file_name(target)).is_ok())
 }
 
-fn small_text_at(tree: &dyn Tree, path: &Path) -> Option<String> {
-    small_text(&*tree.open(&path.with_file_name(".")).ok()?, path.file_name()?)
-}
-
-/// The text of the file `name`, if it is small enough to be an LFS pointer or a symlink's target.
-pub(super) fn small_text(folder: &dyn Folder, name: &OsStr) -> Option<String> {
-    let stat = folder.stat(name, false).ok()?;
-    if stat.kind != Kind::File || stat.size > MAX_STUB_BYTES as u64 {
-        return None;
-    }
-    String::from_utf8(folder.open_file(name, false).ok()?.into_bytes().ok()?).ok()
+fn small_text(tree: &dyn Tree, path: &Path) -> Option<String> {
+    text_up_to(
+        &*tree.open(&path.with_file_name(".")).ok()?,
+        path.file_name()?,
+        MAX_STUB_BYTES as u64,
+    )
 }

@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use super::filter::{Verdict, is_generated, is_litter};
 use super::left_out::Reason;
 use super::main_file::{is_main, is_misnamed_main};
-use super::not_a_folder::{leads_to_folder, small_text};
-use super::tree::{Folder, Identity, Kind, Tree};
+use super::not_a_folder::leads_to_folder;
+use super::tree::{Folder, Identity, Kind, Tree, text_up_to};
 use super::walk::Place;
-use crate::checkout;
+use crate::checkout::{self, MAX_STUB_BYTES};
 use crate::data::path::file_name;
-use crate::data::{Code, Level, RECEIPT};
+use crate::data::{Code, Level};
 use crate::report::fault::{Fault, join};
 use crate::{Limits, Reader, Reading, parallel_map};
 
@@ -161,7 +161,7 @@ impl Reader {
         // Visit symlinks that Git checked out as text, or their skills would silently be missing.
         let is_link_as_text = |name: &OsStr| {
             !name.as_encoded_bytes().contains(&b'.')
-                && small_text(folder, name).is_some_and(|text| {
+                && text_up_to(folder, name, MAX_STUB_BYTES as u64).is_some_and(|text| {
                     text.contains('/') && leads_to_folder(tree, &pending.path.join(name), &text)
                 })
         };
@@ -206,8 +206,9 @@ fn is_worth_following(root: Place<'_>, link: &Path, targets: &mut HashSet<Identi
 fn without_duplicates(mut readings: Vec<Reading>) -> Vec<Reading> {
     let mut skills = Vec::new();
     for (position, reading) in readings.iter().enumerate() {
-        let is_installed = reading.left_out.iter().any(|file| file.path == RECEIPT);
-        skills.extend(reading.skill.clone().map(|skill| (skill, is_installed, position)));
+        skills.extend(
+            reading.skill.iter().map(|skill| (skill.clone(), skill.is_installed_copy(), position)),
+        );
     }
     crate::sort_by(&mut skills, &|a, b| (a.0.name(), a.1).cmp(&(b.0.name(), b.1)));
     let mut is_dropped = vec![false; readings.len()];

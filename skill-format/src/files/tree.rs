@@ -112,3 +112,12 @@ pub enum Identity {
 pub fn replaced() -> io::Error {
     io::Error::other("it was replaced while the skill was being read")
 }
+
+/// The text of the regular file `name` in `folder`, if it is no larger than `max_bytes`.
+pub(crate) fn text_up_to(folder: &dyn Folder, name: &OsStr, max_bytes: u64) -> Option<String> {
+    folder
+        .stat(name, false)
+        .ok()
+        .filter(|stat| stat.kind == Kind::File && stat.size <= max_bytes)?;
+    String::from_utf8(folder.open_file(name, false).ok()?.into_bytes().ok()?).ok()
+}

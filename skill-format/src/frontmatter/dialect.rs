@@ -37,7 +37,7 @@ pub(super) enum FieldType {
 }
 
 /// The fields that are known besides the standard ones.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Dialect {
     is_claude_code: bool,
     user_fields: Vec<String>,

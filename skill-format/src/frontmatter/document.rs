@@ -42,6 +42,7 @@ fn not_text(bytes: &[u8]) -> Fault {
 }
 
 /// Reads SKILL.md, adding what is wrong with it to `faults`. `None` if its fences are missing.
+#[inline]
 pub(crate) fn read(
     source: &Source<'_>,
     limits: &Limits,
@@ -58,15 +59,11 @@ pub(crate) fn read(
 }
 
 /// The frontmatter of a valid SKILL.md as a JSON object, with every field as it was written.
+#[cfg(feature = "read")]
 pub fn frontmatter_json(skill_md: &str) -> Option<String> {
     let source = Source::new(skill_md);
     let sections = fences::split(&source).ok()?;
-    let limits = Limits {
-        max_frontmatter_bytes: u64::MAX,
-        max_frontmatter_depth: u64::MAX,
-        ..Limits::default()
-    };
-    with_frontmatter(&source, &sections, &limits, &mut Vec::new(), |entries, _, _| {
+    with_frontmatter(&source, &sections, &Limits::highest(), &mut Vec::new(), |entries, _, _| {
         super::json::to_json(&Value::Map(entries))
     })
 }

@@ -35,6 +35,7 @@ pub(super) fn truncated_description(frontmatter: &str) -> Option<Repair> {
 }
 
 /// The repairs, in order, for one-line values that are invalid YAML even when parsed alone.
+#[inline]
 pub(super) fn unquoted_values(frontmatter: &str, limits: &Limits) -> Vec<Repair> {
     let broken = |entry: Entry<'_>| {
         let value = without_comment(entry.value);

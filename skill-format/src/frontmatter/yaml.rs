@@ -81,6 +81,7 @@ fn invalid(message: &str, span: Range<usize>) -> Error {
 }
 
 /// Parses the single document in `yaml`. If there is no document, the result is null.
+#[inline]
 pub(super) fn parse<'a>(yaml: &'a str, limits: &Limits) -> Result<Value<'a>, Error> {
     let mut tree = Tree {
         events: Parser::new_from_str(yaml),
@@ -114,6 +115,7 @@ struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     /// The next node, with at most `levels` of nesting. `None` at the end of a list or a map.
+    #[inline]
     fn next(&mut self, levels: u64) -> Result<Option<Node<'a>>, Error> {
         let Some((event, span)) = self.events.next().transpose()? else { return Ok(None) };
         let (span, anchor) = (range(span), event.anchor_id());
@@ -150,6 +152,7 @@ impl<'a> Tree<'a> {
         Ok(Some(node))
     }
 
+    #[inline]
     fn items(&mut self, levels: u64) -> Result<Vec<Node<'a>>, Error> {
         let mut items = Vec::new();
         while let Some(item) = self.next(levels)? {
@@ -158,6 +161,7 @@ impl<'a> Tree<'a> {
         Ok(items)
     }
 
+    #[inline]
     fn entries(&mut self, levels: u64) -> Result<Vec<Entry<'a>>, Error> {
         let mut entries = Vec::new();
         while let Some(Node { span: key_span, value: key }) = self.next(levels)? {
