@@ -1,7 +1,8 @@
 //! Replacing text in the files of a validated skill, and validating the result.
 //!
 //! Few programs call this, and the YAML parser takes seconds to optimise. So every function from
-//! here to the parser is `#[inline]`, which leaves its compilation to a crate that calls it.
+//! that only this module and the reader need is `#[inline]`, which leaves its compilation to a
+//! crate that calls it.
 
 use std::ops::Range;
 

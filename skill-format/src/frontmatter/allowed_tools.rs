@@ -1,6 +1,7 @@
 //! Splitting `allowed-tools`.
 
 /// Splits at commas and white space, except inside parentheses: `Bash(make test *), Read`.
+#[inline]
 pub(super) fn split(list: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0_usize;
     let is_separator = move |c: char| {

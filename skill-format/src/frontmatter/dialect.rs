@@ -44,6 +44,7 @@ pub(crate) struct Dialect {
 }
 
 impl Dialect {
+    #[inline]
     pub(crate) fn new(name: Option<&str>, user_fields: &[String]) -> Result<Self, Fault> {
         match name {
             None | Some("claude-code") => {
@@ -57,6 +58,7 @@ impl Dialect {
     }
 
     /// `None` if the field is not known.
+    #[inline]
     pub(super) fn type_of(&self, key: &str) -> Option<FieldType> {
         if self.user_fields.iter().any(|field| field == key) {
             return Some(FieldType::Any);
@@ -65,6 +67,7 @@ impl Dialect {
     }
 
     /// The `unknown-field` fault for `key`, with a suggestion if there is one.
+    #[inline]
     pub(super) fn unknown(&self, key: &str) -> Fault {
         let fault = |help| Fault::new(Code::UnknownField, format!("unknown field `{key}`"), help);
         if claude_code_type(key).is_some() {
@@ -85,11 +88,13 @@ impl Dialect {
     }
 }
 
+#[inline]
 fn claude_code_type(key: &str) -> Option<FieldType> {
     CLAUDE_CODE.iter().find(|(name, _)| *name == key).map(|(_, field_type)| *field_type)
 }
 
 /// Whether `key` differs from `known` only in case, in separators, or by a small typo.
+#[inline]
 fn is_near_miss(key: &str, known: &str) -> bool {
     let normalise = |name: &str| name.to_ascii_lowercase().replace(['-', '_', ' '], "");
     let (key, known) = (normalise(key), normalise(known));

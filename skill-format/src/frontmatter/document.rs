@@ -23,10 +23,12 @@ pub(crate) struct Document {
 }
 
 /// The text of SKILL.md, or why it is not text.
+#[inline]
 pub(crate) fn text_of(skill_md: &Resource) -> Result<&str, Fault> {
     skill_md.text().ok_or_else(|| not_text(skill_md.bytes()))
 }
 
+#[inline]
 fn not_text(bytes: &[u8]) -> Fault {
     let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
     let offset = valid.find('\0').unwrap_or(valid.len());
@@ -60,6 +62,7 @@ pub(crate) fn read(
 
 /// The frontmatter of a valid SKILL.md as a JSON object, with every field as it was written.
 #[cfg(feature = "read")]
+#[inline]
 pub fn frontmatter_json(skill_md: &str) -> Option<String> {
     let source = Source::new(skill_md);
     let sections = fences::split(&source).ok()?;
@@ -69,6 +72,7 @@ pub fn frontmatter_json(skill_md: &str) -> Option<String> {
 }
 
 /// Parses the frontmatter, repairing it if necessary, and passes its entries to `consume`.
+#[inline]
 fn with_frontmatter<T>(
     source: &Source<'_>,
     sections: &Sections,
@@ -129,10 +133,12 @@ fn with_frontmatter<T>(
     None
 }
 
+#[inline]
 fn too_large(what: &str, limits: &Limits) -> Fault {
     Fault::limit(what, "max_frontmatter_bytes", limits.max_frontmatter_bytes)
 }
 
+#[inline]
 fn explain(repair: &Repair, frontmatter: &str) -> Fault {
     let message = match repair.code {
         Code::TruncatedValue => {
@@ -149,6 +155,7 @@ fn explain(repair: &Repair, frontmatter: &str) -> Fault {
 }
 
 /// An `invalid-yaml` fault. Its help names any hard-to-see cause in the frontmatter, such as a tab.
+#[inline]
 fn invalid(message: &str, frontmatter: &str) -> Fault {
     let help = if frontmatter.lines().any(|line| line.trim_start_matches(' ').starts_with('\t')) {
         "indent with spaces, not tabs"

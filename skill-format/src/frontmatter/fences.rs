@@ -17,6 +17,7 @@ pub(super) struct Sections {
     pub(super) body: Range<usize>,
 }
 
+#[inline]
 pub(super) fn split(source: &Source<'_>) -> Result<Sections, Fault> {
     let text = source.text;
     let is_fence = |line: &&str| line.trim_end() == FENCE;

@@ -29,6 +29,7 @@ pub(crate) struct Fields {
     pub(crate) meta: Vec<(String, String)>,
 }
 
+#[inline]
 pub(super) fn check(
     entries: Vec<Entry<'_>>,
     spans: &SpanMap<'_>,
@@ -75,6 +76,7 @@ pub(super) fn check(
 
 /// Builds the entries of `meta()`. For a repeated key the last value wins. `skill_source` is
 /// dropped, because `meta()` appends its own.
+#[inline]
 fn merge(fields: &Fields, mut meta: Vec<(String, String)>) -> Vec<(String, String)> {
     for (key, value) in [
         ("license", fields.license.clone()),
@@ -109,11 +111,13 @@ struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
+    #[inline]
     fn new(entry: &'a Entry<'a>, spans: &'a SpanMap<'a>, faults: &'a mut Vec<Fault>) -> Self {
         Self { entry, key: &entry.key, value: &entry.node.value, spans, faults }
     }
 
     /// Adds `fault`, pointing at the value if it is text on the key's line, or else at the key.
+    #[inline]
     fn report(&mut self, fault: Fault) {
         let [key, value] =
             [&self.entry.key_span, &self.entry.node.span].map(|span| self.spans.at(span.clone()));
@@ -121,6 +125,7 @@ impl<'a> Field<'a> {
         self.faults.push(fault.at(if is_on_key_line { value } else { key }));
     }
 
+    #[inline]
     fn wrong_type(&mut self, wanted: &str, help: &'static str) {
         let found = match self.value {
             Value::List(_) => "a list",
@@ -131,10 +136,12 @@ impl<'a> Field<'a> {
         self.report(Fault::new(Code::FieldType, message, help));
     }
 
+    #[inline]
     fn as_text_or_json(&self) -> String {
         self.value.text().map_or_else(|| to_json(self.value), |text| text.trim().to_owned())
     }
 
+    #[inline]
     fn text(&mut self) -> String {
         if self.value.text().is_none() {
             self.wrong_type("text", "write it as one value, in quotes");
@@ -142,6 +149,7 @@ impl<'a> Field<'a> {
         self.as_text_or_json()
     }
 
+    #[inline]
     fn text_up_to(&mut self, max: usize) -> String {
         let text = self.text();
         let length = text.chars().count();
@@ -152,6 +160,7 @@ impl<'a> Field<'a> {
         text
     }
 
+    #[inline]
     fn name(&mut self) -> (String, Option<Range<usize>>) {
         let name = self.text_up_to(64);
         if name.is_empty() {
@@ -167,6 +176,7 @@ impl<'a> Field<'a> {
         (name, Some(self.spans.span(self.entry.node.span.clone())))
     }
 
+    #[inline]
     fn compatibility(&mut self) -> String {
         let text = self.text_up_to(500);
         if text.is_empty() {
@@ -176,6 +186,7 @@ impl<'a> Field<'a> {
         text
     }
 
+    #[inline]
     fn tools(&mut self) -> Vec<String> {
         let items = match self.value {
             Value::List(items) => items.as_slice(),
@@ -189,6 +200,7 @@ impl<'a> Field<'a> {
         lists.into_iter().flat_map(allowed_tools::split).map(str::to_owned).collect()
     }
 
+    #[inline]
     fn metadata(&mut self, keys: &mut Vec<Range<usize>>) -> Vec<(String, String)> {
         let Value::Map(entries) = self.value else {
             let text = self.as_text_or_json();
@@ -207,6 +219,7 @@ impl<'a> Field<'a> {
     }
 
     /// Validates a field that is not in the specification, and returns its key and value.
+    #[inline]
     fn other(&mut self, dialect: &Dialect) -> (String, String) {
         match dialect.type_of(self.key) {
             Some(_) if self.value.is_null() => {}
@@ -219,6 +232,7 @@ impl<'a> Field<'a> {
         (self.key.to_owned(), self.as_text_or_json())
     }
 
+    #[inline]
     fn check_type(&mut self, field_type: FieldType) {
         let is_one_of = |words: &[&str]| {
             self.value.text().is_some_and(|text| words.contains(&&*text.to_ascii_lowercase()))

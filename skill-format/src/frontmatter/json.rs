@@ -3,6 +3,7 @@
 use super::yaml::Value;
 use crate::data::quote;
 
+#[inline]
 pub(super) fn to_json(value: &Value<'_>) -> String {
     let (mut json, [open, close]) = match value {
         _ if value.is_null() => return "null".to_owned(),
@@ -24,6 +25,7 @@ pub(super) fn to_json(value: &Value<'_>) -> String {
 
 /// The JSON for `plain`, if it is a boolean or a number in YAML's core schema. A number that is
 /// already valid JSON keeps its spelling: `1.10` equals `1.1`, but may be a version.
+#[inline]
 fn boolean_or_number(plain: &str) -> Option<String> {
     if matches!(plain, "true" | "True" | "TRUE" | "false" | "False" | "FALSE") {
         return Some(plain.to_lowercase());

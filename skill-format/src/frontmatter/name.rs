@@ -3,6 +3,7 @@
 use crate::data::Code;
 use crate::report::fault::Fault;
 
+#[inline]
 pub(super) fn check_safety(name: &str) -> Option<Fault> {
     let is_unsafe = matches!(name, "." | "..")
         || name.contains(|c: char| matches!(c, '/' | '\\') || c.is_control());
@@ -10,6 +11,7 @@ pub(super) fn check_safety(name: &str) -> Option<Fault> {
     is_unsafe.then(|| Fault::new(Code::UnsafeName, "this name could not be a folder's", help))
 }
 
+#[inline]
 pub(super) fn check_format(name: &str) -> Option<Fault> {
     let is_word = |word: &str| {
         !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())

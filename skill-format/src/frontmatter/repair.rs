@@ -18,6 +18,7 @@ pub(super) struct Repair {
 }
 
 /// The repair for an unquoted `description` with a ` #word`, which YAML takes for a comment.
+#[inline]
 pub(super) fn truncated_description(frontmatter: &str) -> Option<Repair> {
     if !frontmatter.contains('#') {
         return None;
@@ -54,6 +55,7 @@ pub(super) fn unquoted_values(frontmatter: &str, limits: &Limits) -> Vec<Repair>
 }
 
 /// Puts each repair's value in single quotes. `repairs` must be sorted. Line numbers do not change.
+#[inline]
 pub(super) fn apply<'a>(frontmatter: &'a str, repairs: &[Repair]) -> Cow<'a, str> {
     if repairs.is_empty() {
         return Cow::Borrowed(frontmatter);
@@ -69,6 +71,7 @@ pub(super) fn apply<'a>(frontmatter: &'a str, repairs: &[Repair]) -> Cow<'a, str
 }
 
 /// Maps `offset` in the output of [`apply`] back to an offset in `frontmatter`.
+#[inline]
 pub(super) fn original_offset(frontmatter: &str, repairs: &[Repair], mut offset: usize) -> usize {
     for Repair { value, .. } in repairs {
         let added = 2 + frontmatter[value.clone()].matches('\'').count();
@@ -90,6 +93,7 @@ struct Entry<'a> {
 }
 
 /// The entries that have a scalar or flow value. Text inside a value is never taken for an entry.
+#[inline]
 fn entries(frontmatter: &str) -> impl Iterator<Item = Entry<'_>> {
     let is_blank_or_comment =
         |line: &&str| line.trim().is_empty() || line.trim_start().starts_with('#');
@@ -127,6 +131,7 @@ fn entries(frontmatter: &str) -> impl Iterator<Item = Entry<'_>> {
     })
 }
 
+#[inline]
 fn key_and_value(line: &str) -> Option<(&str, &str)> {
     let (key, value) = line.split_once(':')?;
     let key = key.trim_end().trim_matches(['"', '\'']);
@@ -135,12 +140,14 @@ fn key_and_value(line: &str) -> Option<(&str, &str)> {
 }
 
 /// The offsets of each `#` that YAML takes for the start of a comment.
+#[inline]
 fn comment_starts(value: &str) -> impl Iterator<Item = usize> {
     let offsets = value.match_indices('#').map(|(offset, _)| offset);
     offsets.filter(|&offset| offset == 0 || value[..offset].ends_with([' ', '\t', '\n']))
 }
 
 /// Strips a deliberate comment: `# note`, but not `#word`.
+#[inline]
 fn without_comment(value: &str) -> &str {
     let is_deliberate =
         |&offset: &usize| value[offset + 1..].chars().next().is_none_or(char::is_whitespace);
@@ -148,6 +155,7 @@ fn without_comment(value: &str) -> &str {
 }
 
 /// Drops the anchor and the comments that may stand between a key and its value.
+#[inline]
 fn without_anchor_and_comments(mut value: &str) -> &str {
     loop {
         let end = match value.chars().next() {
@@ -161,6 +169,7 @@ fn without_anchor_and_comments(mut value: &str) -> &str {
 
 /// Distinguishes prose, such as `"Deep" research` or `[file] [flags]`, from a malformed string,
 /// list or map.
+#[inline]
 fn reads_as_prose(value: &str) -> bool {
     let balanced = |open, close| value.matches(open).count() == value.matches(close).count();
     match value.chars().next() {

@@ -15,6 +15,7 @@ pub(super) struct SpanMap<'a> {
 }
 
 impl SpanMap<'_> {
+    #[inline]
     pub(super) fn span(&self, span: Range<usize>) -> Range<usize> {
         let frontmatter = self.sections.frontmatter.clone();
         let written = &self.source.text[frontmatter.clone()];
@@ -22,11 +23,13 @@ impl SpanMap<'_> {
         start..start + span.len()
     }
 
+    #[inline]
     pub(super) fn at(&self, span: Range<usize>) -> Excerpt {
         self.source.excerpt(self.span(span))
     }
 
     /// The closing `---`, which is where a missing field is reported.
+    #[inline]
     pub(super) fn end(&self) -> Excerpt {
         self.source.excerpt(self.sections.closing_fence.clone())
     }

@@ -37,6 +37,7 @@ pub(super) struct Entry<'a> {
 
 impl Value<'_> {
     /// The scalar as it was written.
+    #[inline]
     pub(super) fn text(&self) -> Option<&str> {
         match self {
             Self::Text(text) | Self::Plain(text) => Some(text),
@@ -44,6 +45,7 @@ impl Value<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn is_null(&self) -> bool {
         matches!(self, Self::Plain(text) if matches!(&**text, "" | "~" | "null" | "Null" | "NULL"))
     }
@@ -67,6 +69,7 @@ pub(super) enum Error {
 }
 
 impl From<ScanError> for Error {
+    #[inline]
     fn from(error: ScanError) -> Self {
         let offset = error.marker().byte_offset().unwrap_or(0);
         match error.kind() {
@@ -76,6 +79,7 @@ impl From<ScanError> for Error {
     }
 }
 
+#[inline]
 fn invalid(message: &str, span: Range<usize>) -> Error {
     Error::Invalid { message: message.to_owned(), span }
 }
@@ -101,6 +105,7 @@ pub(super) fn parse<'a>(yaml: &'a str, limits: &Limits) -> Result<Value<'a>, Err
     Ok(root.map_or(Value::Plain("".into()), |root| root.value))
 }
 
+#[inline]
 fn range(span: Span) -> Range<usize> {
     span.byte_range().unwrap_or_default()
 }
@@ -183,11 +188,13 @@ impl<'a> Tree<'a> {
     }
 }
 
+#[inline]
 fn descend(levels: u64) -> Result<u64, Error> {
     levels.checked_sub(1).ok_or(Error::TooDeep)
 }
 
 /// Deducts the cost of copying `value` from `budget`. Fails if `value` nests deeper than `levels`.
+#[inline]
 fn charge(value: &Value<'_>, levels: u64, budget: &mut u64) -> Result<(), Error> {
     let mut cost = NODE_COST;
     match value {

@@ -31,17 +31,20 @@ impl Fault {
     }
 
     /// A `limit-exceeded` fault. `what` is a sentence such as "SKILL.md is too large".
+    #[inline]
     pub(crate) fn limit(what: &str, option: &str, limit: u64) -> Self {
         let message = format!("{what} (`{option}` is {limit})");
         Self::new(Code::LimitExceeded, message, format!("make it smaller, or raise `{option}`"))
     }
 
+    #[inline]
     pub(crate) fn unreadable(cause: io::Error) -> Self {
         let help = "check its permissions, and that nothing changes it while it is read";
         Self::new(Code::Unreadable, format!("cannot be read: {cause}"), help).caused_by(cause)
     }
 
     /// The fault for a folder that could not be opened.
+    #[inline]
     pub(crate) fn cannot_open(cause: io::Error) -> Self {
         let message = match cause.kind() {
             io::ErrorKind::NotFound => "there is no such folder",
@@ -52,11 +55,13 @@ impl Fault {
         Self::new(Code::NotADirectory, message, help).caused_by(cause)
     }
 
+    #[inline]
     pub(crate) fn code(&self) -> Code {
         self.0.code
     }
 
     /// Replaces the code and the message, and keeps the location.
+    #[inline]
     pub(crate) fn reworded(mut self, code: Code, message: String) -> Self {
         (self.0.code, self.0.message) = (code, message.into());
         self
@@ -68,11 +73,13 @@ impl Fault {
     }
 
     /// Marks the fault as a likely mistake, which is shown even if its code is allowed.
+    #[inline]
     pub(crate) fn always_shown(mut self) -> Self {
         self.0.is_mistake = true;
         self
     }
 
+    #[inline]
     fn caused_by(mut self, cause: io::Error) -> Self {
         self.0.cause = Some(cause);
         self
@@ -87,6 +94,7 @@ impl Fault {
 
     /// Sets the fault's line. The file is SKILL.md, unless [`in_file`](Self::in_file) follows.
     #[must_use]
+    #[inline]
     pub fn at(mut self, excerpt: Excerpt) -> Self {
         self.0.path = SKILL_MD.into();
         self.0.excerpt = Some(excerpt);
@@ -94,18 +102,21 @@ impl Fault {
     }
 
     /// The sort key for reading order: SKILL.md first, then by path, line and column.
+    #[inline]
     fn position(&self) -> (bool, &str, Option<(usize, usize)>) {
         let Parts { path, excerpt, .. } = &*self.0;
         (path != SKILL_MD, path, excerpt.as_ref().map(|at| (at.line, at.column)))
     }
 
     /// Like [`into_diagnostic`](Self::into_diagnostic), but shows SKILL.md as `main_file`.
+    #[inline]
     pub(crate) fn in_folder(self, level: Level, label: &str, main_file: &str) -> Diagnostic {
         let fault = if self.0.path == SKILL_MD { self.in_file(main_file) } else { self };
         fault.into_diagnostic(level, label)
     }
 
     /// Converts the fault to a diagnostic. `label` is the name to show for the skill's folder.
+    #[inline]
     pub fn into_diagnostic(self, level: Level, label: &str) -> Diagnostic {
         let Parts { code, message, help, path, excerpt, cause: _, is_mistake } = *self.0;
         let level = match level {
@@ -120,6 +131,7 @@ impl Fault {
 }
 
 /// Joins two display paths with `/`. Either may be empty.
+#[inline]
 pub(crate) fn join(folder: &str, name: &str) -> String {
     let bare = folder.is_empty() || name.is_empty() || folder.ends_with('/');
     [folder, if bare { "" } else { "/" }, name].concat()
@@ -128,6 +140,7 @@ pub(crate) fn join(folder: &str, name: &str) -> String {
 /// The diagnostics of one skill in reading order, and the first I/O error behind them.
 ///
 /// `main_file` is how SKILL.md is spelt in the folder called `label`.
+#[inline]
 pub(crate) fn into_diagnostics(
     mut faults: Vec<Fault>,
     level_of: &dyn Fn(Code) -> Level,

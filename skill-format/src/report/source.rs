@@ -23,11 +23,13 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     /// Wraps `text`, without indexing it yet.
+    #[inline]
     pub fn new(text: &'a str) -> Self {
         Self { text, line_starts: OnceCell::new(), masked: OnceCell::new() }
     }
 
     /// The line that `span` starts in, with the part of `span` on that line underlined.
+    #[inline]
     pub fn excerpt(&self, span: Range<usize>) -> Excerpt {
         let starts = self.line_starts.get_or_init(|| {
             let ends = memchr::memchr_iter(line_ending(self.text) as u8, self.text.as_bytes());
@@ -60,16 +62,19 @@ impl<'a> Source<'a> {
     }
 }
 
+#[inline]
 fn for_display(text: &str) -> String {
     printable(text).replace('\t', "    ").replace(is_tag_character, "\u{fffd}")
 }
 
 /// Whether `c` is a Unicode tag character: an invisible counterpart of an ASCII character.
+#[inline]
 pub(crate) fn is_tag_character(c: char) -> bool {
     matches!(c, '\u{e0000}'..='\u{e007f}')
 }
 
 /// The byte range of `part` in `whole`. `part` must be a subslice of `whole`.
+#[inline]
 pub(crate) fn span_of(part: &str, whole: &str) -> Range<usize> {
     let start = part.as_ptr().addr() - whole.as_ptr().addr();
     start..start + part.len()

@@ -57,6 +57,7 @@ static IS_TOKEN_BYTE: [bool; 256] = {
 };
 
 /// The ranges of private keys, known services' tokens, and random values assigned to credentials.
+#[inline]
 pub(crate) fn find_tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
     let token_in = |run: Range<usize>| {
         known_token(text, run.clone()).or_else(|| is_credential(text, run.clone()).then_some(run))
@@ -64,11 +65,13 @@ pub(crate) fn find_tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
     complete_pem_keys(text).chain(long_runs(text).filter_map(token_in))
 }
 
+#[inline]
 pub(super) fn has_known_token(text: &str) -> bool {
     long_runs(text).any(|run| known_token(text, run).is_some())
 }
 
 /// `text` with a `*` for each byte of each token, so that it can be quoted. No offset changes.
+#[inline]
 pub(crate) fn mask_tokens(text: &str) -> Cow<'_, str> {
     let mut masked = Cow::Borrowed(text);
     for token in find_tokens(text) {
@@ -78,6 +81,7 @@ pub(crate) fn mask_tokens(text: &str) -> Cow<'_, str> {
     masked
 }
 
+#[inline]
 fn known_token(text: &str, run: Range<usize>) -> Option<Range<usize>> {
     let mut start = run.start;
     // A token may be one segment of a URL.
@@ -93,6 +97,7 @@ fn known_token(text: &str, run: Range<usize>) -> Option<Range<usize>> {
     })
 }
 
+#[inline]
 fn is_credential(text: &str, run: Range<usize>) -> bool {
     let before = text[..run.start].strip_suffix("Bearer ").unwrap_or(&text[..run.start]);
     let before = before.trim_end_matches([' ', '"', '\'', '`']);
@@ -105,6 +110,7 @@ fn is_credential(text: &str, run: Range<usize>) -> bool {
 ///
 /// Every such run covers a whole block of half that length, so blocks are tested first. The
 /// test needs no branch per byte, and few blocks of prose pass it.
+#[inline]
 fn long_runs(text: &str) -> impl Iterator<Item = Range<usize>> {
     const BLOCK: usize = MIN_TOKEN_BYTES / 2;
     let bytes = text.as_bytes();

@@ -75,6 +75,7 @@ const EXAMPLE_WORDS: &[&str] = &[
 ];
 
 impl Credential {
+    #[inline]
     pub(super) fn named_by(key: &str) -> Option<Self> {
         // Most keys fail here, which matters in a large data file.
         if !key.ends_with([
@@ -94,6 +95,7 @@ impl Credential {
         (is_token && !ends_with_one(PUBLIC_ENDINGS)).then_some(Self::Token)
     }
 
+    #[inline]
     pub(super) fn has_real_value(self, value: &str, strictness: Strictness) -> bool {
         let is_plausible = || {
             let lower = value.to_ascii_lowercase();
@@ -121,6 +123,7 @@ impl Credential {
 }
 
 /// Whether `value` is a placeholder, or refers to a value that is kept elsewhere.
+#[inline]
 pub(super) fn has_placeholder(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     value.starts_with(['$', '<', '{', '[', '%', '*', '!', '&', '^', '~'])
@@ -128,12 +131,14 @@ pub(super) fn has_placeholder(value: &str) -> bool {
         || PLACEHOLDER_WORDS.iter().any(|word| lower.contains(word))
 }
 
+#[inline]
 fn is_location(value: &str) -> bool {
     value.starts_with(['/', '.']) || value.contains("://") || value.starts_with("arn:")
 }
 
 /// Whether `value` has eight or more characters from three of the four classes, as most sites
 /// demand. One must be a digit.
+#[inline]
 fn is_strong_password(value: &str) -> bool {
     let kinds: [fn(char) -> bool; 4] = [
         |c| c.is_lowercase(),
@@ -147,6 +152,7 @@ fn is_strong_password(value: &str) -> bool {
 }
 
 /// Whether `value` looks randomly generated: long, and not words or a sequence like `abc123`.
+#[inline]
 pub(super) fn looks_random(value: &str) -> bool {
     let is_token_character = |c: char| c.is_ascii_alphanumeric() || "+/=_-.~:|".contains(c);
     let runs = || value.split(|c: char| !c.is_ascii_alphanumeric());
@@ -166,6 +172,7 @@ pub(super) fn looks_random(value: &str) -> bool {
 }
 
 /// Whether a run of letters and digits reads as a name, such as `backgroundColor500`.
+#[inline]
 fn is_mostly_words(run: &str) -> bool {
     let is_one_case = !run.contains(char::is_lowercase) || !run.contains(char::is_uppercase);
     let is_usual_case = |word: &str| is_one_case || !word[1..].contains(char::is_uppercase);
@@ -177,6 +184,7 @@ fn is_mostly_words(run: &str) -> bool {
 }
 
 /// Splits `camelCase` and `ALL9CAPS` at each digit, and where a capital follows a small letter.
+#[inline]
 fn split_words(run: &str) -> impl Iterator<Item = &str> {
     let pieces = run.as_bytes().chunk_by(|a, b| {
         a.is_ascii_alphabetic()
@@ -187,6 +195,7 @@ fn split_words(run: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Whether `letters` are pronounceable.
+#[inline]
 fn is_word(letters: &str) -> bool {
     let is_vowel = |c: char| "aeiouyAEIOUY".contains(c);
     letters.len() >= 3
@@ -195,6 +204,7 @@ fn is_word(letters: &str) -> bool {
 }
 
 /// The name that ends just before the separator at `at`.
+#[inline]
 pub(super) fn key_before(text: &str, at: usize) -> &str {
     const LONGEST_KEY: usize = 100;
     let before = &text[floor_char_boundary(text, at.saturating_sub(LONGEST_KEY))..at];

@@ -1,0 +1,95 @@
+//! The folders that a command works on.
+
+use std::path::{Path, PathBuf};
+
+use super::agents::{CodingAgent, Scope, join};
+use super::{Bundle, Error, Options};
+use crate::disk::{real_path, repository_root};
+use crate::skill::locations::{CONVENTIONAL, home_dir};
+
+pub(super) struct Destination {
+    pub(super) path: PathBuf,
+    pub(super) real: PathBuf,
+    /// The agents that read this folder, among those that are present or were named.
+    pub(super) agents: Vec<String>,
+    /// Whether this is only some agent's [secondary folder](CodingAgent::secondary_folder).
+    pub(super) is_secondary: bool,
+}
+
+impl Bundle {
+    /// The folders that `options` select, without duplicates once symlinks are resolved.
+    pub(super) fn destinations(&self, options: &Options) -> Result<Vec<Destination>, Error> {
+        let mut destinations = Vec::new();
+        if let Some(folder) = &options.dir {
+            add(&mut destinations, folder.clone(), None, false);
+            return Ok(destinations);
+        }
+        let names = &options.agents;
+        let is_known =
+            |name: &&String| *name == "all" || self.agents().any(|agent| agent.name() == *name);
+        if let Some(name) = names.iter().find(|name| !is_known(name)) {
+            return Err(Error::unknown_agent(name, &mut self.agents().map(CodingAgent::name)));
+        }
+        let base = match options.is_project {
+            true => {
+                self.find_project_root().filter(|root| root.is_dir()).ok_or(Error::NoProject)?
+            }
+            false => home_dir().ok_or(Error::NoHome)?,
+        };
+        let scope = if options.is_project { Scope::Project(&base) } else { Scope::User(&base) };
+        if names.is_empty() {
+            add(&mut destinations, join(&base, CONVENTIONAL), None, false);
+        }
+
+        let mut selected = Vec::new();
+        for agent in self.agents() {
+            let folder = agent.folder(scope);
+            // A project's visible folder, such as `skills`, usually has another purpose.
+            let is_visible = options.is_project && !folder.strip_prefix(&base).is_ok_and(is_hidden);
+            let is_named =
+                names.iter().any(|name| name == agent.name() || (name == "all" && !is_visible));
+            // A skills folder is in use if it exists or, in a project, if its parent (`.claude`) does.
+            let is_in_use = || {
+                folder.ends_with(CONVENTIONAL)
+                    || folder.is_dir()
+                    || (options.is_project && folder.parent().is_some_and(Path::is_dir))
+            };
+            let reader = (is_named || agent.is_present()).then_some(agent.name());
+            if is_named || (names.is_empty() && !is_visible && (reader.is_some() || is_in_use())) {
+                add(&mut destinations, folder, reader, false);
+                selected.push(agent);
+            }
+        }
+        for agent in selected {
+            if let Some(folder) = agent.secondary_folder(scope).filter(|folder| folder.is_dir()) {
+                add(&mut destinations, folder, Some(agent.name()), true);
+            }
+        }
+        Ok(destinations)
+    }
+
+    /// The root that the host gave, or else that of the current repository, or the current folder.
+    pub(super) fn find_project_root(&self) -> Option<PathBuf> {
+        if let Some(root) = &self.project_root {
+            return std::path::absolute(root).ok();
+        }
+        let current = std::env::current_dir().ok()?;
+        // A repository of dotfiles does not make the whole home one project.
+        let root = repository_root(&current).filter(|root| Some(*root) != home_dir().as_deref());
+        Some(root.unwrap_or(&current).to_owned())
+    }
+}
+
+fn is_hidden(relative: &Path) -> bool {
+    relative.as_os_str().as_encoded_bytes().starts_with(b".")
+}
+
+fn add(all: &mut Vec<Destination>, path: PathBuf, agent: Option<&str>, is_secondary: bool) {
+    let real = real_path(&path);
+    let position = all.iter().position(|known| known.real == real).unwrap_or_else(|| {
+        all.push(Destination { path, real, agents: Vec::new(), is_secondary });
+        all.len() - 1
+    });
+    let agents = &mut all[position].agents;
+    agents.extend(agent.map(str::to_owned).filter(|agent| !agents.contains(agent)));
+}
