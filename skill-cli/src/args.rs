@@ -160,9 +160,9 @@ pub(crate) struct Run {
 pub(crate) struct Install {
     /// A skill's folder, or a folder of skills
     pub(crate) path: PathBuf,
-    /// The same as --dir
-    #[arg(conflicts_with_all = ["agent", "dir", "project"])]
-    pub(crate) destination: Option<PathBuf>,
+    /// Only these skills
+    #[arg(value_name = "SKILL")]
+    pub(crate) names: Vec<String>,
     #[command(flatten)]
     pub(crate) options: InstallArgs,
     #[command(flatten)]

@@ -43,9 +43,15 @@ fn main() -> ExitCode {
         Command::Pack(args) => pack::pack(&args),
         Command::Run(args) => block_on(run::run(&args)),
         Command::Serve(args) => block_on(serve::serve(&args)),
-        Command::Install(args) => install::run(&args, InstallArgs::install),
-        Command::Uninstall(args) => install::run(&args, InstallArgs::uninstall),
-        Command::Status(args) => install::run(&args, InstallArgs::status),
+        Command::Install(args) => {
+            return install::run(&args, InstallArgs::install).unwrap_or_else(Failure::report);
+        }
+        Command::Uninstall(args) => {
+            return install::run(&args, InstallArgs::uninstall).unwrap_or_else(Failure::report);
+        }
+        Command::Status(args) => {
+            return install::run(&args, InstallArgs::status).unwrap_or_else(Failure::report);
+        }
         Command::Completions { shell } => completions(shell),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+mod overlay;
 mod skill;
 
 pub use embed_skill_format::DrawingPart;
@@ -40,17 +41,26 @@ pub use pack::Archive;
 #[cfg(any(feature = "serde", feature = "tools"))]
 mod base64_bytes;
 
-#[cfg(feature = "extract")]
+#[cfg(any(feature = "install", feature = "load"))]
+mod receipt;
+
+#[cfg(feature = "install")]
+pub mod bundle;
+#[cfg(feature = "install")]
 mod disk;
+#[cfg(feature = "install")]
+mod install;
+#[cfg(feature = "install")]
+mod json;
+#[cfg(feature = "install")]
+pub use {
+    bundle::{Bundle, refresh::RefreshReport},
+    disk::WriteError,
+    install::{InstallEntry, InstallReport, InstallStatus, Installer},
+};
+
 #[cfg(feature = "extract")]
 mod extract;
-#[cfg(feature = "extract")]
-mod install;
-#[cfg(feature = "extract")]
-pub use {
-    disk::WriteError,
-    install::{InstallEntry, InstallReport, InstallStatus, Installer, RefreshReport},
-};
 
 #[cfg(feature = "clap")]
 mod command;

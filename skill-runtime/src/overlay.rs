@@ -43,7 +43,7 @@ mod copies {
             Some(source) => source.origin() != copy.origin() && is_source(source, installed),
             None => own.iter().any(is_from_same_call),
         };
-        let is_intact = |(path, record): (&String, &Record)| match copy.resource(path) {
+        let is_intact = |record: &Record| match copy.resource(&record.path) {
             Ok(file) => {
                 digest(file.bytes()) == record.sha256
                     || file

@@ -28,7 +28,11 @@ fn tool() -> Command {
 
 /// Each problem in `markdown`, as `line:column help`.
 fn problems(markdown: &str) -> Vec<String> {
-    let skill = Skill::builder("demo", "d").resource("docs/more.md", markdown).build().unwrap();
+    let skill = Skill::builder("demo", "d")
+        .instructions("`tool`")
+        .resource("docs/more.md", markdown)
+        .build()
+        .unwrap();
     let Err(error) = skill.check_commands(&tool()) else { return Vec::new() };
     let show = |problem: &embed_skill::Diagnostic| {
         format!("{}:{} {}", problem.line().unwrap(), problem.column().unwrap(), problem.help())

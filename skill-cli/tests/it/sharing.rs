@@ -21,7 +21,7 @@ fn install_and_uninstall() {
     dir.run("uninstall src --force").expect(0, &["demo: removed"]);
 
     dir.skill("src/bad", "")
-        .run("install src other")
+        .run("install src --dir other")
         .expect(1, &["error[missing-field]", "demo: installed"]);
     assert!(dir.read("other/demo/SKILL.md").is_some());
 }
@@ -121,7 +121,7 @@ fn a_packed_skill_can_be_shown_and_installed() {
 
     dir.run("show demo.skill --lenient")
         .expect(0, &["SKILL.md", "tokens: about 3 in the description"]);
-    dir.run("install demo.skill to --lenient").expect(0, &["demo: installed"]);
+    dir.run("install demo.skill --dir to --lenient").expect(0, &["demo: installed"]);
     assert_eq!(dir.read("to/demo/SKILL.md"), dir.read("demo/SKILL.md"));
 }
 
@@ -130,6 +130,7 @@ fn install_warns_of_links_to_a_sibling_that_is_not_there() {
     let dir = TestDir::new();
     dir.skill("set/garden", "description: Plans.").skill("set/pond", "description: Digs.");
     dir.write("set/garden/a.md", "[pond](../pond/SKILL.md)");
-    dir.run("install set/garden to").expect(0, &["`../pond/SKILL.md`, which will not be there"]);
-    assert_eq!(dir.run("install set both").expect(0, &[]).stderr, "");
+    dir.run("install set/garden --dir to")
+        .expect(0, &["`../pond/SKILL.md`, which will not be there"]);
+    assert_eq!(dir.run("install set --dir both").expect(0, &[]).stderr, "");
 }

@@ -16,6 +16,7 @@ impl Bundle {
     /// An agent is detected by the environment variables that it sets, such as `CLAUDECODE` or
     /// `AI_AGENT`. If there is none, this method only reads the environment. Call it after
     /// [`refresh`](Self::refresh), which may install the skills in place of a superseded folder.
+    #[inline]
     pub fn notice(&self, install_command: &str) -> Option<String> {
         let named = variable("AI_AGENT")
             .map(|name| name.to_string_lossy().to_lowercase().replace('_', "-"));

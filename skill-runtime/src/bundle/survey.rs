@@ -89,7 +89,7 @@ impl Survey<'_> {
             return self.has_same_instructions(skill?, folder).then_some(State::Outdated);
         };
         // A receipt without files is that of a skill that the user has uninstalled.
-        receipt.files.first_key_value()?;
+        receipt.files.first()?;
         let installed = &receipt.publisher;
         let Some(skill) = skill else {
             let publisher = self.retired_by(name, installed)?;

@@ -2,29 +2,48 @@
 //! of the command lines in them.
 
 mod check;
-mod destinations;
-mod install;
+mod flags;
+mod install_args;
 mod output;
-mod shell;
-mod validator;
+mod show;
 
-use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use clap::{Args, Subcommand};
-use embed_skill_format::data::SKILL_MD;
-use embed_skill_format::suggest::nearest;
-use serde_json::{Value, json};
+use clap::error::ErrorKind;
+use clap::{ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 pub use check::CommandError;
-pub use install::InstallArgs;
+pub use install_args::InstallArgs;
 
-use crate::{Skill, SkillSet, printable, printable_line};
+use crate::Bundle;
+use crate::bundle::Task;
+use flags::{FULL, JSON, positional, values};
 use output::Outcome;
+use show::Show;
+
+const NAME: &str = "embed-skill-name";
+const PATH: &str = "embed-skill-path";
+
+const TASKS: [(&str, Task, &str); 3] = [
+    (
+        "install",
+        Task::Install,
+        "Copy the skills to where your agents look for them, or update them",
+    ),
+    ("uninstall", Task::Uninstall, "Remove what `install` copied"),
+    (
+        "status",
+        Task::Status,
+        "Say whether the installed skills are current. It exits with 1 if not, and changes nothing",
+    ),
+];
 
 /// A sub-command with which your tool's users give its skills to their coding agents.
 ///
 /// It has `install`, `uninstall`, `status`, `list` and `show`. You choose its own name.
+///
+/// After the name of one of these, a flag such as `--dir` is always ours, even if your program has a
+/// global flag of that name. Your global switches `--dry-run`, `--force` and `--json` count as ours.
 ///
 /// ```no_run
 /// use clap::Parser;
@@ -42,96 +61,97 @@ use output::Outcome;
 ///     }
 /// }
 /// ```
-#[derive(Args, Clone, Debug)]
-#[command(about = "Give this program's skills to your coding agents", long_about = None)]
-#[command(subcommand_required = true, arg_required_else_help = true)]
-pub struct SkillCommand {
-    #[command(subcommand)]
-    action: Action,
-}
+#[derive(Clone, Debug)]
+pub struct SkillCommand(Action);
 
-#[derive(Clone, Debug, Subcommand)]
+#[derive(Clone, Debug)]
 enum Action {
-    /// Copy the skills to where your agents look for them, or update them
-    Install(InstallArgs),
-    /// Remove what `install` copied
-    Uninstall(InstallArgs),
-    /// Say whether the installed skills are current. It exits with 1 if not, and changes nothing
-    Status(InstallArgs),
-    /// List the skills
-    List {
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
-    /// Print a skill's SKILL.md, or another of its files
-    Show {
-        /// The skill
-        name: String,
-        /// A file in it
-        path: Option<String>,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
+    Run(Task, InstallArgs),
+    List { is_json: bool },
+    Show(Show),
 }
 
 impl SkillCommand {
-    /// Runs the command on a `&SkillSet` or a `&Skill`, and prints the result. It never prompts.
+    /// Runs the command on a [`Bundle`], a `&SkillSet` or a `&Skill`, and prints the result. It
+    /// never prompts.
     ///
     /// The exit code is 1 if the command failed, skipped a skill, or found a skill out of date.
-    pub fn run(&self, skills: impl Into<SkillSet>) -> ExitCode {
-        let skills = skills.into();
-        match &self.action {
-            Action::Install(args) => args.install(skills),
-            Action::Uninstall(args) => args.uninstall(skills),
-            Action::Status(args) => args.status(skills),
-            Action::List { json } => list(&skills, *json).finish(),
-            Action::Show { name, path, json } => {
-                show(&skills, name, path.as_deref().unwrap_or(SKILL_MD), *json)
-                    .unwrap_or_else(Outcome::error)
-                    .finish()
+    pub fn run(&self, bundle: impl Into<Bundle>) -> ExitCode {
+        self.run_on(&bundle.into())
+    }
+
+    fn run_on(&self, bundle: &Bundle) -> ExitCode {
+        let outcome = match &self.0 {
+            Action::Run(task, args) => return args.run(*task, bundle),
+            Action::List { is_json } => bundle.skills().map(|skills| show::list(&skills, *is_json)),
+            Action::Show(show) => {
+                bundle.skills().map(|skills| show.run(&skills).unwrap_or_else(Outcome::error))
             }
-        }
-    }
-}
-
-fn list(skills: &SkillSet, as_json: bool) -> Outcome {
-    if as_json {
-        let entry = |skill: &Skill| {
-            let files: Value = skill.resources().iter().map(|file| file.path()).collect();
-            json!({ "name": skill.name(), "description": skill.description(), "files": files })
         };
-        return Outcome::json(
-            &json!({ "version": 1, "skills": Value::from_iter(skills.iter().map(entry)) }),
-        );
+        outcome.unwrap_or_else(Outcome::from).finish()
     }
-    let line = |skill: &Skill| {
-        printable_line(&format!("{}: {}", skill.name(), skill.description().replace('\n', " ")))
-            + "\n"
-    };
-    Outcome::text(skills.iter().map(line).collect::<String>())
 }
 
-fn show(skills: &SkillSet, name: &str, path: &str, as_json: bool) -> Result<Outcome, String> {
-    let skill = skills.get(name).ok_or_else(|| {
-        match nearest(name, skills.iter().map(Skill::name)).first() {
-            Some(near) => format!("there is no skill {name:?}; did you mean {near:?}?"),
-            None => format!("there is no skill {name:?}: `list` names them"),
+impl Args for SkillCommand {
+    fn augment_args(mut command: Command) -> Command {
+        let names = positional(NAME, "SKILL", "Only these skills").action(ArgAction::Append);
+        for (name, _, about) in TASKS {
+            let with_names = subcommand(name, about, vec![names.clone()]);
+            command = command.subcommand(InstallArgs::augment_args(with_names));
         }
-    })?;
-    let file = skill.resource(path).map_err(|error| error.to_string())?;
-    match file.text() {
-        text if as_json => Ok(Outcome::json(&json!({
-            "version": 1,
-            "name": name,
-            "path": file.path(),
-            "media_type": file.media_type(),
-            "size": file.size(),
-            "text": text,
-        }))),
-        _ if !std::io::stdout().is_terminal() => Ok(Outcome::text(file.bytes())),
-        Some(text) => Ok(Outcome::text(&*printable(&text.replace("\r\n", "\n")))),
-        None => Err(format!("{path:?} is not text: send the output to a file")),
+        let show = vec![
+            positional(NAME, "NAME", "The skill. It can be left out if there is only one"),
+            positional(PATH, "PATH", "A file in the skill"),
+            FULL.switch("Print every file of the skill").conflicts_with(PATH),
+            JSON.switch("Print JSON"),
+        ];
+        command
+            .about("Give this program's skills to your coding agents")
+            .long_about(None)
+            .subcommand_required(true)
+            .arg_required_else_help(true)
+            .subcommand(subcommand("list", "List the skills", vec![JSON.switch("Print JSON")]))
+            .subcommand(subcommand(
+                "show",
+                "Print a skill's SKILL.md, or another of its files",
+                show,
+            ))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+#[inline(never)]
+fn subcommand(name: &'static str, about: &'static str, arguments: Vec<clap::Arg>) -> Command {
+    flags::add(Command::new(name).about(about), arguments)
+}
+
+impl FromArgMatches for SkillCommand {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let missing = || clap::Error::new(ErrorKind::MissingSubcommand);
+        let (name, matches) = matches.subcommand().ok_or_else(missing)?;
+        let is_json = JSON.is_set_here_or_by_host(matches);
+        Ok(Self(match name {
+            "list" => Action::List { is_json },
+            "show" => Action::Show(Show {
+                name: values(matches, NAME).pop(),
+                path: values(matches, PATH).pop(),
+                is_full: FULL.is_set(matches),
+                is_json,
+            }),
+            _ => {
+                let (_, task, _) = TASKS.iter().find(|task| task.0 == name).ok_or_else(missing)?;
+                Action::Run(
+                    *task,
+                    InstallArgs::from_arg_matches(matches)?.skills(values(matches, NAME)),
+                )
+            }
+        }))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|parsed| *self = parsed)
     }
 }

@@ -3,8 +3,7 @@
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
-use serde_json::Value;
-
+use crate::bundle::Error;
 use crate::{printable, printable_json};
 
 #[derive(Default)]
@@ -12,8 +11,8 @@ pub(super) struct Outcome {
     pub(super) output: Vec<u8>,
     pub(super) warnings: Vec<String>,
     pub(super) errors: Vec<String>,
-    /// Makes the exit code 1 even if there is no error to print.
-    pub(super) is_incomplete: bool,
+    /// The exit code. An error makes it at least 1.
+    pub(super) code: u8,
 }
 
 impl Outcome {
@@ -21,8 +20,8 @@ impl Outcome {
         Self { output: output.into(), ..Self::default() }
     }
 
-    pub(super) fn json(document: &Value) -> Self {
-        Self::text(printable_json(&format!("{document:#}\n")))
+    pub(super) fn json(document: &str) -> Self {
+        Self::text(printable_json(document) + "\n")
     }
 
     pub(super) fn error(message: String) -> Self {
@@ -44,10 +43,17 @@ impl Outcome {
                 let _ = writeln!(io::stderr(), "{level}: {}", printable(message));
             }
         }
-        if self.is_incomplete || !self.errors.is_empty() {
-            ExitCode::FAILURE
-        } else {
-            ExitCode::SUCCESS
+        ExitCode::from(self.code.max(u8::from(!self.errors.is_empty())))
+    }
+}
+
+impl From<Error> for Outcome {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::NoHome => Self::error(format!("{error}: give a folder with --dir")),
+            // This is the code with which clap rejects a flag's value.
+            Error::UnknownAgent { .. } => Self { code: 2, ..Self::error(error.to_string()) },
+            _ => Self::error(error.to_string()),
         }
     }
 }

@@ -1,15 +1,14 @@
 //! Why a skill could not be put on disk.
 
-use std::io;
+use std::error::Error;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 /// Why extracting, installing or uninstalling failed. The I/O error is its
 /// [`source`](std::error::Error::source).
-#[derive(Debug, thiserror::Error)]
-#[error("cannot write a skill at {path:?}")]
+#[derive(Debug)]
 pub struct WriteError {
     path: PathBuf,
-    #[source]
     cause: io::Error,
 }
 
@@ -26,6 +25,23 @@ impl WriteError {
     /// The kind of the I/O error.
     pub fn kind(&self) -> io::ErrorKind {
         self.cause.kind()
+    }
+
+    /// The error and its cause, on one line.
+    pub(crate) fn line(&self) -> String {
+        crate::printable_line(&format!("{self}: {}", self.cause))
+    }
+}
+
+impl fmt::Display for WriteError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "cannot write a skill at {:?}", self.path)
+    }
+}
+
+impl Error for WriteError {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        Some(&self.cause)
     }
 }
 

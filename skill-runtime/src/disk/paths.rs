@@ -1,6 +1,6 @@
 //! Paths and modes that are safe to write.
 
-use std::fs::{self, DirBuilder, Metadata};
+use std::fs::{self, FileType, Permissions};
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
@@ -8,28 +8,6 @@ use embed_skill_format::data::RESERVED_PREFIX;
 use embed_skill_format::data::path::is_windows_name;
 
 use super::{At, WriteError};
-
-/// Who may access a new folder.
-#[derive(Clone, Copy)]
-pub(crate) enum Privacy {
-    Private,
-    /// The default permissions, as limited by the umask.
-    Usual,
-}
-
-/// Creates `path` and its parents. On Windows, `privacy` is ignored and permissions are inherited.
-pub(crate) fn create_folders(path: &Path, privacy: Privacy) -> io::Result<()> {
-    let mode = match privacy {
-        Privacy::Private => 0o700,
-        Privacy::Usual => 0o777,
-    };
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, mode);
-    #[cfg(not(unix))]
-    let _ = mode;
-    builder.recursive(true).create(path)
-}
 
 /// Joins a skill's name or a resource's path to `root`. Fails if the result would escape `root` or
 /// is not a valid path on this platform.
@@ -67,19 +45,50 @@ pub(crate) fn remove_link(path: &Path) -> io::Result<()> {
     fs::remove_file(path).or_else(|_| fs::remove_dir(path))
 }
 
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+/// Everything under `folder`, each folder before its contents. Symlinks are not followed.
+pub(crate) fn descendants(folder: &Path) -> io::Result<Vec<(PathBuf, FileType)>> {
+    let (mut found, mut pending) = (Vec::new(), vec![folder.to_owned()]);
+    while let Some(folder) = pending.pop() {
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            let (path, kind) = (entry.path(), entry.file_type()?);
+            pending.extend(kind.is_dir().then(|| path.clone()));
+            found.push((path, kind));
+        }
+    }
+    Ok(found)
+}
+
+/// The root of the repository that contains the absolute `path`.
+pub(crate) fn repository_root(path: &Path) -> Option<&Path> {
+    path.ancestors()
+        .find(|folder| [".git", ".jj", ".hg"].iter().any(|name| folder.join(name).exists()))
+}
+
+/// Canonicalises `path`, which need not exist. Even dangling symlinks are followed.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    fn resolve(path: &Path, links_left: u8) -> PathBuf {
+        match (path.canonicalize(), path.parent(), path.file_name()) {
+            (Ok(real), ..) => real,
+            (_, Some(parent), Some(name)) => match path.read_link() {
+                Ok(target) if links_left > 0 => resolve(&parent.join(target), links_left - 1),
+                _ => resolve(parent, links_left).join(name),
+            },
+            _ => path.to_owned(),
+        }
+    }
+    resolve(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()), 8)
 }
 
 /// Whether a file has a mode that [`StagingDir::write`](super::StagingDir::write) could have given
 /// it.
 #[cfg(unix)]
-pub(crate) fn has_mode(metadata: &Metadata, is_executable: bool) -> bool {
-    let mode = std::os::unix::fs::MetadataExt::mode(metadata);
+pub(crate) fn has_mode(permissions: &Permissions, is_executable: bool) -> bool {
+    let mode = std::os::unix::fs::PermissionsExt::mode(permissions);
     (mode & 0o100 != 0) == is_executable && mode & 0o6022 == 0
 }
 
 #[cfg(not(unix))]
-pub(crate) fn has_mode(_: &Metadata, _: bool) -> bool {
+pub(crate) fn has_mode(_: &Permissions, _: bool) -> bool {
     true
 }

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use embed_skill_format::data::RESERVED_PREFIX;
-use fs4::FileExt;
+use fmutex::Guard;
 
-use super::{At, Privacy, WriteError, create_folders, inside};
+use super::{At, Privacy, WriteError, create_folders, inherit_owner, inside};
 use crate::Resource;
 
 /// A temporary folder for staging files. It holds an exclusive lock on its parent folder.
@@ -19,25 +19,23 @@ pub(crate) struct StagingDir {
     path: PathBuf,
     privacy: Privacy,
     /// The operating system releases the lock when the process ends, even if it is killed.
-    _lock: File,
+    _lock: Guard<'static>,
 }
 
 impl StagingDir {
     /// Waits for the lock on `folder`.
     pub(crate) fn open(folder: &Path, privacy: Privacy) -> Result<Self, WriteError> {
-        let lock = lock_handle(folder).at(folder)?;
-        FileExt::lock(&lock).at(folder)?;
+        let lock = lockable(folder).and_then(fmutex::lock_exclusive_path).at(folder)?;
         Self::locked(folder, privacy, lock)
     }
 
     /// Fails with `WouldBlock` if another process has the lock on `folder`.
     pub(crate) fn try_open(folder: &Path, privacy: Privacy) -> Result<Self, WriteError> {
-        let lock = lock_handle(folder).at(folder)?;
-        FileExt::try_lock(&lock).at(folder)?;
-        Self::locked(folder, privacy, lock)
+        let lock = lockable(folder).and_then(fmutex::try_lock_exclusive_path).at(folder)?;
+        Self::locked(folder, privacy, lock.ok_or(io::ErrorKind::WouldBlock).at(folder)?)
     }
 
-    fn locked(folder: &Path, privacy: Privacy, lock: File) -> Result<Self, WriteError> {
+    fn locked(folder: &Path, privacy: Privacy, lock: Guard<'static>) -> Result<Self, WriteError> {
         let prefix = format!("{RESERVED_PREFIX}-");
         for entry in fs::read_dir(folder).at(folder)?.flatten() {
             let is_stamp =
@@ -98,11 +96,17 @@ impl StagingDir {
             )),
             _ => Err(error),
         });
-        created.and_then(|mut file| file.write_all(bytes)).at(&path)
+        created.and_then(|mut file| file.write_all(bytes)).at(&path)?;
+        match self.privacy {
+            // A private folder belongs to the user of this process.
+            Privacy::Private => Ok(()),
+            Privacy::Usual => inherit_owner(&path).at(&path),
+        }
     }
 
     /// Renames the draft to `target`, where it appears atomically. Whatever was there, even a
     /// symlink, is discarded.
+    #[cfg(feature = "extract")]
     pub(crate) fn replace(&self, target: &Path) -> Result<(), WriteError> {
         if target.symlink_metadata().is_ok() {
             fs::rename(target, self.path.join("old")).at(target)?;
@@ -122,14 +126,11 @@ impl Drop for StagingDir {
     }
 }
 
-#[cfg(unix)]
-fn lock_handle(folder: &Path) -> io::Result<File> {
-    File::open(folder)
-}
-
-/// Folders cannot be locked on this platform, so a lock file is used.
-#[cfg(not(unix))]
-fn lock_handle(folder: &Path) -> io::Result<File> {
+/// The path to lock for `folder`. Only Unix can lock a folder, so other platforms get a lock file.
+fn lockable(folder: &Path) -> io::Result<PathBuf> {
+    if cfg!(unix) {
+        return Ok(folder.to_owned());
+    }
     let path = folder.join(format!("{RESERVED_PREFIX}.lock"));
-    File::create_new(&path).or_else(|_| File::open(&path))
+    File::create_new(&path).or_else(|_| File::open(&path)).map(|_| path)
 }

@@ -77,7 +77,7 @@ fn digest_of(slot: &Path) -> Option<String> {
                 entry.path().strip_prefix(slot).ok()?.iter().skip(1).map(|name| name.to_str());
             files.push((
                 names.collect::<Option<Vec<_>>>()?.join("/"),
-                has_mode(&metadata, true),
+                has_mode(&metadata.permissions(), true),
                 entry.into_path(),
             ));
         }

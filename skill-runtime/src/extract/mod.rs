@@ -11,8 +11,10 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use crate::Skill;
-use crate::disk::{At, WriteError};
-use crate::disk::{Privacy, StagingDir, create_folders, hex, skill_folder};
+use crate::disk::{
+    At, Privacy, StagingDir, WriteError, create_folder, create_folders, skill_folder,
+};
+use crate::receipt::digest::hex;
 
 impl Skill {
     /// Calls [`extract_in`](Self::extract_in) with `embed-skill` in the user's cache folder.
@@ -104,7 +106,12 @@ fn ensure_private_folder(slot: &Path) -> io::Result<()> {
         // This fails if another process has already replaced it. The result is checked below.
         let _ = fs::remove_file(slot);
     }
-    create_folders(slot, Privacy::Private)?;
+    if !slot.is_dir() {
+        // If root creates the cache in a user's home, the cache is that user's and the slot root's.
+        create_folders(slot.parent().unwrap_or(slot), Privacy::Private)?;
+        create_folder(slot, Privacy::Private)
+            .or_else(|error| if slot.is_dir() { Ok(()) } else { Err(error) })?;
+    }
     let metadata = slot.symlink_metadata()?;
     if !metadata.is_dir() {
         return Err(io::ErrorKind::NotADirectory.into());

@@ -15,7 +15,7 @@ pub(super) fn damaged<'a>(skill: &'a Skill, folder: &Path) -> Vec<&'a Resource> 
         let metadata = path.symlink_metadata().ok()?;
         let is_alike = metadata.is_file()
             && metadata.len() == file.size() as u64
-            && has_mode(&metadata, file.is_executable())
+            && has_mode(&metadata.permissions(), file.is_executable())
             && folders_above(&path, folder).all(is_real_folder);
         Some(is_alike && fs::read(&path).ok()? == file.bytes())
     };

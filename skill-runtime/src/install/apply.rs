@@ -3,18 +3,19 @@
 //! New files are staged first, so a full disk changes nothing. An interim receipt then lists the
 //! files that are about to change, so that any version can finish the work or undo it.
 
-use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use embed_skill_format::data::{RECEIPT, SKILL_MD};
-use walkdir::WalkDir;
+use embed_skill_format::data::{RECEIPT, SKILL_MD, path};
 
 use super::backup::Backup;
-use super::plan::{Action, Change};
-use super::receipt::{RECEIPT_WHILE_REMOVING, Receipt, digest_of};
-use crate::disk::{At, Privacy, StagingDir, create_folders, inside};
+use super::change::{Change, FileChange};
+use super::plan::Action;
+use super::probe::digest_of;
+use super::receipt_file::RECEIPT_WHILE_REMOVING;
+use crate::disk::{At, Privacy, StagingDir, create_folders, descendants, inside};
+use crate::receipt::Receipt;
 use crate::{Resource, WriteError};
 
 /// The staged name of the interim receipt, which lists the files that are about to change.
@@ -36,29 +37,35 @@ pub(super) fn stage(
             staging.write(RECEIPT, &receipt.to_json(), false)
         }
         Action::Change(change) if !files.is_empty() => {
+            let written = change.files.iter().filter(|file| file.writes);
             staging.write_all(
-                files.iter().filter(|file| change.write.contains(file.path())),
+                written.filter_map(|change| Some(&files[path::find(files, &change.path).ok()?])),
                 Resource::portable_bytes,
             )?;
             staging.write(INTERIM_RECEIPT, &interim_receipt(change).to_json(), false)?;
             staging.write(RECEIPT, &change.new.to_json(), false)
         }
-        Action::Change(_) | Action::Nothing => Ok(()),
+        Action::Change(_) | Action::BackUp | Action::Nothing => Ok(()),
     }
 }
 
 fn interim_receipt(change: &Change) -> Receipt {
     let mut receipt = change.old.clone();
     receipt.fingerprint = None;
-    for path in change.write.iter().chain(change.delete.keys()) {
-        let digests = change.new.digests(path).chain(change.delete.get(path));
-        receipt.unfinished.entry(path.clone()).or_default().extend(digests.cloned());
+    for FileChange { path, deletes, .. } in &change.files {
+        for digest in change.new.file(path).map(|record| &record.sha256).into_iter().chain(deletes)
+        {
+            receipt.add_unfinished(path, digest);
+        }
     }
+    receipt.sort();
     receipt
 }
 
 /// One change to the disk.
 pub(super) enum Step<'a> {
+    /// Backs up whatever is at the path of the skill's folder.
+    Vacate,
     Create,
     /// Cleans up a `TAKEN_OUT` file left by a killed run: deletes it if ours, or else backs it up.
     Recover(&'a Receipt),
@@ -68,7 +75,7 @@ pub(super) enum Step<'a> {
     TakeOut(&'a str),
     /// Deletes the file that was taken out of this path, if it has this digest.
     Delete(&'a str, &'a str),
-    MoveIn(&'a str, &'a Change),
+    MoveIn(&'a FileChange, &'a Change),
     RemoveEmptyFolders(&'a Change),
     Finish,
     FinishRemoval(&'a Receipt),
@@ -77,33 +84,23 @@ pub(super) enum Step<'a> {
 pub(super) fn steps(action: &Action, is_removal: bool) -> Vec<Step<'_>> {
     let change = match action {
         Action::Nothing => return Vec::new(),
-        Action::Create(_) => return vec![Step::Create],
+        Action::BackUp => return vec![Step::Vacate],
+        Action::Create(_) => return vec![Step::Vacate, Step::Create],
         Action::Change(change) => change,
     };
     let mut steps =
         vec![Step::Recover(&change.old), if is_removal { Step::BeginRemoval } else { Step::Begin }];
     steps.extend(change.back_up.iter().map(|path| Step::BackUp(path)));
-    let (replaced, gone): (Vec<_>, Vec<_>) =
-        change.delete.iter().partition(|(path, _)| change.write.contains(*path));
     // SKILL.md is deleted first and written last, so that agents rarely see a partial skill.
-    for (path, digest) in gone
-        .iter()
-        .filter(|(path, _)| *path == SKILL_MD)
-        .chain(gone.iter().filter(|(path, _)| *path != SKILL_MD))
-    {
-        steps.extend([Step::TakeOut(path), Step::Delete(path, digest)]);
-    }
-    let replaced = BTreeMap::from_iter(replaced);
-    for path in
-        change.write.iter().filter(|path| *path != SKILL_MD).chain(change.write.get(SKILL_MD))
-    {
-        steps.extend(
-            replaced
-                .get(path)
-                .into_iter()
-                .flat_map(|digest| [Step::TakeOut(path), Step::Delete(path, digest)]),
-        );
-        steps.push(Step::MoveIn(path, change));
+    for (writes, is_main) in [(false, true), (false, false), (true, false), (true, true)] {
+        for file in &change.files {
+            if (file.writes, file.path == SKILL_MD) == (writes, is_main) {
+                if let Some(digest) = &file.deletes {
+                    steps.extend([Step::TakeOut(&file.path), Step::Delete(&file.path, digest)]);
+                }
+                steps.extend(writes.then_some(Step::MoveIn(file, change)));
+            }
+        }
     }
     steps.extend([
         Step::RemoveEmptyFolders(change),
@@ -130,13 +127,11 @@ pub(super) struct Worker<'a> {
     folder: &'a Path,
     staging: &'a StagingDir,
     pub(super) backup: Backup<'a>,
-    /// The permissions of the files that were removed, to be given to their replacements.
-    modes: BTreeMap<PathBuf, Permissions>,
 }
 
 impl<'a> Worker<'a> {
     pub(super) fn new(folder: &'a Path, staging: &'a StagingDir) -> Self {
-        Self { folder, staging, backup: Backup::new(folder), modes: BTreeMap::new() }
+        Self { folder, staging, backup: Backup::new(folder) }
     }
 
     pub(super) fn run(&mut self, step: &Step<'_>) -> Result<(), Stop> {
@@ -144,19 +139,18 @@ impl<'a> Worker<'a> {
         let [receipt, removing, taken_out] =
             [RECEIPT, RECEIPT_WHILE_REMOVING, TAKEN_OUT].map(|name| folder.join(name));
         match *step {
-            Step::Create => {
-                match folder.symlink_metadata() {
-                    Ok(found) if found.is_dir() => fs::remove_dir(folder).at(folder)?,
-                    Ok(_) => self
-                        .backup
-                        .store(folder, &folder.file_name().unwrap_or_default().to_string_lossy())?,
-                    Err(_) => {}
+            Step::Vacate => match folder.symlink_metadata() {
+                Ok(found) if found.is_dir() && fs::remove_dir(folder).is_ok() => {}
+                Ok(_) => {
+                    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+                    self.backup.store(folder, &name)?;
                 }
-                fs::rename(draft, folder).at(folder)?;
-            }
+                Err(_) => {}
+            },
+            Step::Create => fs::rename(draft, folder).at(folder)?,
             Step::Recover(old) if taken_out.symlink_metadata().is_ok() => {
                 let digest = digest_of(&taken_out).unwrap_or_default();
-                if old.paths().any(|path| old.digests(path).any(|ours| *ours == digest)) {
+                if old.paths().any(|path| old.lists(path, &digest)) {
                     fs::remove_file(&taken_out).at(&taken_out)?;
                 } else {
                     self.backup.store(&taken_out, "recovered")?;
@@ -168,12 +162,9 @@ impl<'a> Worker<'a> {
                 unless_missing(fs::remove_file(&removing)).at(&removing)?;
             }
             Step::BeginRemoval => unless_missing(fs::rename(&receipt, &removing)).at(&receipt)?,
-            Step::BackUp(path) => {
-                let from = self.save_mode(path)?;
-                self.backup.store(&from, path)?;
-            }
+            Step::BackUp(path) => self.backup.store(&inside(folder, path)?, path)?,
             Step::TakeOut(path) => {
-                let from = self.save_mode(path)?;
+                let from = inside(folder, path)?;
                 unless_missing(fs::rename(&from, &taken_out)).at(&from)?;
             }
             Step::Delete(path, digest) => match digest_of(&taken_out) {
@@ -186,9 +177,9 @@ impl<'a> Worker<'a> {
                     return Err(Stop::Edited(path.to_owned()));
                 }
             },
-            Step::MoveIn(path, change) => self.move_in(path, change)?,
+            Step::MoveIn(file, change) => self.move_in(file, change)?,
             Step::RemoveEmptyFolders(change) => {
-                for path in change.old.paths().chain(&change.back_up) {
+                for path in change.old.paths().chain(change.back_up.iter().map(String::as_str)) {
                     let parents = Path::new(path)
                         .ancestors()
                         .skip(1)
@@ -218,20 +209,12 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
-    /// Saves the permissions of the file at `path` for its replacement, and returns its full path.
-    fn save_mode(&mut self, path: &str) -> Result<PathBuf, WriteError> {
-        let file = inside(self.folder, path)?;
-        if let Some(found) = file.symlink_metadata().ok().filter(fs::Metadata::is_file) {
-            self.modes.insert(file.clone(), found.permissions());
-        }
-        Ok(file)
-    }
-
-    fn move_in(&self, path: &str, change: &Change) -> Result<(), Stop> {
+    fn move_in(&self, file: &FileChange, change: &Change) -> Result<(), Stop> {
+        let path = &file.path;
         let (from, to) = (inside(&self.staging.draft(), path)?, inside(self.folder, path)?);
-        if let Some(old_mode) = self.modes.get(&to) {
+        if let Some(old_mode) = &file.permissions {
             let is_executable =
-                |receipt: &Receipt| receipt.files.get(path).map(|record| record.executable);
+                |receipt: &Receipt| receipt.file(path).map(|record| record.executable);
             let wanted = is_executable(&change.new).filter(|wanted| {
                 change.resets_modes || is_executable(&change.old) != Some(*wanted)
             });
@@ -239,9 +222,10 @@ impl<'a> Worker<'a> {
         }
         if to.symlink_metadata().is_ok_and(|found| found.is_dir()) {
             // Only empty folders should be left here, and `remove_dir` fails on anything else.
-            for entry in WalkDir::new(&to).contents_first(true) {
-                fs::remove_dir(entry.at(&to)?.path()).at(&to)?;
+            for (inner, _) in descendants(&to).at(&to)?.iter().rev() {
+                fs::remove_dir(inner).at(&to)?;
             }
+            fs::remove_dir(&to).at(&to)?;
         }
         to.parent().map_or(Ok(()), |parent| create_folders(parent, Privacy::Usual)).at(&to)?;
         match move_without_replacing(&from, &to) {

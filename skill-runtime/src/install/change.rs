@@ -1,7 +1,9 @@
 //! Deciding what to do with each file of an installed skill. Nothing is changed here.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::fs::Permissions;
 use std::path::Path;
+
+use embed_skill_format::sort_by;
 
 use super::probe::{Found, other_digests_of, probe};
 use crate::WriteError;
@@ -14,12 +16,21 @@ pub(super) struct Change {
     /// The receipt to write. It lists no files if the skill is being removed.
     pub(super) new: Receipt,
     /// Conflicting files that are edited or not ours. They are backed up, never deleted.
-    pub(super) back_up: BTreeSet<String>,
-    /// Our files to delete or replace, each with the digest that it must still have.
-    pub(super) delete: BTreeMap<String, String>,
-    pub(super) write: BTreeSet<String>,
+    pub(super) back_up: Vec<String>,
+    /// The files to delete, replace or add, sorted by path.
+    pub(super) files: Vec<FileChange>,
     /// Whether to restore the executable bits that the user changed.
     pub(super) resets_modes: bool,
+}
+
+#[derive(PartialEq)]
+pub(super) struct FileChange {
+    pub(super) path: String,
+    /// The digest that our old file must still have when it is deleted. `None` if there is none.
+    pub(super) deletes: Option<String>,
+    pub(super) writes: bool,
+    /// The permissions of the file that is there now, to be given to its replacement.
+    pub(super) permissions: Option<Permissions>,
 }
 
 /// What is at the path of one file, compared with the old receipt and the new one.
@@ -72,67 +83,89 @@ fn file_action(state: State, is_wanted: bool) -> FileAction {
 }
 
 impl Change {
-    pub(super) fn new(old: Receipt, new: Receipt, resets_modes: bool) -> Self {
-        Self {
-            old,
-            new,
-            back_up: BTreeSet::new(),
-            delete: BTreeMap::new(),
-            write: BTreeSet::new(),
-            resets_modes,
+    /// Decides on each file of either receipt. Also returns the paths that the user has changed.
+    pub(super) fn between(
+        folder: &Path,
+        old: Receipt,
+        new: Receipt,
+        resets_modes: bool,
+    ) -> Result<(Box<Self>, Vec<String>), WriteError> {
+        let (mut paths, mut dropped) = (Vec::new(), Vec::new());
+        for path in old.paths().chain(new.paths()) {
+            paths.push(path.to_owned());
+            dropped
+                .extend(new.file(path).is_none().then(|| (path.to_lowercase(), path.to_owned())));
         }
+        sort_and_dedup(&mut paths);
+        sort_by(&mut dropped, &|a, b| a.0.cmp(&b.0));
+
+        let mut change =
+            Box::new(Self { old, new, back_up: Vec::new(), files: Vec::new(), resets_modes });
+        let (mut edited, mut untracked) = (Vec::new(), Vec::new());
+        for path in paths {
+            let (found, lower) = (probe(folder, &path)?, path.to_lowercase());
+            let case_variant = dropped.binary_search_by(|(other, _)| other.cmp(&lower)).ok();
+            let state = change.state(folder, &path, &found, case_variant.map(|at| &*dropped[at].1));
+            let action = file_action(state, change.new.file(&path).is_some());
+            edited.extend(action.is_edit.then(|| path.clone()));
+            untracked.extend(action.is_untracked.then(|| path.clone()));
+            change.record(path, found, action);
+        }
+        change.new.files.retain(|record| untracked.binary_search(&record.path).is_err());
+        sort_and_dedup(&mut change.back_up);
+        Ok((change, edited))
     }
 
-    /// Decides on each file of either receipt, and returns the paths that the user has changed.
-    pub(super) fn compare_files(&mut self, folder: &Path) -> Result<Vec<String>, WriteError> {
-        let (mut paths, mut dropped) = (BTreeSet::new(), BTreeMap::new());
-        paths.extend(self.old.paths().chain(self.new.paths()).cloned());
-        for path in self.old.paths().filter(|path| !self.new.files.contains_key(*path)) {
-            dropped.insert(path.to_lowercase(), path.clone());
+    /// Backs up the files that `theirs` lists, and anything else that conflicts with a file of ours.
+    pub(super) fn take_over(
+        folder: &Path,
+        theirs: &Receipt,
+        new: Receipt,
+    ) -> Result<Box<Self>, WriteError> {
+        let (mut back_up, mut files) = (Vec::new(), Vec::new());
+        for (position, path) in new.paths().chain(theirs.paths()).enumerate() {
+            let mut permissions = None;
+            match probe(folder, path)? {
+                Found::Nothing => {}
+                Found::File(_, found) => {
+                    permissions = Some(found);
+                    back_up.push(path.to_owned());
+                }
+                Found::Blocked(obstacles) => back_up.extend(obstacles),
+            }
+            if position < new.files.len() {
+                files.push(FileChange {
+                    path: path.to_owned(),
+                    deletes: None,
+                    writes: true,
+                    permissions,
+                });
+            }
         }
-        let mut edited = Vec::new();
-        for path in paths {
-            let found = probe(folder, &path)?;
-            let state = self.state(folder, &path, &found, dropped.get(&path.to_lowercase()));
-            let action = file_action(state, self.new.files.contains_key(&path));
-            edited.extend(action.is_edit.then(|| path.clone()));
-            self.record(path, found, action);
-        }
-        Ok(edited)
+        sort_and_dedup(&mut back_up);
+        Ok(Box::new(Self { old: new.emptied(), new, back_up, files, resets_modes: true }))
     }
 
     /// Classifies what was `found` at `path`. `case_variant` is a file of ours that the new version
     /// drops, and whose path equals `path` when case is ignored.
-    fn state(
-        &self,
-        folder: &Path,
-        path: &str,
-        found: &Found,
-        case_variant: Option<&String>,
-    ) -> State {
-        let (was, wanted) = (self.old.files.get(path), self.new.files.get(path));
-        let is_expected = was.is_some() && !self.old.unfinished.contains_key(path);
+    fn state(&self, folder: &Path, path: &str, found: &Found, case_variant: Option<&str>) -> State {
+        let (was, wanted) = (self.old.file(path), self.new.file(path));
+        let is_expected = was.is_some() && !self.old.is_unfinished(path);
         match found {
-            Found::File(digest) => {
-                let is_tracked = self.old.digests(path).next().is_some();
+            Found::File(digest, permissions) => {
+                let is_tracked = self.old.tracks(path);
                 let is_known =
                     |digest: &&String| self.old.lists(path, digest) || self.new.lists(path, digest);
                 // Other line endings are not an edit.
                 let others = (is_tracked && !is_known(&digest))
                     .then(|| other_digests_of(&folder.join(path)));
-                let digest = others.iter().flatten().flatten().find(is_known).unwrap_or(digest);
-                let identical = wanted.filter(|wanted| wanted.sha256 == *digest);
-                let has_wanted_mode = |executable| {
-                    folder
-                        .join(path)
-                        .symlink_metadata()
-                        .is_ok_and(|found| has_mode(&found, executable))
-                };
+                let others = others.flatten().unwrap_or_default();
+                let digest = others.iter().find(is_known).unwrap_or(digest);
                 let is_mode_fine = |executable| {
                     (!self.resets_modes && was.is_some_and(|was| was.executable == executable))
-                        || has_wanted_mode(executable)
+                        || has_mode(permissions, executable)
                 };
-                match identical {
+                match wanted.filter(|wanted| wanted.sha256 == *digest) {
                     Some(wanted) if is_tracked && is_mode_fine(wanted.executable) => {
                         State::UpToDate
                     }
@@ -150,9 +183,7 @@ impl Change {
             }
             Found::Blocked(obstacles) if wanted.is_none() && *obstacles != [path] => State::Free,
             Found::Blocked(obstacles)
-                if obstacles
-                    .iter()
-                    .any(|other| other == path || self.old.digests(other).next().is_none()) =>
+                if obstacles.iter().any(|other| self.is_users(other, path)) =>
             {
                 State::UserModified
             }
@@ -161,23 +192,33 @@ impl Change {
         }
     }
 
+    /// Whether an `obstacle` to `path` is the user's. One that the old receipt lists is handled
+    /// under its own path.
+    fn is_users(&self, obstacle: &str, path: &str) -> bool {
+        obstacle == path || !self.old.tracks(obstacle)
+    }
+
     fn record(&mut self, path: String, found: Found, action: FileAction) {
-        if action.is_untracked {
-            self.new.files.remove(&path);
-        }
-        if action.writes {
-            self.write.insert(path.clone());
-        }
+        let mut file = FileChange { path, deletes: None, writes: action.writes, permissions: None };
         match found {
-            Found::File(digest) if action.deletes => drop(self.delete.insert(path, digest)),
-            Found::File(_) if action.backs_up => drop(self.back_up.insert(path)),
-            // An obstacle that the old receipt lists is handled under its own path.
-            Found::Blocked(obstacles) if action.backs_up => {
-                let is_users =
-                    |other: &String| *other == path || self.old.digests(other).next().is_none();
-                self.back_up.extend(obstacles.into_iter().filter(is_users));
+            Found::File(digest, permissions) => {
+                self.back_up.extend(action.backs_up.then(|| file.path.clone()));
+                (file.deletes, file.permissions) =
+                    (action.deletes.then_some(digest), Some(permissions));
             }
-            _ => {}
+            Found::Blocked(mut obstacles) if action.backs_up => {
+                obstacles.retain(|other| self.is_users(other, &file.path));
+                self.back_up.append(&mut obstacles);
+            }
+            Found::Blocked(_) | Found::Nothing => {}
+        }
+        if action.writes || action.deletes {
+            self.files.push(file);
         }
     }
+}
+
+fn sort_and_dedup(paths: &mut Vec<String>) {
+    sort_by(paths, &Ord::cmp);
+    paths.dedup();
 }

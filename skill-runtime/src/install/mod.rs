@@ -1,32 +1,34 @@
 //! Installing skills into the folders that coding agents read, without losing the user's files.
 
-pub(crate) mod agents;
 mod apply;
 mod backup;
-mod copies;
+mod change;
 mod plan;
 mod probe;
-pub(crate) mod publisher;
-mod receipt;
-mod refresh;
+pub(crate) mod program;
+mod receipt_file;
 mod report;
 #[cfg(all(test, feature = "load"))]
 mod tests;
 
-use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub(crate) use copies::without_copies_of;
-pub use refresh::RefreshReport;
+pub(crate) use plan::{Claim, is_superseded};
+pub(crate) use probe::{FolderState, probe_folder};
+pub(crate) use receipt_file::fingerprint_of;
+pub(crate) use report::write_lines;
 pub use report::{InstallEntry, InstallReport, InstallStatus};
 
-use crate::disk::{At, Privacy, StagingDir, create_folders, skill_folder};
+use crate::disk::{
+    At, Privacy, StagingDir, create_folders, real_path, repository_root, skill_folder,
+};
+use crate::receipt::Receipt;
+use crate::receipt::publisher::Publisher;
 use crate::{Origin, Resource, Skill, SkillSet, WriteError};
 use apply::{Stop, Worker};
 use plan::{Action, Plan};
-use publisher::{Publisher, call_of, package_of};
-use receipt::Receipt;
+use program::{Program, package_of};
 
 impl SkillSet {
     /// Installs or updates each skill as `directory/NAME`. An [`Installer`] has options.
@@ -60,7 +62,7 @@ impl Skill {
 }
 
 /// Installs skills into a folder such as [`user_skills_dir`](crate::user_skills_dir), and removes
-/// them.
+/// them. A [`Bundle`](crate::Bundle) does so for all of the user's coding agents.
 ///
 /// A receipt (`.embed-skill.json`) in each skill's folder lists the files that were installed.
 /// Without [`force`](Self::force), an installer overwrites and deletes only the listed files, and
@@ -78,12 +80,10 @@ impl Skill {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Installer {
-    directory: PathBuf,
-    owner: Option<String>,
-    /// The owner of skills that no package embedded. `owner` takes precedence.
-    default_owner: Option<&'static str>,
-    is_dry_run: bool,
-    is_forced: bool,
+    pub(crate) directory: PathBuf,
+    program: Program,
+    pub(crate) is_dry_run: bool,
+    pub(crate) is_forced: bool,
     /// Simulates a killed process by stopping after this many steps.
     #[cfg(test)]
     max_steps: usize,
@@ -94,10 +94,9 @@ impl Installer {
     pub fn new(directory: impl AsRef<Path>) -> Self {
         Self {
             directory: directory.as_ref().to_owned(),
-            owner: None,
+            program: Program::default(),
             is_dry_run: false,
             is_forced: false,
-            default_owner: None,
             #[cfg(test)]
             max_steps: usize::MAX,
         }
@@ -118,10 +117,11 @@ impl Installer {
     /// Sets the owner that the receipt records, so that programs do not overwrite each other's
     /// skills of the same name.
     ///
-    /// The default is the Cargo package that embedded the skill. A skill loaded at run time has no
-    /// package, and is identified by its source folder instead.
-    pub fn owner(self, owner: impl Into<String>) -> Self {
-        Self { owner: Some(owner.into()), ..self }
+    /// The default is the Cargo package that embedded the skill or, for a skill built in code, the
+    /// name of the executable. A skill loaded from a folder is identified by that folder instead.
+    pub fn owner(mut self, owner: impl Into<String>) -> Self {
+        self.program.owner = Some(owner.into());
+        self
     }
 
     /// Installs or updates each skill.
@@ -133,37 +133,26 @@ impl Installer {
         &self,
         skills: impl IntoIterator<Item = &'a Skill>,
     ) -> Result<InstallReport, WriteError> {
-        let skills: Vec<&Skill> = skills.into_iter().collect();
-        let sources: Vec<Option<PathBuf>> =
-            skills.iter().map(|skill| source_folder(skill)).collect();
-        let real_directory = agents::real_path(&self.directory);
-        if sources.iter().flatten().any(|source| real_directory.starts_with(source)) {
-            let message = "the destination is inside the skill that is being installed";
-            return Err(io::Error::new(io::ErrorKind::InvalidInput, message)).at(&self.directory);
-        }
-        if !self.is_dry_run {
-            create_folders(&real_directory, Privacy::Usual).at(&self.directory)?;
-        }
-        let mut by_name: HashMap<&str, Vec<&Skill>> = HashMap::new();
-        skills.iter().for_each(|skill| by_name.entry(skill.name()).or_default().push(skill));
-
-        let (staging, package) = (self.lock()?, package_of(skills.iter().copied()));
-        let install = |(skill, source): (&&Skill, &Option<PathBuf>)| {
-            let is_ambiguous = by_name[skill.name()]
-                .iter()
-                .any(|other| !std::ptr::eq(*other, *skill) && other != skill);
-            let receipt = Receipt::of(skill, self.publisher(skill, package));
-            self.plan_and_apply(skill.name(), skill.resources(), staging.as_ref(), &|folder| {
-                match source {
-                    _ if is_ambiguous => Ok(Plan::unchanged(InstallStatus::Ambiguous)),
-                    Some(source) if folder.canonicalize().is_ok_and(|real| real == *source) => {
-                        Plan::in_place(folder)
-                    }
-                    _ => Plan::install(folder, receipt.clone(), self.is_forced),
-                }
-            })
+        let skills = Vec::from_iter(skills);
+        let mut by_name = skills.clone();
+        embed_skill_format::sort_by(&mut by_name, &|a, b| a.name().cmp(b.name()));
+        let (staging, program) = (self.create_and_lock(&skills)?, self.program_for(&skills));
+        let install = |skill: &&Skill| {
+            let first = by_name.partition_point(|other| other.name() < skill.name());
+            let mut namesakes =
+                by_name[first..].iter().take_while(|other| other.name() == skill.name());
+            if namesakes.any(|other| !std::ptr::eq(*other, *skill) && other != skill) {
+                let ambiguous = |_: &Path| Ok(Plan::unchanged(InstallStatus::Ambiguous));
+                return self.plan_and_apply(skill.name(), &[], None, &ambiguous);
+            }
+            let mut publisher = program.publisher(skill, &self.directory);
+            if !self.may_be_committed() {
+                publisher = publisher.with_build_time();
+            }
+            let receipt = Receipt { publisher, ..Receipt::of(skill) };
+            self.put(skill, &receipt, Claim::Nothing, staging.as_ref())
         };
-        skills.iter().zip(&sources).map(install).collect::<Result<_, _>>().map(InstallReport)
+        skills.iter().map(install).collect::<Result<_, _>>().map(InstallReport)
     }
 
     /// Removes the files that were installed for each skill, and the folders that this leaves
@@ -176,49 +165,94 @@ impl Installer {
         &self,
         skills: impl IntoIterator<Item = &'a Skill>,
     ) -> Result<InstallReport, WriteError> {
-        let skills: Vec<&Skill> = skills.into_iter().collect();
-        let (staging, package) = (self.lock()?, package_of(skills.iter().copied()));
+        let skills = Vec::from_iter(skills);
+        let (staging, program) = (self.lock()?, self.program_for(&skills));
         let uninstall = |skill: &&Skill| {
-            self.remove(skill.name(), &self.publisher(skill, package), staging.as_ref())
+            let publisher = program.publisher(skill, &self.directory);
+            self.remove(skill.name(), &publisher, Claim::Nothing, staging.as_ref())
         };
         skills.iter().map(uninstall).collect::<Result<_, _>>().map(InstallReport)
     }
 
-    /// Makes the set's package the default owner, so that an override has the same owner as the
-    /// built-in skill that it shadows.
-    pub(crate) fn for_set(self, skills: &SkillSet) -> Self {
-        self.default_owner(package_of(skills.iter().chain(skills.shadowed())))
+    fn for_set(mut self, skills: &SkillSet) -> Self {
+        self.program.package = package_of(&mut skills.iter().chain(skills.shadowed()));
+        self
     }
 
-    pub(crate) fn default_owner(self, owner: Option<&'static str>) -> Self {
-        Self { default_owner: self.default_owner.or(owner), ..self }
+    fn program_for(&self, skills: &[&Skill]) -> Program {
+        let package = package_of(&mut skills.iter().copied()).or(self.program.package);
+        Program { package, ..self.program.clone() }
     }
 
-    /// `package` is the package that embedded the other skills being installed with `skill`.
-    fn publisher(&self, skill: &Skill, package: Option<&str>) -> Publisher {
-        let own_package = call_of(skill).and_then(|call| call.package);
-        Publisher::of(
-            skill,
-            self.owner.as_deref().or(own_package).or(package).or(self.default_owner),
-            &self.directory,
-        )
+    /// Whether the directory is in a repository. A build time in a receipt there would differ for
+    /// everyone who commits it.
+    pub(crate) fn may_be_committed(&self) -> bool {
+        std::path::absolute(&self.directory).is_ok_and(|path| repository_root(&path).is_some())
+    }
+
+    /// Creates the directory that `skills` are to be installed in, and locks it.
+    pub(crate) fn create_and_lock(
+        &self,
+        skills: &[&Skill],
+    ) -> Result<Option<StagingDir>, WriteError> {
+        let real = real_path(&self.directory);
+        if skills
+            .iter()
+            .any(|skill| source_folder(skill).is_some_and(|source| real.starts_with(source)))
+        {
+            let message = "the destination is inside the skill that is being installed";
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, message)).at(&self.directory);
+        }
+        if !self.is_dry_run {
+            create_folders(&real, Privacy::Usual).at(&self.directory)?;
+        }
+        self.lock()
     }
 
     /// Locks the directory. Returns `None` in a dry run, or if the directory does not exist.
-    fn lock(&self) -> Result<Option<StagingDir>, WriteError> {
+    pub(crate) fn lock(&self) -> Result<Option<StagingDir>, WriteError> {
         let writes = !self.is_dry_run && self.directory.exists();
         writes.then(|| StagingDir::open(&self.directory, Privacy::Usual)).transpose()
     }
 
-    fn remove(
+    /// Installs or updates one skill.
+    pub(crate) fn put(
+        &self,
+        skill: &Skill,
+        receipt: &Receipt,
+        claim: Claim,
+        staging: Option<&StagingDir>,
+    ) -> Result<InstallEntry, WriteError> {
+        let source = source_folder(skill);
+        self.plan_and_apply(skill.name(), skill.resources(), staging, &|folder| match source
+            .is_some()
+            && folder.canonicalize().ok() == source
+        {
+            true => Plan::in_place(folder),
+            false => Plan::install(folder, receipt.clone(), claim, self.is_forced),
+        })
+    }
+
+    pub(crate) fn remove(
+        &self,
+        name: &str,
+        publisher: &Publisher,
+        claim: Claim,
+        staging: Option<&StagingDir>,
+    ) -> Result<InstallEntry, WriteError> {
+        self.plan_and_apply(name, &[], staging, &|folder| {
+            Plan::uninstall(folder, publisher, claim, self.is_forced)
+        })
+    }
+
+    /// Moves the folder `name` to the backup, if [`is_superseded`] says so.
+    pub(crate) fn supersede(
         &self,
         name: &str,
         publisher: &Publisher,
         staging: Option<&StagingDir>,
     ) -> Result<InstallEntry, WriteError> {
-        self.plan_and_apply(name, &[], staging, &|folder| {
-            Plan::uninstall(folder, publisher, self.is_forced)
-        })
+        self.plan_and_apply(name, &[], staging, &|folder| Plan::supersede(folder, publisher))
     }
 
     /// Plans the changes to the folder of the skill `name`, and applies them unless `staging` is
@@ -258,7 +292,7 @@ impl Installer {
             name: name.to_owned(),
             path,
             status: plan.status,
-            edited: plan.edited.into_iter().collect(),
+            edited: plan.edited,
             displaced,
         })
     }

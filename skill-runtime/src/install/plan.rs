@@ -1,118 +1,90 @@
 //! Deciding what to do with one skill's folder. Nothing is changed here.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::InstallStatus::{
-    self, Absent, Current, Edited, Foreign, Installed, Newer, Removed, Updated,
+    self, Absent, Current, Edited, Foreign, Installed, Newer, Removed, Superseded, Updated,
 };
-use super::probe::{FolderState, Found, probe, probe_folder};
-use super::publisher::Publisher;
-use super::receipt::Receipt;
+use super::change::Change;
+use super::probe::{FolderState, probe_folder};
 use crate::WriteError;
-use crate::disk::has_mode;
+use crate::receipt::Receipt;
+use crate::receipt::publisher::Publisher;
+
+/// Which folders, besides its own copies, a publisher claims.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
+pub(crate) enum Claim {
+    Nothing,
+    /// The copies that the program installed before it named an owner.
+    FormerOwner,
+    /// Those, and a folder that the program's earlier installer may have written.
+    FormerInstaller,
+}
+
+impl Claim {
+    /// Whether `ours` may replace or remove the copy that `installed` published.
+    pub(crate) fn covers(self, ours: &Publisher, installed: &Publisher) -> bool {
+        ours.owns(installed)
+            || (self >= Self::FormerOwner && ours.was(installed))
+            || (self == Self::FormerInstaller && installed.is_anonymous())
+    }
+}
 
 #[derive(PartialEq)]
 pub(super) struct Plan {
     pub(super) status: InstallStatus,
-    pub(super) edited: BTreeSet<String>,
+    pub(super) edited: Vec<String>,
     pub(super) action: Action,
 }
 
 #[derive(PartialEq)]
 pub(super) enum Action {
     Nothing,
-    /// Put a whole new folder in place. A file or symlink at that path is backed up first.
-    Create(Receipt),
+    /// Move the whole folder to the backup.
+    BackUp,
+    /// Put a whole new folder in place. Whatever is at that path is backed up first.
+    Create(Box<Receipt>),
     /// Change the existing folder file by file, keeping the user's own files.
     Change(Box<Change>),
-}
-
-#[derive(PartialEq)]
-pub(super) struct Change {
-    pub(super) old: Receipt,
-    /// The receipt to write. It lists no files if the skill is being removed.
-    pub(super) new: Receipt,
-    /// Conflicting files that are edited or not ours. They are backed up, never deleted.
-    pub(super) back_up: BTreeSet<String>,
-    /// Our files to delete or replace, each with the digest that it must still have.
-    pub(super) delete: BTreeMap<String, String>,
-    pub(super) write: BTreeSet<String>,
-    /// Whether to restore the executable bits that the user changed.
-    pub(super) resets_modes: bool,
-}
-
-/// What is at the path of one file, compared with the old receipt and the new one.
-#[derive(Clone, Copy)]
-enum State {
-    /// Nothing is there, and the old receipt expects nothing. Our own files that are about to be
-    /// deleted count as nothing.
-    Free,
-    /// The user has deleted our file.
-    Deleted,
-    /// Our file, as the new version has it.
-    UpToDate,
-    /// Our file, of another version.
-    Outdated,
-    /// The user's own file, which is equal to the new version's.
-    UserIdentical,
-    /// A file that the user has edited, or anything else that the user put there.
-    UserModified,
-}
-
-/// What to do at the path of one file.
-#[derive(Clone, Copy, Default)]
-struct FileAction {
-    /// The user has made a change here, so the plan needs `force`.
-    is_edit: bool,
-    backs_up: bool,
-    deletes: bool,
-    writes: bool,
-    /// The file is left out of the new receipt, so that it stays the user's.
-    is_untracked: bool,
-}
-
-/// The one place that decides what is deleted.
-#[rustfmt::skip]
-fn file_action(state: State, is_wanted: bool) -> FileAction {
-    let nothing = FileAction::default();
-    let edit = FileAction { is_edit: true, ..nothing };
-    match (state, is_wanted) {
-        (State::Free,          true)  => FileAction { writes: true, ..nothing },
-        (State::Free,          false) => nothing,
-        (State::Deleted,       true)  => FileAction { writes: true, ..edit },
-        (State::Deleted,       false) => nothing,
-        (State::UpToDate,      _)     => nothing,
-        (State::Outdated,      true)  => FileAction { deletes: true, writes: true, ..nothing },
-        (State::Outdated,      false) => FileAction { deletes: true, ..nothing },
-        (State::UserIdentical, _)     => FileAction { is_untracked: true, ..nothing },
-        (State::UserModified,  true)  => FileAction { backs_up: true, writes: true, ..edit },
-        (State::UserModified,  false) => FileAction { backs_up: true, ..edit },
-    }
 }
 
 impl Plan {
     pub(super) fn install(
         folder: &Path,
         mut new: Receipt,
+        claim: Claim,
         is_forced: bool,
     ) -> Result<Self, WriteError> {
+        let create = |new: Receipt, status| Self {
+            action: Action::Create(new.into()),
+            ..Self::unchanged(status)
+        };
         let is_ours = |old: &Receipt| {
-            old.publisher.is_same_as(&new.publisher)
-                || (!old.publisher.has_other_owner_than(&new.publisher)
+            claim.covers(&new.publisher, &old.publisher)
+                || (old.publisher.owner.is_none()
                     && (old.files == new.files || old.paths().next().is_none()))
         };
-        let old = match probe_folder(folder)? {
-            FolderState::Installed(old) if is_ours(&old) => old,
-            FolderState::Installed(_) | FolderState::NoReceipt | FolderState::NotAFolder
-                if !is_forced =>
-            {
-                return Ok(Self::unchanged(Foreign));
+        let state = probe_folder(folder)?;
+        if let FolderState::NoReceipt = state {
+            if let Some(plan) = Self::adopt(folder, &new)? {
+                return Ok(plan);
             }
-            FolderState::Installed(theirs) => return Self::take_over(folder, theirs.paths(), new),
-            FolderState::NoReceipt => return Self::take_over(folder, std::iter::empty(), new),
-            FolderState::Free | FolderState::NotAFolder => {
-                return Ok(Self { action: Action::Create(new), ..Self::unchanged(Installed) });
+        }
+        let old = match state {
+            FolderState::Free => return Ok(create(new, Installed)),
+            FolderState::Installed(old) if is_ours(&old) => *old,
+            FolderState::NoReceipt | FolderState::DanglingLink
+                if claim == Claim::FormerInstaller =>
+            {
+                return Ok(create(new, Updated));
+            }
+            _ if !is_forced => return Ok(Self::unchanged(Foreign)),
+            FolderState::Installed(theirs) => return Self::take_over(folder, &theirs, new),
+            FolderState::NoReceipt | FolderState::UnusableReceipt => {
+                return Self::take_over(folder, &Receipt::default(), new);
+            }
+            FolderState::NotAFolder | FolderState::DanglingLink => {
+                return Ok(create(new, Installed));
             }
         };
         let is_there = !old.files.is_empty();
@@ -120,31 +92,35 @@ impl Plan {
             let is_same = old.files == new.files && old.unfinished.is_empty();
             return Ok(Self::unchanged(if is_same { Current } else { Newer }));
         }
-        if old.files == new.files && !old.publisher.is_same_as(&new.publisher) && !is_forced {
+        if old.files == new.files && !claim.covers(&new.publisher, &old.publisher) && !is_forced {
             // An identical copy that was installed from another source keeps its publisher.
-            (new.publisher, new.fingerprint) = (old.publisher.clone(), old.fingerprint.clone());
+            new.publisher = old.publisher.clone();
         }
         new.publisher.owner = new.publisher.owner.or(old.publisher.owner.clone());
         Self::change(folder, old, new, if is_there { Updated } else { Installed }, is_forced)
     }
 
-    /// Plans a forced install over someone else's folder. It backs up `their_files`, and anything
-    /// else that conflicts with a file of ours.
-    fn take_over<'a>(
-        folder: &Path,
-        their_files: impl Iterator<Item = &'a String>,
-        new: Receipt,
-    ) -> Result<Self, WriteError> {
-        let mut change = Change::new(Receipt::empty(new.publisher.clone()), new, true);
-        for path in their_files.cloned().chain(change.new.files.keys().cloned()) {
-            match probe(folder, &path)? {
-                Found::Nothing => {}
-                Found::File(_) => drop(change.back_up.insert(path)),
-                Found::Blocked(obstacles) => change.back_up.extend(obstacles),
-            }
-        }
-        change.write = change.new.files.keys().cloned().collect();
-        Ok(Self { action: Action::Change(change.into()), ..Self::unchanged(Installed) })
+    /// Plans to add a receipt to a folder that has none, if it holds every file of the skill.
+    fn adopt(folder: &Path, new: &Receipt) -> Result<Option<Self>, WriteError> {
+        let mut old = Receipt { fingerprint: None, ..new.clone() };
+        // Many installers drop the executable bit. Those files are written again.
+        old.files.iter_mut().for_each(|record| record.executable = false);
+        let plan = Self::change(folder, old, new.clone(), Updated, false)?;
+        Ok((plan.status != Edited).then_some(plan))
+    }
+
+    /// Plans to back up a folder of the program's earlier installer, or an older copy of our own.
+    pub(super) fn supersede(folder: &Path, ours: &Publisher) -> Result<Self, WriteError> {
+        Ok(match is_superseded(&probe_folder(folder)?, ours) {
+            true => Self { action: Action::BackUp, ..Self::unchanged(Superseded) },
+            false => Self::unchanged(Absent),
+        })
+    }
+
+    /// Plans a forced install over someone else's folder.
+    fn take_over(folder: &Path, theirs: &Receipt, new: Receipt) -> Result<Self, WriteError> {
+        let action = Action::Change(Change::take_over(folder, theirs, new)?);
+        Ok(Self { action, ..Self::unchanged(Installed) })
     }
 
     /// Plans for a skill that was loaded from its own destination folder. The old receipt is kept:
@@ -152,7 +128,7 @@ impl Plan {
     pub(super) fn in_place(folder: &Path) -> Result<Self, WriteError> {
         match probe_folder(folder)? {
             FolderState::Installed(old) if !old.files.is_empty() && old.unfinished.is_empty() => {
-                Self::change(folder, old.clone(), old, Updated, false)
+                Self::change(folder, (*old).clone(), *old, Updated, false)
             }
             _ => Ok(Self::unchanged(Foreign)),
         }
@@ -161,25 +137,25 @@ impl Plan {
     pub(super) fn uninstall(
         folder: &Path,
         publisher: &Publisher,
+        claim: Claim,
         is_forced: bool,
     ) -> Result<Self, WriteError> {
         // `force` overrides a different source, which may just have moved, but not another owner.
-        let is_ours = |old: &Publisher| {
-            old.is_same_as(publisher) || (is_forced && !old.has_other_owner_than(publisher))
-        };
+        let is_ours =
+            |old: &Publisher| claim.covers(publisher, old) || (is_forced && old.owner.is_none());
         match probe_folder(folder)? {
             FolderState::Free => Ok(Self::unchanged(Absent)),
             FolderState::Installed(old) if is_ours(&old.publisher) => {
                 let status = if old.paths().next().is_none() { Absent } else { Removed };
-                let new = Receipt::empty(old.publisher.clone());
-                Self::change(folder, old, new, status, is_forced)
+                let new = old.emptied();
+                Self::change(folder, *old, new, status, is_forced)
             }
             _ => Ok(Self::unchanged(Foreign)),
         }
     }
 
     pub(super) fn unchanged(status: InstallStatus) -> Self {
-        Self { status, edited: BTreeSet::new(), action: Action::Nothing }
+        Self { status, edited: Vec::new(), action: Action::Nothing }
     }
 
     /// Plans the change from the files of `old` to those of `new`.
@@ -190,115 +166,30 @@ impl Plan {
         status: InstallStatus,
         is_forced: bool,
     ) -> Result<Self, WriteError> {
-        let paths: BTreeSet<String> = old.paths().chain(new.paths()).cloned().collect();
-        let dropped = old.paths().filter(|path| !new.files.contains_key(*path));
-        let dropped: BTreeMap<String, String> =
-            dropped.map(|path| (path.to_lowercase(), path.clone())).collect();
-        let (mut change, mut edited) = (Change::new(old, new, is_forced), BTreeSet::new());
-        for path in paths {
-            let found = probe(folder, &path)?;
-            let state = change.state(folder, &path, &found, dropped.get(&path.to_lowercase()));
-            let action = file_action(state, change.new.files.contains_key(&path));
-            edited.extend(action.is_edit.then(|| path.clone()));
-            change.record(path, found, action);
-        }
-        let moves_files =
-            !(change.write.is_empty() && change.delete.is_empty() && change.back_up.is_empty());
+        let (change, edited) = Change::between(folder, old, new, is_forced)?;
+        let moves_files = !(change.files.is_empty() && change.back_up.is_empty());
         Ok(match status {
             _ if !edited.is_empty() && !is_forced => Self { edited, ..Self::unchanged(Edited) },
             Updated if !moves_files && change.old == change.new => Self::unchanged(Current),
             // Only the receipt changes, for example the package version that it records.
-            Updated if !moves_files && change.old.files == change.new.files => {
-                Self { action: Action::Change(change.into()), ..Self::unchanged(Current) }
+            Updated if !moves_files && change.old.paths().eq(change.new.paths()) => {
+                Self { action: Action::Change(change), ..Self::unchanged(Current) }
             }
-            _ => Self { status, edited, action: Action::Change(change.into()) },
+            _ => Self { status, edited, action: Action::Change(change) },
         })
     }
 }
 
-impl Change {
-    fn new(old: Receipt, new: Receipt, resets_modes: bool) -> Self {
-        Self {
-            old,
-            new,
-            back_up: BTreeSet::new(),
-            delete: BTreeMap::new(),
-            write: BTreeSet::new(),
-            resets_modes,
+/// Whether a folder in this `state` is replaced, if the program says that it supersedes that name.
+pub(crate) fn is_superseded(state: &FolderState, ours: &Publisher) -> bool {
+    match state {
+        // Installers often link one agent's copy to another's, which may just have been backed up.
+        FolderState::NoReceipt | FolderState::DanglingLink => true,
+        FolderState::Installed(old) => {
+            !old.files.is_empty()
+                && Claim::FormerInstaller.covers(ours, &old.publisher)
+                && !old.publisher.is_newer_than(ours)
         }
-    }
-
-    /// Classifies what was `found` at `path`. `case_variant` is a file of ours that the new version
-    /// drops, and whose path equals `path` when case is ignored.
-    fn state(
-        &self,
-        folder: &Path,
-        path: &str,
-        found: &Found,
-        case_variant: Option<&String>,
-    ) -> State {
-        let (was, wanted) = (self.old.files.get(path), self.new.files.get(path));
-        let is_ours =
-            |path: &str, digest: &String| self.old.digests(path).any(|ours| ours == digest);
-        let is_expected = was.is_some() && !self.old.unfinished.contains_key(path);
-        match found {
-            Found::File(digest) => {
-                let is_tracked = self.old.digests(path).next().is_some();
-                let identical = wanted.filter(|wanted| wanted.sha256 == *digest);
-                let has_wanted_mode = |executable| {
-                    folder
-                        .join(path)
-                        .symlink_metadata()
-                        .is_ok_and(|found| has_mode(&found, executable))
-                };
-                let is_mode_fine = |executable| {
-                    (!self.resets_modes && was.is_some_and(|was| was.executable == executable))
-                        || has_wanted_mode(executable)
-                };
-                match identical {
-                    Some(wanted) if is_tracked && is_mode_fine(wanted.executable) => {
-                        State::UpToDate
-                    }
-                    Some(_) if is_tracked => State::Outdated,
-                    _ if is_ours(path, digest) => State::Outdated,
-                    // On a case-insensitive file system, this is the old file under its new name.
-                    _ if !is_tracked && case_variant.is_some_and(|old| is_ours(old, digest)) => {
-                        State::Free
-                    }
-                    Some(_) => State::UserIdentical,
-                    None => State::UserModified,
-                }
-            }
-            Found::Blocked(obstacles) if wanted.is_none() && *obstacles != [path] => State::Free,
-            Found::Blocked(obstacles)
-                if obstacles
-                    .iter()
-                    .any(|other| other == path || self.old.digests(other).next().is_none()) =>
-            {
-                State::UserModified
-            }
-            Found::Nothing | Found::Blocked(_) if is_expected => State::Deleted,
-            Found::Nothing | Found::Blocked(_) => State::Free,
-        }
-    }
-
-    fn record(&mut self, path: String, found: Found, action: FileAction) {
-        if action.is_untracked {
-            self.new.files.remove(&path);
-        }
-        if action.writes {
-            self.write.insert(path.clone());
-        }
-        match found {
-            Found::File(digest) if action.deletes => drop(self.delete.insert(path, digest)),
-            Found::File(_) if action.backs_up => drop(self.back_up.insert(path)),
-            // An obstacle that the old receipt lists is handled under its own path.
-            Found::Blocked(obstacles) if action.backs_up => {
-                let is_users =
-                    |other: &String| *other == path || self.old.digests(other).next().is_none();
-                self.back_up.extend(obstacles.into_iter().filter(is_users));
-            }
-            _ => {}
-        }
+        FolderState::Free | FolderState::NotAFolder | FolderState::UnusableReceipt => false,
     }
 }

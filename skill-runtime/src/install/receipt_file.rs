@@ -24,7 +24,7 @@ impl Receipt {
         };
         for file in skill.resources() {
             let (sha256, executable) = (digest(file.portable_bytes()), file.is_executable());
-            receipt.files.insert(file.path().to_owned(), Record { sha256, executable });
+            receipt.files.push(Record { path: file.path().to_owned(), sha256, executable });
         }
         receipt
     }
@@ -35,9 +35,10 @@ impl Receipt {
         let receipt = Self::read_file(folder, RECEIPT).or_else(|| {
             let removing = Self::read_file(folder, RECEIPT_WHILE_REMOVING)?;
             let mut receipt = removing.emptied();
-            for path in removing.paths() {
-                receipt.unfinished.insert(path.clone(), removing.digests(path).cloned().collect());
+            for record in removing.files.iter().chain(&removing.unfinished) {
+                receipt.add_unfinished(&record.path, &record.sha256);
             }
+            receipt.sort();
             Some(receipt)
         })?;
         receipt.name.as_ref().is_none_or(|name| folder.ends_with(name)).then_some(receipt)
@@ -73,14 +74,15 @@ impl Receipt {
         }
         members.extend(built.map(|built| ("built", built.to_string())));
         let mut records = Vec::new();
-        for (path, Record { sha256, executable }) in files {
+        for Record { path, sha256, executable } in files {
             let record = [("sha256", quote(sha256)), ("executable", executable.to_string())];
             records.push((path.as_str(), json::object(&record)));
         }
         members.push(("files", json::object(&records)));
         records.clear();
-        for (path, digests) in unfinished {
-            records.push((path, json::strings(digests)));
+        for file in unfinished.chunk_by(|a, b| a.path == b.path) {
+            let digests = json::array(&mut file.iter().map(|record| quote(&record.sha256)));
+            records.push((&file[0].path, digests));
         }
         members.extend((!records.is_empty()).then(|| ("unfinished", json::object(&records))));
         (json::object(&members) + "\n").into_bytes()

@@ -33,20 +33,27 @@ pub enum InstallStatus {
     Installed,
     /// Another version was there, and was replaced.
     Updated,
-    /// This version was there already.
+    /// This version was there already. If the copy had no receipt, it has one now.
     Current,
     /// The user has edited the installed copy, so none of it was changed.
     Edited,
     /// The path holds something that this owner did not install, so it was left alone.
     Foreign,
-    /// A later version of the same package installed the skill, so it was left alone.
+    /// A later version or build of the same program installed the skill, so it was left alone.
     Newer,
     /// Two different skills have this name, so neither was installed.
     Ambiguous,
     /// The skill was uninstalled.
     Removed,
-    /// The skill was not installed, so there was nothing to remove.
+    /// The skill is not installed.
     Absent,
+    /// The folder was one that the program [supersedes](crate::Bundle::supersedes), so it was moved
+    /// to the backup folder.
+    Superseded,
+    /// From [`Bundle::status`](crate::Bundle::status): `install` would update the copy.
+    Outdated,
+    /// From [`Bundle::status`](crate::Bundle::status): `install` would remove the copy.
+    Retired,
 }
 
 impl InstallReport {
@@ -62,15 +69,38 @@ impl InstallReport {
 }
 
 impl InstallStatus {
+    /// The status as one lower-case word, such as `edited`. It is the keyword that `--json` prints.
+    pub fn as_str(self) -> &'static str {
+        self.labels().0
+    }
+
+    /// The keyword, and the text for people.
+    fn labels(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Installed => ("installed", "installed"),
+            Self::Updated => ("updated", "updated"),
+            Self::Current => ("current", "current"),
+            Self::Edited => ("edited", "edited by the user, left alone"),
+            Self::Foreign => ("foreign", "someone else's, left alone"),
+            Self::Newer => ("newer", "from a newer version, left alone"),
+            Self::Ambiguous => ("ambiguous", "two skills have this name, so neither was installed"),
+            Self::Removed => ("removed", "removed"),
+            Self::Absent => ("absent", "not installed"),
+            Self::Superseded => ("superseded", "superseded"),
+            Self::Outdated => ("outdated", "out of date"),
+            Self::Retired => ("retired", "out of date: it is no longer shipped"),
+        }
+    }
+
     pub(crate) fn is_left_alone(self) -> bool {
         matches!(self, Self::Edited | Self::Foreign | Self::Newer | Self::Ambiguous)
     }
 }
 
 impl InstallEntry {
-    /// Formats the entry as one line, using `status` to describe its status.
-    pub(crate) fn line(&self, status: &dyn fmt::Display) -> String {
-        let mut line = format!("{}: {status}", self.name);
+    /// Formats the entry as one line, with `place` after its status.
+    pub(crate) fn line(&self, place: &str) -> String {
+        let mut line = format!("{}: {}{place}", self.name, self.status);
         if !self.edited.is_empty() {
             line += &format!(" (changed: {})", self.edited.join(", "));
         }
@@ -83,24 +113,22 @@ impl InstallEntry {
 
 impl fmt::Display for InstallStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Installed => "installed",
-            Self::Updated => "updated",
-            Self::Current => "current",
-            Self::Edited => "edited by the user, left alone",
-            Self::Foreign => "someone else's, left alone",
-            Self::Newer => "from a newer version, left alone",
-            Self::Ambiguous => "two skills have this name, so neither was installed",
-            Self::Removed => "removed",
-            Self::Absent => "not installed",
-        })
+        f.write_str(self.labels().1)
     }
 }
 
 impl fmt::Display for InstallReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(
-            &self.0.iter().map(|entry| entry.line(&entry.status)).collect::<Vec<_>>().join("\n"),
-        )
+        write_lines(f, &mut self.0.iter().map(|entry| entry.line("")))
     }
+}
+
+/// Writes `lines` with a line feed between them, and none at the end.
+pub(crate) fn write_lines(
+    f: &mut fmt::Formatter<'_>,
+    lines: &mut dyn Iterator<Item = String>,
+) -> fmt::Result {
+    lines.enumerate().try_for_each(|(position, line)| {
+        write!(f, "{}{line}", if position == 0 { "" } else { "\n" })
+    })
 }

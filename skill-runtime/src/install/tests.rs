@@ -11,9 +11,10 @@ use proptest::test_runner::{Config, RngSeed};
 use walkdir::WalkDir;
 
 use super::apply::{self, Stop, Worker};
-use super::{InstallStatus, Installer, Plan, Receipt, RefreshReport};
+use super::program::Program;
+use super::{Claim, InstallStatus, Installer, Plan, Receipt};
 use crate::disk::{Privacy, StagingDir};
-use crate::{Embedding, Origin, Skill, SkillSet};
+use crate::{Bundle, Embedding, Origin, RefreshReport, Skill};
 
 /// Each version's files. Some are files in one version and folders in the next.
 const VERSIONS: [(&str, &[&str]); 3] =
@@ -116,8 +117,8 @@ proptest! {
                 }
                 Event::Refresh(version, steps) => {
                     let (was_there, mut report) = (folder.exists(), RefreshReport::default());
-                    let skills = SkillSet::from(shipped(version));
-                    installer(root, false, steps).refresh(&skills, &mut report);
+                    let bundle = Bundle::new(shipped(version));
+                    bundle.refresh_in(&installer(root, false, steps), &mut report);
                     prop_assert!(report.errors().is_empty(), "{report}");
                     prop_assert_eq!(folder.exists(), was_there, "{}", report);
                 }
@@ -152,8 +153,9 @@ fn an_edit_that_is_saved_between_any_two_steps_survives() {
         shipped(0).install(root.path()).unwrap();
 
         let staging = StagingDir::open(root.path(), Privacy::Usual).unwrap();
-        let receipt = Receipt::of(&new, Installer::new(root.path()).publisher(&new, None));
-        let plan = Plan::install(&folder, receipt, false).unwrap();
+        let publisher = Program::default().publisher(&new, root.path());
+        let receipt = Receipt { publisher, ..Receipt::of(&new) };
+        let plan = Plan::install(&folder, receipt, Claim::Nothing, false).unwrap();
         apply::stage(&plan.action, new.resources(), &staging).unwrap();
         let (steps, mut worker) =
             (apply::steps(&plan.action, false), Worker::new(&folder, &staging));

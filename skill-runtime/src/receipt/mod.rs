@@ -9,7 +9,7 @@ mod parse;
 pub(crate) mod publisher;
 mod version;
 
-use std::collections::BTreeMap;
+use embed_skill_format::sort_by;
 
 use publisher::Publisher;
 
@@ -23,14 +23,16 @@ pub(crate) struct Receipt {
     pub(crate) publisher: Publisher,
     /// The skill's fingerprint. It is set only once the install is complete.
     pub(crate) fingerprint: Option<String>,
-    pub(crate) files: BTreeMap<String, Record>,
-    /// The files that an update has begun to change, each with the digests that it may now have.
-    /// Any of these files may also be missing.
-    pub(crate) unfinished: BTreeMap<String, Vec<String>>,
+    /// Sorted by path, as is `unfinished`. Maps would add a second to a release build.
+    pub(crate) files: Vec<Record>,
+    /// The files that an update has begun to change, with one record for each digest that a file
+    /// may now have. Any of these files may also be missing.
+    pub(crate) unfinished: Vec<Record>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Record {
+    pub(crate) path: String,
     pub(crate) sha256: String,
     pub(crate) executable: bool,
 }
@@ -41,19 +43,49 @@ impl Receipt {
         Self { name: self.name.clone(), publisher: self.publisher.clone(), ..Self::default() }
     }
 
-    /// Every path that may hold a file that we installed. A path may appear twice.
-    pub(crate) fn paths(&self) -> impl Iterator<Item = &String> {
-        self.files.keys().chain(self.unfinished.keys())
+    /// Every path that may hold a file that we installed. A path may appear more than once.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().chain(&self.unfinished).map(|record| record.path.as_str())
     }
 
-    /// The digests that the file at `path` may have if we installed it.
-    pub(crate) fn digests(&self, path: &str) -> impl Iterator<Item = &String> {
-        let finished = self.files.get(path).map(|record| &record.sha256);
-        finished.into_iter().chain(self.unfinished.get(path).into_iter().flatten())
+    pub(crate) fn file(&self, path: &str) -> Option<&Record> {
+        at(&self.files, path).first()
+    }
+
+    pub(crate) fn is_unfinished(&self, path: &str) -> bool {
+        !at(&self.unfinished, path).is_empty()
+    }
+
+    /// Whether `path` is among the [`paths`](Self::paths).
+    pub(crate) fn tracks(&self, path: &str) -> bool {
+        self.file(path).is_some() || self.is_unfinished(path)
     }
 
     /// Whether the file at `path` is one that we installed, if it has this `digest`.
     pub(crate) fn lists(&self, path: &str, digest: &str) -> bool {
-        self.digests(path).any(|listed| listed == digest)
+        at(&self.files, path)
+            .iter()
+            .chain(at(&self.unfinished, path))
+            .any(|found| found.sha256 == digest)
     }
+
+    /// Notes that the file at `path` may have this `digest`. Call [`sort`](Self::sort) afterwards.
+    pub(crate) fn add_unfinished(&mut self, path: &str, digest: &str) {
+        let (path, sha256) = (path.to_owned(), digest.to_owned());
+        self.unfinished.push(Record { path, sha256, executable: false });
+    }
+
+    pub(crate) fn sort(&mut self) {
+        for records in [&mut self.files, &mut self.unfinished] {
+            sort_by(records, &|a, b| (&a.path, &a.sha256).cmp(&(&b.path, &b.sha256)));
+            records.dedup();
+        }
+    }
+}
+
+/// The records for `path` among the sorted `records`.
+#[inline(never)]
+fn at<'a>(records: &'a [Record], path: &str) -> &'a [Record] {
+    let rest = &records[records.partition_point(|record| *record.path < *path)..];
+    &rest[..rest.partition_point(|record| record.path == path)]
 }

@@ -44,33 +44,38 @@ impl Receipt {
         for (path, record) in members(member(&root, "files")?)? {
             let Value::Bool(executable) = *member(record, "executable")? else { return None };
             let sha256 = text(member(record, "sha256")?)?;
-            receipt.files.insert(safe_path(path)?, Record { sha256, executable });
+            receipt.files.push(Record { path: safe(path)?.to_owned(), sha256, executable });
         }
         for (path, digests) in member(&root, "unfinished").map_or(Some(&[][..]), members)? {
             let Value::Array(digests) = digests else { return None };
-            receipt.unfinished.insert(safe_path(path)?, digests.iter().filter_map(text).collect());
+            for digest in digests {
+                receipt.add_unfinished(safe(path)?, &text(digest)?);
+            }
         }
+        receipt.sort();
         Some(receipt)
     }
 }
 
 /// The listed paths will be deleted, so none may lead out of the skill's folder.
-fn safe_path(path: &str) -> Option<String> {
+fn safe(path: &str) -> Option<&str> {
     let is_name = |name: &str| match cfg!(windows) {
         true => !name.is_empty() && embed_skill_format::data::path::is_windows_name(name),
         false => !matches!(name, "" | "." | "..") && !name.contains('\0'),
     };
-    (!path.starts_with(RESERVED_PREFIX) && path.split('/').all(is_name)).then(|| path.to_owned())
+    (!path.starts_with(RESERVED_PREFIX) && path.split('/').all(is_name)).then_some(path)
 }
 
 fn members<'v, 'a>(object: &'v Value<'a>) -> Option<&'v [(Cow<'a, str>, Value<'a>)]> {
     if let Value::Object(members) = object { Some(members) } else { None }
 }
 
+#[inline(never)]
 fn member<'v, 'a>(object: &'v Value<'a>, key: &str) -> Option<&'v Value<'a>> {
     members(object)?.iter().find(|(found, _)| found == key).map(|(_, value)| value)
 }
 
+#[inline(never)]
 fn text(value: &Value<'_>) -> Option<String> {
     if let Value::String(text) = value { Some(String::from(&**text)) } else { None }
 }

@@ -73,6 +73,12 @@ impl Skill {
         &self.0.tables.origin
     }
 
+    /// Whether the skill was loaded from a folder that an installer wrote: one that has an install
+    /// receipt, and still has the skill's name. The user may have edited the copy since.
+    pub fn is_installed_copy(&self) -> bool {
+        self.0.is_installed_copy()
+    }
+
     /// Every file, SKILL.md included, sorted by path.
     pub fn resources(&self) -> &[Resource] {
         self.0.resources()

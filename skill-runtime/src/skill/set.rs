@@ -61,21 +61,6 @@ impl SkillSet {
         self.skills.is_empty()
     }
 
-    /// The skills of both sets. Where both have a name, `other` wins.
-    ///
-    /// With the `extract` feature, a skill in `other` that was installed from this set is ignored,
-    /// unless the user has edited it. To find out, this method reads the folder of each skill that
-    /// has an install receipt.
-    #[must_use]
-    #[inline]
-    pub fn overlay(&self, other: &SkillSet) -> SkillSet {
-        let shadowed = [self.shadowed(), other.shadowed()].concat();
-        #[cfg(feature = "extract")]
-        let other = crate::install::without_copies_of(self, other);
-        let merged = Self::merge(self.iter().chain(other).cloned(), shadowed);
-        Self { catalog_budget: self.catalog_budget, ..merged }
-    }
-
     /// Returns the same skills with a new size limit, in bytes, for their catalogue in a prompt.
     /// The default is 16,000. The limit applies to `prompt`, agents and MCP servers, and
     /// [`overlay`](Self::overlay) keeps it.
@@ -95,7 +80,7 @@ impl SkillSet {
     }
 
     #[inline]
-    fn merge(skills: impl Iterator<Item = Skill>, mut shadowed: Vec<Skill>) -> Self {
+    pub(crate) fn merge(skills: impl Iterator<Item = Skill>, mut shadowed: Vec<Skill>) -> Self {
         let mut all: Vec<Skill> = skills.collect();
         embed_skill_format::sort_by(&mut all, &|a, b| a.name().cmp(b.name()));
         let mut winners: Vec<Skill> = Vec::with_capacity(all.len());

@@ -1,4 +1,6 @@
 //! Validating the command lines in a skill against the program's own clap definition.
+//!
+//! Only tests call this, so every function is `#[inline]`: a release build then compiles none.
 
 mod shell;
 mod validator;
@@ -51,6 +53,7 @@ pub struct CommandError(Vec<Diagnostic>);
 
 impl CommandError {
     /// One diagnostic for each invalid command line, with the code `unknown-command`.
+    #[inline]
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.0
     }
@@ -77,6 +80,7 @@ impl Skill {
     /// # Errors
     ///
     /// If any command line is invalid. The error lists them all.
+    #[inline]
     pub fn check_commands(&self, command: &clap::Command) -> Result<(), CommandError> {
         Bundle::new(self).check_commands(command)
     }
@@ -88,6 +92,7 @@ impl SkillSet {
     /// # Errors
     ///
     /// If any command line is invalid. The error lists them all.
+    #[inline]
     pub fn check_commands(&self, command: &clap::Command) -> Result<(), CommandError> {
         Bundle::new(self).check_commands(command)
     }
@@ -125,6 +130,7 @@ impl Bundle {
     ///
     /// If any command line is invalid, or if no line runs the program at all. The error lists every
     /// problem. It also reports a [`replace`](Self::replace) that makes a skill invalid.
+    #[inline]
     pub fn check_commands(&self, command: &clap::Command) -> Result<(), CommandError> {
         let whole = |message: String, help: &'static str| {
             let label = command.get_name();
@@ -165,6 +171,7 @@ struct Snippet<'a> {
     lines: Vec<Range<usize>>,
 }
 
+#[inline]
 fn check_file(text: &str, validator: &mut Validator) -> Vec<Fault> {
     if !validator.is_named_in(text) {
         return Vec::new();
@@ -211,6 +218,7 @@ fn check_file(text: &str, validator: &mut Validator) -> Vec<Fault> {
 impl Snippet<'_> {
     /// The snippet as a shell script, and whether it may still contain prose. Prompts and output
     /// become spaces, so that offsets from `start` stay valid. `None` for other languages.
+    #[inline]
     fn script(&self, text: &str) -> Option<(String, bool)> {
         let language =
             self.language.map(|word| word.split([',', '{']).next().unwrap_or(word).to_lowercase());
@@ -245,6 +253,7 @@ impl Snippet<'_> {
 }
 
 /// What follows `$ `, `% `, `me@host:~$ ` or `PS> `.
+#[inline]
 fn after_prompt(line: &str) -> Option<&str> {
     let line = line.trim_start();
     let (prompt, rest) = line.strip_prefix("PS ").unwrap_or(line).split_once(' ')?;
@@ -256,6 +265,7 @@ fn after_prompt(line: &str) -> Option<&str> {
 }
 
 /// The words after the program's name, if `words` run the program.
+#[inline]
 fn arguments<'a>(words: &'a [Word], validator: &Validator) -> Option<&'a [Word]> {
     let is_assignment = |word: &str| {
         word.split_once('=')

@@ -23,6 +23,7 @@ pub(super) struct Word {
 
 impl Word {
     /// Whether the reader or the shell is meant to replace the word, as with `<file>` or `$name`.
+    #[inline]
     pub(super) fn is_placeholder(&self) -> bool {
         let value = self.text.rsplit('=').next().unwrap_or_default();
         let is_all_caps = value.contains(char::is_uppercase)
@@ -36,6 +37,7 @@ impl Word {
 }
 
 /// The simple commands in `text`, those inside `$(…)` included. Redirections are left out.
+#[inline]
 pub(super) fn commands(text: &str) -> Vec<Vec<Word>> {
     let mut lexer = Lexer { text, at: 0, commands: Vec::new(), heredoc: None };
     lexer.list(None, 0);
@@ -51,15 +53,18 @@ struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
+    #[inline]
     fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }
 
+    #[inline]
     fn next(&mut self) -> Option<char> {
         self.rest().chars().next().inspect(|c| self.at += c.len_utf8())
     }
 
     /// Reads commands up to `closer`, or to the end.
+    #[inline]
     fn list(&mut self, closer: Option<char>, depth: usize) {
         let mut words = Vec::new();
         while let Some(c) = self.rest().chars().next() {
@@ -91,6 +96,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// The length of the line continuation here: a `\`, PowerShell's backtick or cmd's `^`.
+    #[inline]
     fn continuation(&self) -> Option<usize> {
         let rest = self.rest();
         let after = rest.strip_prefix('\\').or_else(|| {
@@ -104,6 +110,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// The length of the operator, if a redirection starts here.
+    #[inline]
     fn redirection(&self) -> Option<usize> {
         let rest = self.rest();
         let operator = rest.strip_prefix(|c: char| c.is_ascii_digit() || c == '&').unwrap_or(rest);
@@ -112,6 +119,7 @@ impl<'a> Lexer<'a> {
             .then(|| rest.len() - after.trim_start_matches(['&', '-']).len())
     }
 
+    #[inline]
     fn redirect(&mut self, length: usize, closer: Option<char>, depth: usize) {
         let is_heredoc = matches!(&self.rest()[..length], "<<" | "<<-");
         self.at = self.text.len() - self.rest()[length..].trim_start_matches(' ').len();
@@ -121,6 +129,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    #[inline]
     fn skip_heredoc(&mut self) {
         let Some(end) = self.heredoc.take() else { return };
         for line in self.rest().split_inclusive('\n') {
@@ -131,6 +140,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    #[inline]
     fn word(&mut self, closer: Option<char>, depth: usize) -> Word {
         let mut word = Word { span: self.at..self.at, ..Word::default() };
         let mut quote = None;
@@ -181,6 +191,7 @@ impl<'a> Lexer<'a> {
 }
 
 /// The length of the `<file name>`, `[--flag x]` or `{a|b}` that `text` starts with.
+#[inline]
 fn placeholder_length(text: &str) -> Option<usize> {
     let (open, close) = [('<', '>'), ('[', ']'), ('{', '}')]
         .into_iter()
@@ -198,6 +209,7 @@ fn placeholder_length(text: &str) -> Option<usize> {
 
 /// The words inside `[--force]`, or the first choice of `[-n N | --all]`, so that optional flags
 /// are validated too.
+#[inline]
 fn optional_flags(word: &Word) -> Option<Vec<Word>> {
     let inside = word
         .text

@@ -29,6 +29,7 @@ pub(super) struct Mistake {
 }
 
 impl Validator {
+    #[inline]
     pub(super) fn new(command: &Command, plugins: &[String]) -> Self {
         let command = command
             .clone()
@@ -43,18 +44,21 @@ impl Validator {
     }
 
     /// Whether `text` contains the program's name. If not, it has no command line to check.
+    #[inline]
     pub(super) fn is_named_in(&self, text: &str) -> bool {
         text.contains(self.command.get_name())
             || self.command.get_bin_name().is_some_and(|name| text.contains(name))
     }
 
     /// Whether `word` is this program's name, or a path to the program.
+    #[inline]
     pub(super) fn is_program(&self, word: &str) -> bool {
         let name = word.rsplit(['/', '\\']).next().unwrap_or(word).trim_end_matches(".exe");
         name == self.command.get_name() || Some(name) == self.command.get_bin_name()
     }
 
     /// The first mistake in the words after the program's name. Missing arguments are not mistakes.
+    #[inline]
     pub(super) fn first_mistake(&mut self, arguments: &[Word]) -> Option<Mistake> {
         self.lines_checked += 1;
         let is_options_placeholder = |word: &&Word| {
@@ -111,11 +115,13 @@ impl Validator {
         }
     }
 
+    #[inline]
     fn parse(&mut self, words: &[Word]) -> Result<ArgMatches, clap::Error> {
         self.command.try_get_matches_from_mut(words.iter().map(|word| &word.text))
     }
 
     /// The mistake, if clap took a word that names no plug-in for an external sub-command.
+    #[inline]
     fn unknown_plugin(&self, words: &[Word], mut matches: &ArgMatches) -> Option<Mistake> {
         let mut command = &self.command;
         loop {
@@ -144,6 +150,7 @@ impl Validator {
 
     /// The index of the word that clap `rejected`. Of several words that hold that text, it is the
     /// first at which the line fails.
+    #[inline]
     fn locate(&mut self, words: &[Word], rejected: &str) -> Option<usize> {
         let candidates = Vec::from_iter((0..words.len()).filter(|&at| holds(&words[at], rejected)));
         let (_, earlier) = candidates.split_last()?;
@@ -157,6 +164,7 @@ impl Validator {
     }
 
     /// The innermost sub-command that `words` name, and the line that runs it: `tool remote add`.
+    #[inline]
     fn innermost_subcommand(&self, words: &[Word]) -> (&Command, String) {
         let (mut command, mut name) = (&self.command, self.command.get_name().to_owned());
         for word in words {
@@ -168,6 +176,7 @@ impl Validator {
         (command, name)
     }
 
+    #[inline]
     fn explain(
         &self,
         kind: ErrorKind,
@@ -232,6 +241,7 @@ impl Validator {
 }
 
 /// `error`, and the piece of text that it rejects. `None` if it is about something that is missing.
+#[inline]
 fn rejected_text(error: clap::Error) -> Option<(clap::Error, String)> {
     let kind = match error.kind() {
         ErrorKind::InvalidSubcommand => ContextKind::InvalidSubcommand,
@@ -247,6 +257,7 @@ fn rejected_text(error: clap::Error) -> Option<(clap::Error, String)> {
 
 /// Removes the value parsers, which may have side effects such as opening or creating files.
 /// Parsers for integers and for lists of possible values are kept.
+#[inline]
 fn without_value_parsers(command: Command) -> Command {
     let whole_numbers = [
         TypeId::of::<u8>(),
@@ -269,6 +280,7 @@ fn without_value_parsers(command: Command) -> Command {
     command.mut_args(without_parser).mut_subcommands(without_value_parsers)
 }
 
+#[inline]
 fn texts(error: &clap::Error, kind: ContextKind) -> Vec<String> {
     match error.get(kind) {
         Some(ContextValue::String(text)) => vec![text.clone()],
@@ -278,6 +290,7 @@ fn texts(error: &clap::Error, kind: ContextKind) -> Vec<String> {
 }
 
 /// Whether `text` is all of `word`, the flag or a value of `--flag=a,b`, or a part of `-abc`.
+#[inline]
 fn holds(word: &Word, text: &str) -> bool {
     let letters = word.text.strip_prefix('-').filter(|letters| !letters.starts_with('-'));
     word.text == text
