@@ -88,6 +88,12 @@ impl Reader {
         })
     }
 
+    /// Converts a fault of the folder called `label` to a diagnostic, under these options.
+    pub fn diagnose(&self, fault: Fault, label: &str) -> Diagnostic {
+        let level = self.level(fault.code());
+        fault.into_diagnostic(level, label)
+    }
+
     pub(crate) fn level(&self, code: Code) -> Level {
         match code.class() {
             Class::Fatal => Level::Error,

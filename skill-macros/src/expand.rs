@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use embed_skill_format::data::SkillData;
+use embed_skill_format::data::{Code, SkillData};
 use embed_skill_format::tree::Tree;
 use embed_skill_format::{Purpose, Reader, Reading, sort_by};
 use proc_macro2::TokenStream;
@@ -15,7 +15,7 @@ use crate::memo::{Expansion, Memo};
 use crate::root::Root;
 use crate::rustc::Build;
 use crate::store::{Store, includable_path};
-use crate::{report, tokens, watch};
+use crate::{packaging, report, tokens, watch};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Target {
@@ -32,10 +32,13 @@ struct Call {
 
 pub(crate) fn expand(input: TokenStream, target: Target) -> TokenStream {
     let parsed = syn::parse2(input).and_then(|args: Args| Ok((Root::resolve(&args.path)?, args)));
-    let call = match parsed {
+    let mut call = match parsed {
         Ok((root, args)) => Call { args, root, target, build: Build::current() },
         Err(error) => return report::errors([error.to_string()], error.span()),
     };
+    if !packaging::is_published() {
+        call.args.options.allow.push(Code::NotPackaged.to_string());
+    }
     let Call { args: Args { runtime, path, .. }, root, build, .. } = &call;
     let Expansion { code, warnings } = match call.expansion() {
         Ok(expansion) => expansion,
@@ -44,6 +47,9 @@ pub(crate) fn expand(input: TokenStream, target: Target) -> TokenStream {
 
     let variable = root.variable.iter();
     let watching = build.as_ref().map(|build| watch::watch(build, &root.path));
+    // The warning depends on `publish`, and Cargo does not rebuild when that changes.
+    let manifest = packaging::check(root).and_then(|_| packaging::manifest());
+    let manifest = manifest.as_deref().and_then(includable_path).into_iter();
     let cache_input = watch::as_cache_input(&code);
     let warnings = warnings.iter().map(|note| report::warning(note, path.span()));
     // Parse with the compiler's lexer, which is optimised. That of proc-macro2 is not.
@@ -52,6 +58,7 @@ pub(crate) fn expand(input: TokenStream, target: Target) -> TokenStream {
     quote!({
         use #runtime::__private::*;
         #(const _: Option<&str> = ::core::option_env!(#variable);)*
+        #(const _: &[u8] = ::core::include_bytes!(#manifest);)*
         #watching #cache_input #(#warnings)* #code
     })
 }
@@ -91,6 +98,9 @@ impl Call {
             Target::One => vec![reader.read(disk, path, label)],
             Target::Set => reader.search_some(disk, path, label),
         };
+        if let Some(fault) = packaging::check(&self.root).filter(|_| readings[0].skill.is_some()) {
+            readings[0].diagnostics.push(reader.diagnose(fault, label));
+        }
         let diagnostics = readings.iter().flat_map(|reading| &reading.diagnostics);
         let errors =
             Vec::from_iter(diagnostics.filter(|found| found.is_error()).map(report::message));

@@ -13,6 +13,7 @@ mod inputs;
 mod memo;
 #[cfg(feature = "compress")]
 mod pack;
+mod packaging;
 mod report;
 mod root;
 mod rustc;

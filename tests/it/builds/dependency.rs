@@ -125,3 +125,38 @@ fn the_macros_take_archives_and_dialects() {
     consumer.tree.write("src/main.rs", main.replace("dialect = \"claude-code\"", "lenient"));
     assert!(!consumer.log("build").contains("warning"));
 }
+
+#[test]
+fn a_published_package_is_warned_of_skills_that_cargo_would_drop() {
+    needs_cargo!();
+    let consumer = Consumer::new("packaged", "embed", "");
+    let workspace =
+        "[workspace]\nresolver = '3'\nmembers = ['tool']\n[workspace.package]\npublish = false";
+    consumer.tree.write("Cargo.toml", workspace).skill("skills/demo").skill("tool/skills/demo");
+    consumer.tree.write("tool/other/Cargo.toml", "").skill("tool/other/skills/demo");
+    let log = |arguments: &str, package: &str| {
+        let dependency = Consumer::dependency("embed-skill", "embed");
+        let manifest = format!(
+            "[package]\nname = 'tool'\nedition = '2024'\n{package}\n[dependencies]\n{dependency}"
+        );
+        let main = format!("fn main() {{ let _ = embed_skill::embed_skills!({arguments}); }}");
+        consumer.tree.write("tool/Cargo.toml", manifest);
+        if std::fs::read_to_string(consumer.tree.path("tool/src/main.rs")).ok().as_ref()
+            != Some(&main)
+        {
+            consumer.tree.write("tool/src/main.rs", main);
+        }
+        consumer.log("check")
+    };
+    let published = "version = '1.0.0'";
+    assert_contains(log("\"other/skills\"", published), "inside another package");
+    assert_contains(log("\"../skills\"", published), "[not-packaged]");
+    for package in
+        ["version = '1.0.0'\npublish = false", "version = '1.0.0'\npublish.workspace = true", ""]
+    {
+        assert!(!log("\"../skills\"", package).contains("warning"), "{package}");
+    }
+    for arguments in [r#""../skills", allow = ["not-packaged"]"#, r#""src/../skills""#] {
+        assert!(!log(arguments, published).contains("warning"), "{arguments}");
+    }
+}
