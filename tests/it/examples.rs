@@ -120,6 +120,42 @@ fn tool() {
     let status: serde_json::Value = serde_json::from_str(&status).unwrap();
     assert_eq!((code, &status["folders"][1]["skills"][0]["status"]), (0, &"current".into()));
     assert_eq!(tool("skill uninstall").1.matches("greeting: removed").count(), 2);
+
+    let guide = tool("skill show greeting-guide --full").1;
+    assert_contains(&guide, concat!("Explains version ", env!("CARGO_PKG_VERSION")));
+    assert_contains(&guide, "\n==> references/commands.md <==\n# Command-Line Help");
+    let guide: serde_json::Value =
+        serde_json::from_str(&tool("skill show greeting-guide --full --json").1).unwrap();
+    assert_eq!(guide["files"][0]["path"], "references/commands.md");
+    assert_contains(tool("skill show").1, "there are 2 skills");
+    assert_eq!(tool("skill install --agent cluade-code").0, 2);
+}
+
+#[test]
+fn tool_tells_an_agent_that_lacks_its_skill() {
+    needs_cargo!();
+    let home = Tree::new();
+    home.write("work/.git", "");
+    let tool = |args: &str, variable: &str| {
+        let mut command = example("tool", &home);
+        command.env_clear().envs([("HOME", home.root()), ("USERPROFILE", home.root())]);
+        let output = command.envs(variable.split_once('=')).args(args.split(' ')).output().unwrap();
+        String::from_utf8(output.stderr).unwrap()
+    };
+    let agents = [
+        "CLAUDECODE=1",
+        "AI_AGENT=claude-code_2-1-0_agent",
+        "CODEX_THREAD_ID=7",
+        "AI_AGENT=unheard-of",
+    ];
+    let told = |args| agents.map(|variable| tool(args, variable).contains("`tool skill install`"));
+    assert_eq!([tool("greet Ada", ""), tool("greet Ada", "CLAUDECODE=")], ["", ""]);
+    assert_eq!(told("greet Ada"), [true; 4]);
+    tool("skill install --agent codex", "");
+    assert_eq!(told("greet Ada"), [true, true, false, false]);
+    let work = home.path("work").display().to_string();
+    tool(&format!("-C {work} skill install --project --agent claude-code"), "");
+    assert_eq!(told(&format!("greet Ada -C {work}")), [false; 4]);
 }
 
 #[test]
