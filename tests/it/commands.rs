@@ -127,3 +127,26 @@ fn check_commands_never_panics() {
         );
     });
 }
+
+#[test]
+fn an_external_subcommand_must_be_a_listed_plugin() {
+    let tool = tool().allow_external_subcommands(true);
+    let check = |text: &str| {
+        let skill = Skill::builder("demo", "d").instructions(text).build().unwrap();
+        embed_skill::Bundle::new(skill).plugins(["lfs"]).check_commands(&tool)
+    };
+    check("`tool -v lfs pull --any`, `tool <plugin> x` and `tool sync`").unwrap();
+    let error = check("`tool -v snyc snyc`").unwrap_err();
+    assert_contains(&error, "SKILL.md:6:10");
+    assert_contains(&error, "did you mean `sync`? If it is a plug-in");
+}
+
+#[test]
+fn a_check_that_finds_no_command_line_fails() {
+    let skill = Skill::builder("demo", "d").instructions("Run `tool-cli sync`.").build().unwrap();
+    assert_contains(
+        skill.check_commands(&tool()).unwrap_err(),
+        "no command line in the skills runs `tool`",
+    );
+    skill.check_commands(&tool().bin_name("tool-cli")).unwrap();
+}

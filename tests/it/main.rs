@@ -4,6 +4,7 @@
 
 mod agent;
 mod builds;
+mod bundle;
 mod commands;
 mod disk;
 mod examples;

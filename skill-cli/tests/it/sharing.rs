@@ -84,6 +84,9 @@ fn project_installs_go_to_the_repository_root_and_are_not_taken_for_sources() {
 #[test]
 fn the_command_ships_a_skill_of_its_own() {
     let dir = TestDir::new();
+    for arguments in ["skill show", "skill show SKILL.md", "skill show embed-skill --full"] {
+        dir.run(arguments).expect(0, &["name: embed-skill"]);
+    }
     dir.run("skill install").expect(0, &["embed-skill: installed"]);
     dir.run("check .agents/skills").expect(0, &["1 skill passed: 0 errors, 0 warnings"]);
 }
@@ -133,4 +136,18 @@ fn install_warns_of_links_to_a_sibling_that_is_not_there() {
     dir.run("install set/garden --dir to")
         .expect(0, &["`../pond/SKILL.md`, which will not be there"]);
     assert_eq!(dir.run("install set --dir both").expect(0, &[]).stderr, "");
+}
+
+#[test]
+fn a_skill_is_removed_once_it_is_dropped_from_the_source_but_not_while_it_is_broken() {
+    let dir = TestDir::new();
+    dir.skill("src/garden", "description: d").skill("src/pond", "description: d");
+    dir.run("install src pond").expect(0, &["pond: installed"]);
+    assert_eq!(dir.read(".agents/skills/garden/SKILL.md"), None);
+    dir.skill("src/pond", "").run("install .").expect(1, &["garden: installed"]);
+    assert!(dir.read(".agents/skills/pond/SKILL.md").is_some());
+
+    std::fs::remove_dir_all(dir.0.path().join("src/pond")).unwrap();
+    dir.run("status src").expect(1, &["pond: out of date"]);
+    dir.run("install src").expect(0, &["pond: removed"]);
 }

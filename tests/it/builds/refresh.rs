@@ -42,7 +42,7 @@ fn release(consumer: &Consumer, version: &str, name: &str) -> PathBuf {
 #[test]
 fn refresh_upgrades_only_unedited_installed_skills_and_never_downgrades() {
     needs_cargo!();
-    let consumer = Consumer::new("refreshed", "embed load extract", MAIN);
+    let consumer = Consumer::new("refreshed", "embed load install", MAIN);
     let (source, home) = (&consumer.tree, Tree::new());
     let all = ["skills/deleted", "skills/edited", "skills/plain", "skills/retired", "extra/other"];
     all.iter().fold(source, |tree, folder| tree.skill(folder));
@@ -63,6 +63,7 @@ fn refresh_upgrades_only_unedited_installed_skills_and_never_downgrades() {
     // A build that changes a skill, and not the version.
     source.write("skills/plain/SKILL.md", skill_md("plain") + "!");
     assert_eq!(run(&release(&consumer, "0.1.0", "rebuilt"), "refresh"), "plain:Updated");
+    assert_eq!(run(&old, "refresh"), "");
 
     fs::remove_dir_all(source.path("skills/retired"))
         .and(fs::remove_dir_all(home.path(".agents/skills/deleted")))

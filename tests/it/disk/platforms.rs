@@ -6,9 +6,7 @@ use std::fs::File;
 use embed_skill::{InstallArgs, Installer, Loader};
 
 use crate::support::tree::Tree;
-use crate::support::{
-    advice, assert_contains, assert_passes, codes, demo, is_subprocess, subprocess,
-};
+use crate::support::{advice, assert_contains, codes, demo, in_own_home};
 
 #[test]
 fn an_unportable_file_name_is_reported_and_never_half_installed() {
@@ -52,24 +50,12 @@ fn an_update_blocked_by_an_open_file_succeeds_once_it_is_closed() {
 
 #[test]
 fn the_agents_folders_are_in_the_users_home() {
-    let home = Tree::new();
-    home.write(".claude/settings.json", "{}");
-    let mut installer = subprocess("disk::platforms::install_for_the_user");
-    assert_passes(
-        installer
-            .envs(["HOME", "USERPROFILE"].map(|name| (name, home.root())))
-            .env_remove("CLAUDE_CONFIG_DIR"),
-    );
-    assert_eq!(
-        home.read(".claude/skills/demo/SKILL.md"),
-        home.read(".agents/skills/demo/SKILL.md")
-    );
-}
-
-#[test]
-#[ignore = "another test runs it as a process"]
-fn install_for_the_user() {
-    if is_subprocess() {
+    in_own_home("disk::platforms::the_agents_folders_are_in_the_users_home", |home| {
+        home.write(".claude/settings.json", "{}");
         assert_eq!(InstallArgs::default().install(demo(&[])), std::process::ExitCode::SUCCESS);
-    }
+        assert_eq!(
+            home.read(".claude/skills/demo/SKILL.md"),
+            home.read(".agents/skills/demo/SKILL.md")
+        );
+    });
 }

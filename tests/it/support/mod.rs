@@ -64,10 +64,12 @@ pub(crate) fn demo(files: &[(&str, &[u8])]) -> Skill {
         .unwrap()
 }
 
-/// A command that runs the ignored test `name` in a new process, with its own environment.
+/// A command that runs the test `name` in a new process, with its own environment.
 pub(crate) fn subprocess(name: &str) -> std::process::Command {
     let mut command = std::process::Command::new(std::env::current_exe().unwrap());
-    command.args(["--exact", name, "--ignored", "--quiet"]).env("EMBED_SKILL_TEST_SUBPROCESS", "1");
+    command
+        .args(["--exact", name, "--include-ignored", "--quiet"])
+        .env("EMBED_SKILL_TEST_SUBPROCESS", "1");
     command
 }
 
@@ -80,4 +82,16 @@ pub(crate) fn assert_passes(command: &mut std::process::Command) {
 /// Whether this process is a [`subprocess`], and not a plain run of the ignored tests.
 pub(crate) fn is_subprocess() -> bool {
     std::env::var_os("EMBED_SKILL_TEST_SUBPROCESS").is_some()
+}
+
+/// Runs the test `name` again in a process whose home is a new folder, and there calls `test`.
+#[track_caller]
+pub(crate) fn in_own_home(name: &str, test: impl FnOnce(&tree::Tree)) {
+    if is_subprocess() {
+        return test(&tree::Tree::at(std::env::home_dir().unwrap()));
+    }
+    let home = tree::Tree::new();
+    let mut command = subprocess(name);
+    command.envs(["HOME", "USERPROFILE"].map(|name| (name, home.root())));
+    assert_passes(command.env_remove("CLAUDE_CONFIG_DIR"));
 }

@@ -12,11 +12,28 @@ pub(crate) fn skill_md(name: &str) -> String {
     format!("---\nname: {name}\ndescription: Sorts the post.\n---\nSort it by street.\n")
 }
 
-pub(crate) struct Tree(TempDir);
+pub(crate) struct Tree {
+    root: PathBuf,
+    _cleanup: Option<TempDir>,
+}
 
 impl Tree {
     pub(crate) fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        let folder = TempDir::new().unwrap();
+        Self { root: folder.path().to_owned(), _cleanup: Some(folder) }
+    }
+
+    /// A folder that another process removes.
+    pub(crate) fn at(root: PathBuf) -> Self {
+        Self { root, _cleanup: None }
+    }
+
+    /// Copies the files at the top of one folder to another.
+    pub(crate) fn copy(&self, from: &str, to: &str) -> &Self {
+        for entry in self.path(from).read_dir().unwrap().map(Result::unwrap) {
+            fs::copy(entry.path(), self.prepare(Path::new(to).join(entry.file_name()))).unwrap();
+        }
+        self
     }
 
     /// A tree with a valid skill in `demo`.
@@ -27,7 +44,7 @@ impl Tree {
     }
 
     pub(crate) fn root(&self) -> &Path {
-        self.0.path()
+        &self.root
     }
 
     pub(crate) fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
