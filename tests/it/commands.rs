@@ -85,6 +85,7 @@ fn valid_commands_other_programs_and_prose_are_not_reported() {
         "```console\n$ tool --version\ntool bogus\n```\n```sh\ntool 1.2.0\n```",
         "```sh\ncat <<'END'\ntool bogus\nEND\necho \"a\ntool bogus\"\n```",
         "```\ntool is a program\ntool db migrate    Applies what's new\ntool db   Works on the database\n```",
+        "`tool sync --force/--format/-j`",
         "| `tool sync --format json\\|yaml` |",
     ];
     for text in texts {

@@ -129,6 +129,9 @@ impl Bundle {
     /// `install` and `refresh` move that folder to the backup folder, and install the bundle in its
     /// place. If `name` is also the name of one of the skills, only that skill takes its place. A
     /// folder with another program's receipt is never moved. Call this once for each name.
+    ///
+    /// A `name` with a `/` is a file or folder elsewhere, such as `.cursor/rules/acme.mdc`, as a path
+    /// from the home folder or the project's root. The bundle replaces it in `.agents/skills`.
     pub fn supersedes(mut self, name: impl Into<String>) -> Self {
         self.supersedes.push(name.into());
         self

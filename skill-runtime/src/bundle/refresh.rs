@@ -5,12 +5,13 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
+use super::agents::join;
 use super::run::Run;
 use super::survey::{Finding, State};
 use super::{Bundle, Error};
-use crate::disk::{Privacy, StagingDir, real_path};
+use crate::disk::{At, Privacy, StagingDir, create_folders, real_path};
 use crate::install::write_lines;
-use crate::skill::locations::home_dir;
+use crate::skill::locations::{CONVENTIONAL, home_dir};
 use crate::{InstallEntry, InstallStatus, Installer, Origin, Skill, SkillSet, WriteError};
 
 /// With more names than this in the home folder, trying each agent's folder is faster than listing.
@@ -110,7 +111,8 @@ impl Bundle {
                 .as_ref()
                 .is_none_or(|names| names.iter().any(|found| found.eq_ignore_ascii_case(name)))
         };
-        let mut folders = Vec::new();
+        let replaces_paths = self.superseded_paths().next().is_some();
+        let mut folders = Vec::from_iter(replaces_paths.then(|| join(home, CONVENTIONAL)));
         for agent in self.agents() {
             agent.add_user_folders(home, &home_has, &mut folders);
         }
@@ -118,7 +120,10 @@ impl Bundle {
     }
 
     pub(crate) fn refresh_in(&self, installer: &Installer, report: &mut RefreshReport) {
-        let staging = match StagingDir::try_open(&installer.directory, Privacy::Usual) {
+        // The folder is missing if it is to replace a superseded file.
+        let directory = &installer.directory;
+        let created = create_folders(&real_path(directory), Privacy::Usual).at(directory);
+        let staging = match created.and_then(|()| StagingDir::try_open(directory, Privacy::Usual)) {
             Ok(staging) => Some(staging),
             // Another process holds the lock, most likely for the same refresh.
             Err(error) if error.kind() == ErrorKind::WouldBlock => return,
@@ -127,19 +132,18 @@ impl Bundle {
         let mut run =
             Run { bundle: self, installer, staging, records_time: true, entries: Vec::new() };
         let invalid = |error: Error| {
-            WriteError::new(&installer.directory, io::Error::new(ErrorKind::InvalidData, error))
+            WriteError::new(directory, io::Error::new(ErrorKind::InvalidData, error))
         };
         if let Err(error) = self.check_installs() {
             return report.errors.push(invalid(error));
         }
         // Look under the lock, since another process may have just done the work.
         let (copies, mut others): (Vec<Finding>, Vec<Finding>) = self
-            .survey(&installer.directory)
+            .survey(directory)
             .into_iter()
             .partition(|found| self.shipped(&found.name).is_some());
-        let is_superseded = |found: &Finding| matches!(found.state, State::Superseded(_));
         let (replaces_folder, errors_before) =
-            (others.iter().any(is_superseded), report.errors.len());
+            (others.iter().any(Finding::is_superseded), report.errors.len());
         for skill in self.installable().filter_map(|skill| self.shipped(skill.name())) {
             let is_due =
                 match copies.binary_search_by(|found| found.name.as_str().cmp(skill.name())) {
@@ -152,7 +156,7 @@ impl Bundle {
                 report.errors.extend(outcome.err());
             }
         }
-        others.retain(|found| !is_superseded(found) || report.errors.len() == errors_before);
+        others.retain(|found| !found.is_superseded() || report.errors.len() == errors_before);
         report.errors.extend(run.clear_away(&others).err());
         let is_news = |entry: &InstallEntry| {
             !matches!(

@@ -70,6 +70,11 @@ impl Report {
         self.folders.iter().flat_map(|folder| &folder.entries)
     }
 
+    /// Whether this was a dry run, so that the program can skip its own changes too.
+    pub fn is_dry_run(&self) -> bool {
+        self.is_dry_run
+    }
+
     /// The links from an installed skill that lead to no file.
     pub fn warnings(&self) -> &[String] {
         &self.warnings

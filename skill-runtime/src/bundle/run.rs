@@ -146,11 +146,11 @@ impl Run<'_> {
         findings.retain(|found| {
             names.is_empty()
                 || names.contains(&found.name)
-                || (is_every_skill && matches!(found.state, State::Superseded(_)))
+                || (is_every_skill && found.is_superseded())
         });
         skills.retain(|Prepared { skill, .. }| {
             match findings.binary_search_by(|found| found.name.as_str().cmp(skill.name())) {
-                Ok(at) => adds_skills || !matches!(findings[at].state, State::Superseded(_)),
+                Ok(at) => adds_skills || !findings[at].is_superseded(),
                 Err(_) => !is_secondary,
             }
         });
@@ -203,6 +203,9 @@ impl Run<'_> {
                 }
                 State::Superseded(publisher) if is_replaced => {
                     self.installer.supersede(name, publisher, staging)?
+                }
+                State::SupersededElsewhere(path) if is_replaced => {
+                    self.installer.back_up(name, path)?
                 }
                 _ => continue,
             });

@@ -2,16 +2,18 @@
 
 use std::cell::OnceCell;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use embed_skill_format::data::SKILL_MD;
 
 use super::Bundle;
+use crate::disk::inside;
 use crate::install::program::{call_of, source_of};
 use crate::install::{Claim, FolderState, fingerprint_of, is_superseded, probe_folder};
 use crate::receipt::Receipt;
 use crate::receipt::digest::digests_of_checkouts;
 use crate::receipt::publisher::{Publisher, path_source};
+use crate::skill::locations::CONVENTIONAL;
 use crate::{Embedding, Skill};
 
 /// One of the bundle's folders.
@@ -29,6 +31,14 @@ pub(super) enum State {
     Retired(Box<Publisher>),
     /// The program's earlier installer wrote it. The publisher is the one that replaces it.
     Superseded(Box<Publisher>),
+    /// The program's earlier installer wrote it at this path, outside the folder of skills.
+    SupersededElsewhere(PathBuf),
+}
+
+impl Finding {
+    pub(super) fn is_superseded(&self) -> bool {
+        matches!(self.state, State::Superseded(_) | State::SupersededElsewhere(_))
+    }
 }
 
 pub(super) struct Survey<'a> {
@@ -51,8 +61,20 @@ impl Bundle {
                 findings.extend(state.map(|state| Finding { name, state }));
             }
         }
+        for name in self.superseded_paths().filter(|_| directory.ends_with(CONVENTIONAL)) {
+            let path = directory.ancestors().nth(2).and_then(|base| inside(base, name).ok());
+            let is_there = |path: &PathBuf| {
+                path.is_file() || matches!(probe_folder(path), Ok(FolderState::NoReceipt))
+            };
+            let state = path.filter(is_there).map(State::SupersededElsewhere);
+            findings.extend(state.map(|state| Finding { name: name.clone(), state }));
+        }
         embed_skill_format::sort_by(&mut findings, &|a, b| a.name.cmp(&b.name));
         findings
+    }
+
+    pub(super) fn superseded_paths(&self) -> impl Iterator<Item = &String> {
+        self.supersedes.iter().filter(|name| name.contains('/'))
     }
 
     /// The skill that the program itself ships as `name`. A built-in skill comes before an override

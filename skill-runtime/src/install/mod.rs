@@ -255,6 +255,18 @@ impl Installer {
         self.plan_and_apply(name, &[], staging, &|folder| Plan::supersede(folder, publisher))
     }
 
+    /// Moves the file or folder at `path`, which the report calls `name`, to the backup.
+    pub(crate) fn back_up(&self, name: &str, path: &Path) -> Result<InstallEntry, WriteError> {
+        let file_name = embed_skill_format::data::path::file_name(name);
+        let beside_skills = self.directory.join(file_name);
+        let mut backup = backup::Backup::new(&beside_skills);
+        if !self.is_dry_run {
+            backup.store(path, file_name)?;
+        }
+        let (name, path, status) = (name.to_owned(), path.to_owned(), InstallStatus::Superseded);
+        Ok(InstallEntry { name, path, status, edited: Vec::new(), displaced: backup.folder })
+    }
+
     /// Plans the changes to the folder of the skill `name`, and applies them unless `staging` is
     /// `None`. An empty `files` means that the skill is being removed.
     fn plan_and_apply(

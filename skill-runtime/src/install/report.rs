@@ -105,7 +105,7 @@ impl InstallEntry {
             line += &format!(" (changed: {})", self.edited.join(", "));
         }
         if let Some(folder) = &self.displaced {
-            line += &format!("; what was in the way is now in {}", folder.display());
+            line += &format!("; what was there is now in {}", folder.display());
         }
         printable_line(&line)
     }

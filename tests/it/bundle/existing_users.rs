@@ -131,3 +131,22 @@ fn a_link_to_a_superseded_folder_goes_with_it() {
         assert_eq!(names(home.path(".kiro/skills")), ["old"]);
     });
 }
+
+#[test]
+fn a_superseded_file_elsewhere_is_replaced_in_the_shared_folder() {
+    in_own_home(
+        "bundle::existing_users::a_superseded_file_elsewhere_is_replaced_in_the_shared_folder",
+        |home| {
+            let bundle = acme("1.0", &["a"]).supersedes(".cursor/rules/a.mdc").supersedes("../a");
+            assert_eq!((refreshed(&bundle), names(home.root()).len()), (String::new(), 0));
+            home.write(".cursor/rules/a.mdc", "old").write(".cursor/rules/mine.mdc", "");
+            assert_eq!(
+                done(bundle.status(&Options::new())),
+                "a:absent .cursor/rules/a.mdc:retired"
+            );
+            assert_eq!(refreshed(&bundle), "a:installed .cursor/rules/a.mdc:superseded");
+            assert_eq!(home.read(".agents/skills/.embed-skill-displaced/a.mdc-1/a.mdc"), "old");
+            assert_eq!(names(home.path(".cursor/rules")), ["mine.mdc"]);
+        },
+    );
+}

@@ -33,6 +33,8 @@ impl Word {
             || is_all_caps
             || self.text.contains(['<', '[', '{', '…', '*', '%', '|'])
             || self.text.contains("...")
+            // `--wait/--view` offers a choice of flags.
+            || (self.text.starts_with('-') && self.text.contains("/-"))
     }
 }
 
