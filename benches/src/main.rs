@@ -4,8 +4,8 @@
 //! cargo run --release --manifest-path benches/Cargo.toml -- [PART…] [INPUT…]
 //! ```
 //!
-//! A part is `cold`, `builds`, `runtime`, `threads` or `agent`. An input is one of
-//! [`inputs::GENERATED`], or a folder with skills under it. The default is all parts, on
+//! A part is `cold`, `tool`, `builds`, `runtime`, `refresh`, `threads` or `agent`. An input is one
+//! of [`inputs::GENERATED`], or a folder with skills under it. The default is all parts, on
 //! [`inputs::DEFAULT`].
 
 mod agent;
@@ -20,6 +20,7 @@ mod runtime;
 mod server;
 mod table;
 mod threads;
+mod tool;
 
 use std::path::{Path, PathBuf};
 
@@ -27,7 +28,7 @@ use embed_skill::BoxError;
 
 type Result<T = ()> = std::result::Result<T, BoxError>;
 
-const PARTS: [&str; 5] = ["cold", "builds", "runtime", "threads", "agent"];
+const PARTS: [&str; 7] = ["cold", "tool", "builds", "runtime", "refresh", "threads", "agent"];
 
 fn main() -> Result {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -53,13 +54,18 @@ fn main() -> Result {
     if wants("cold") {
         builds::cold(&inputs::prepare("small")?)?;
     }
+    if wants("tool") {
+        tool::run(&inputs::prepare("small")?)?;
+    }
     if wants("builds") {
         prepare().try_for_each(|input| builds::warm(&input?, !parts.is_empty()))?;
     }
     if wants("runtime") {
         prepare().try_for_each(|input| runtime::run(&input?))?;
-        refresh::run()?;
         features::commands()?;
+    }
+    if wants("refresh") {
+        refresh::run()?;
     }
     if wants("threads") {
         threads::run()?;
