@@ -13,7 +13,9 @@ pages! {
     agents "agents.md",
     command "command.md",
     embedding "embedding.md",
+    installing "installing.md",
     loading "loading.md",
+    moving "moving.md",
     services "services.md",
     sets "sets.md",
 }
