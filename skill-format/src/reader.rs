@@ -12,6 +12,7 @@ use crate::checks::{self, Subject};
 use crate::data::{
     Class, Diagnostic, MAX_RECEIPT_BYTES, RECEIPT, Resource, SKILL_MD, SkillData, path,
 };
+use crate::files::repository::rules_above;
 use crate::files::tree::{Folder, Tree, text_up_to};
 use crate::files::walk::{self, Gathered, Place};
 use crate::frontmatter::{self, Document, Fields};
@@ -47,9 +48,13 @@ pub struct Reading {
 impl Reader {
     /// Reads the skill in the folder at `path`, which diagnostics and `skill_source` call `label`.
     pub fn read(&self, tree: &dyn Tree, path: &Path, label: &str) -> Reading {
-        let place = Place { tree, path, path_in_set: "", is_from_search: false, label };
+        let place =
+            Place { tree, path, path_in_set: "", is_from_search: false, label, ignores: None };
         let mut readings = match tree.open(path) {
-            Ok(folder) => vec![self.read_open(place, &*folder)],
+            Ok(folder) => vec![match rules_above(tree, path, self.limits.max_skill_md_bytes) {
+                Ok(rules) => self.read_open(Place { ignores: rules.as_ref(), ..place }, &*folder),
+                Err(fault) => self.refuse(fault, path, label),
+            }],
             Err(cause) => self.read_non_folder(place, cause, false),
         };
         self.check_links_between(&mut readings);

@@ -80,11 +80,19 @@ impl Call {
         let (start, disk) = (SystemTime::now(), RecordingDisk::default());
         let readings = self.read(&disk)?;
         let (code, block_files) = self.embed(&readings);
+        let inputs = disk.into_paths();
+        // Cargo must also watch the `.gitignore` files above the skills.
+        let ignore_files = inputs
+            .iter()
+            .filter(|path| path.ends_with(".gitignore") && !path.starts_with(&self.root.path));
+        let ignore_files =
+            ignore_files.filter(|path| path.is_file()).filter_map(|path| includable_path(path));
+        let code = quote!(#(const _: &[u8] = ::core::include_bytes!(#ignore_files);)* #code);
         let diagnostics = readings.iter().flat_map(|reading| &reading.diagnostics);
         let warnings = diagnostics.filter(|found| report::should_warn(found)).map(report::message);
         let expansion = Expansion { code: code.to_string(), warnings: warnings.collect() };
         if let Some(memo) = memo {
-            memo.save(&expansion, &disk.into_paths(), &block_files, start);
+            memo.save(&expansion, &inputs, &block_files, start);
         }
         Ok(expansion)
     }

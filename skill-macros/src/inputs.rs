@@ -47,6 +47,10 @@ impl Tree for RecordingDisk {
         Disk.origin(path)
     }
 
+    fn depends_on(&self, path: &Path) {
+        self.record(path.to_owned());
+    }
+
     fn real_path(&self, path: &Path) -> Option<PathBuf> {
         self.record(path.to_owned());
         Disk.real_path(path)

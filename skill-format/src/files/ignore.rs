@@ -1,12 +1,14 @@
-//! The `.gitignore` files inside a skill, under Git's rules.
+//! Matching paths against `.gitignore` files, under Git's rules.
 //!
 //! The `ignore` crate would add a regex engine to every cold build. So each line is translated for
 //! the glob matcher that `exclude` uses, and a property test compares the result with Git's.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 
 use fast_glob::glob_match;
 
+use super::tree::{Entry, Folder, Kind};
+use crate::Reader;
 use crate::data::path::file_name;
 use crate::data::{Code, line_ending};
 use crate::report::fault::Fault;
@@ -32,21 +34,26 @@ const NAMED_CLASSES: [(&str, &str); 12] = [
     ("[:xdigit:]", "0-9a-fA-F"),
 ];
 
-/// The `.gitignore` files of the current folder and its ancestors, outermost first.
-#[derive(Default)]
-pub(super) struct Ignores(Vec<IgnoreFile>);
+/// The `.gitignore` files that are in force in a folder, outermost first.
+#[derive(Clone, Default)]
+pub(crate) struct Ignores {
+    /// The path to the folder that other paths start from, with a `/` before each name.
+    base: String,
+    files: Vec<Arc<IgnoreFile>>,
+}
 
 #[derive(Default)]
 struct IgnoreFile {
-    /// The length of the path of its folder, with the `/` after it.
+    /// The length of its folder's path, in the form of [`Ignores::base`].
     prefix: usize,
-    wildcards: Vec<(String, Rule)>,
-    /// The rules without wildcards, by their text and by whether they are only for folders.
-    literals: HashMap<(String, bool), Rule>,
+    wildcards: Vec<Rule>,
+    /// The rules without wildcards, sorted by pattern, so that any number of them is cheap.
+    literals: Vec<Rule>,
 }
 
-#[derive(Clone, Copy)]
 struct Rule {
+    /// It is matched against `/path` if it starts with `/`, and otherwise against the name alone.
+    pattern: String,
     /// The rule's line number. The last matching line wins.
     line: usize,
     is_negated: bool,
@@ -56,41 +63,67 @@ struct Rule {
 impl Ignores {
     /// Adds the rules in `bytes`, for what is under `folder`.
     pub(super) fn push(&mut self, folder: &str, bytes: &[u8]) -> Result<(), Fault> {
-        if bytes.contains(&0) {
-            let message =
-                "this .gitignore is not UTF-8: it looks like UTF-16, which Git cannot read";
-            return Err(Fault::new(Code::NotUtf8, message, "save it as UTF-8"));
-        }
-        let prefix = if folder.is_empty() { 0 } else { folder.len() + 1 };
+        let prefix = self.base.len() + if folder.is_empty() { 0 } else { folder.len() + 1 };
         let mut file = IgnoreFile { prefix, ..IgnoreFile::default() };
         let text = String::from_utf8_lossy(bytes);
         let lines = text.trim_start_matches('\u{feff}').split(line_ending(&text));
         for (line, text) in lines.enumerate() {
             file.add(line, text.trim_end_matches('\r'));
         }
-        self.0.push(file);
-        if self.0.iter().map(|file| file.wildcards.len()).sum::<usize>() > MAX_WILDCARD_RULES {
+        crate::sort_by(&mut file.literals, &|a, b| {
+            (&a.pattern, a.is_for_folders).cmp(&(&b.pattern, b.is_for_folders))
+        });
+        self.files.push(file.into());
+        if self.files.iter().map(|file| file.wildcards.len()).sum::<usize>() > MAX_WILDCARD_RULES {
             let message =
                 format!("more than {MAX_WILDCARD_RULES} lines of .gitignore have wildcards");
-            return Err(Fault::new(
-                Code::LimitExceeded,
-                message,
-                "remove the lines that match nothing here",
-            ));
+            let help = "remove the lines that match nothing here";
+            return Err(Fault::new(Code::LimitExceeded, message, help));
         }
         Ok(())
     }
 
     /// Forgets the rules that were added last.
     pub(super) fn pop(&mut self) {
-        self.0.pop();
+        self.files.pop();
+    }
+
+    /// The same rules, for paths that start from the sub-folder `name`.
+    pub(super) fn entering(&self, name: &str) -> Self {
+        Self { base: [&self.base, "/", name].concat(), files: self.files.clone() }
     }
 
     /// Whether Git would ignore the entry at `path`, given that it does not ignore its folder.
     pub(super) fn matches(&self, path: &str, is_folder: bool) -> bool {
-        let rule =
-            self.0.iter().rev().find_map(|file| file.last_match(&path[file.prefix..], is_folder));
+        if self.files.is_empty() {
+            return false;
+        }
+        let (name, path) = (file_name(path), [&self.base, "/", path].concat());
+        let mut files = self.files.iter().rev();
+        let rule = files.find_map(|file| file.last_match(&path[file.prefix..], name, is_folder));
         rule.is_some_and(|rule| !rule.is_negated)
+    }
+}
+
+impl Reader {
+    /// The contents of the `.gitignore` in `folder`, if there is one and it applies.
+    pub(super) fn gitignore_in(&self, folder: &dyn Folder) -> Result<Option<Vec<u8>>, Fault> {
+        let is_gitignore = |entry: &Entry| {
+            entry.name == GITIGNORE
+                && folder
+                    .stat(&entry.name, self.follow_links)
+                    .is_ok_and(|stat| stat.kind == Kind::File)
+        };
+        if self.filter.keeps_every_file || !folder.entries().iter().any(is_gitignore) {
+            return Ok(None);
+        }
+        let file =
+            folder.open_file(GITIGNORE.as_ref(), self.follow_links).map_err(Fault::unreadable)?;
+        let limit = self.limits.max_skill_md_bytes;
+        if file.stat.size > limit {
+            return Err(Fault::limit("this .gitignore is too large", "max_skill_md_bytes", limit));
+        }
+        file.into_bytes().map(Some).map_err(Fault::unreadable)
     }
 }
 
@@ -104,28 +137,37 @@ impl IgnoreFile {
         if text.starts_with('#') || pattern.is_empty() {
             return;
         }
-        // A pattern with a `/` is matched against `/path`, and one without against the name alone.
         let anchor = if pattern.contains('/') && !pattern.starts_with('/') { "/" } else { "" };
-        let (pattern, rule) =
-            ([anchor, pattern].concat(), Rule { line, is_negated, is_for_folders });
+        let rule = Rule { pattern: [anchor, pattern].concat(), line, is_negated, is_for_folders };
         if pattern.contains(['*', '?', '[', '\\']) {
-            self.wildcards.push((to_glob(&pattern), rule));
+            self.wildcards.push(Rule { pattern: to_glob(&rule.pattern), ..rule });
         } else {
-            self.literals.insert((pattern, is_for_folders), rule);
+            self.literals.push(rule);
         }
     }
 
-    fn last_match(&self, path: &str, is_folder: bool) -> Option<Rule> {
-        let (name, path) = (file_name(path), format!("/{path}"));
-        let keys = [(name, false), (name, is_folder), (&path, false), (&path, is_folder)];
-        let literals = keys.into_iter().filter_map(|(text, is_for_folders)| {
-            self.literals.get(&(text.to_owned(), is_for_folders))
+    /// `path` starts with `/`, and ends with `name`.
+    fn last_match(&self, path: &str, name: &str, is_folder: bool) -> Option<&Rule> {
+        // Most patterns end in a letter, which rules out most names without a call to the matcher.
+        let last_byte = name.as_bytes().last().copied().unwrap_or_default();
+        let mut last = self.wildcards.iter().rev().find(|rule| match rule.pattern.as_bytes() {
+            [.., end @ b'a'..=b'z'] if *end != last_byte => false,
+            _ if rule.is_for_folders && !is_folder => false,
+            [b'/', ..] => glob_match(&rule.pattern, path),
+            _ => glob_match(&rule.pattern, name),
         });
-        let wildcard = self.wildcards.iter().rev().find(|(glob, rule)| {
-            (is_folder || !rule.is_for_folders)
-                && glob_match(glob, if glob.starts_with('/') { &path } else { name })
-        });
-        literals.chain(wildcard.map(|(_, rule)| rule)).max_by_key(|rule| rule.line).copied()
+        for key in [(name, false), (path, false), (name, true), (path, true)] {
+            if is_folder || !key.1 {
+                let end = self
+                    .literals
+                    .partition_point(|rule| (&*rule.pattern, rule.is_for_folders) <= key);
+                let rule = self.literals[..end]
+                    .last()
+                    .filter(|rule| (&*rule.pattern, rule.is_for_folders) == key);
+                last = rule.filter(|rule| last.is_none_or(|last| last.line < rule.line)).or(last);
+            }
+        }
+        last
     }
 }
 

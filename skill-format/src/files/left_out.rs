@@ -25,7 +25,7 @@ pub enum Reason {
     Litter,
     /// It looks like a private key or a credential.
     Secret,
-    /// A `.gitignore` inside the skill names it.
+    /// A `.gitignore` in the skill, or above it in its repository, names it.
     Ignored,
     /// It is a symlink, and `follow_links` is off.
     Link,

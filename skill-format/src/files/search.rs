@@ -6,9 +6,11 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::filter::{Verdict, is_generated, is_litter};
+use super::ignore::Ignores;
 use super::left_out::Reason;
 use super::main_file::{is_main, is_misnamed_main};
 use super::not_a_folder::leads_to_folder;
+use super::repository::{rules_above, rules_for_child, rules_in};
 use super::tree::{Folder, Identity, Kind, Tree, text_up_to};
 use super::walk::Place;
 use crate::checkout::{self, MAX_STUB_BYTES};
@@ -23,6 +25,8 @@ struct Pending {
     /// The path relative to the root of the search.
     relative: String,
     is_link: bool,
+    /// The rules of the `.gitignore` files above it, if any apply.
+    ignores: Option<Ignores>,
 }
 
 /// What a folder turned out to be.
@@ -41,7 +45,8 @@ impl Reader {
     ///
     /// A possible skill that could not be read gets a [`Reading`] whose `skill` is `None`.
     pub fn search(&self, tree: &dyn Tree, root: &Path, label: &str) -> Vec<Reading> {
-        let root = Place { tree, path: root, path_in_set: "", is_from_search: true, label };
+        let root =
+            Place { tree, path: root, path_in_set: "", is_from_search: true, label, ignores: None };
         let top = match tree.open(root.path) {
             Ok(folder) => folder,
             Err(cause) => return self.read_non_folder(root, cause, true),
@@ -50,8 +55,12 @@ impl Reader {
         let (mut seen, mut link_targets) = (HashSet::new(), HashSet::new());
         let (mut depth, mut folders) = (0, 0);
 
-        let mut level =
-            vec![Pending { path: root.path.to_owned(), relative: String::new(), is_link: false }];
+        let mut level = vec![Pending {
+            path: root.path.to_owned(),
+            relative: String::new(),
+            is_link: false,
+            ignores: None,
+        }];
         while !level.is_empty() {
             folders += level.len() as u64;
             if let Some(fault) = over_limit(&self.limits, depth, folders) {
@@ -136,28 +145,51 @@ impl Reader {
         pending: &Pending,
         folder: &dyn Folder,
     ) -> (Option<Identity>, Found) {
-        let Pending { path, relative, .. } = pending;
-        let label = join(root.label, relative);
+        let label = join(root.label, &pending.relative);
+        let found = self.classify(root, pending, folder, &label);
+        let refused = |fault| Found::Skill(self.refuse(fault, &pending.path, &label));
+        (folder.identity().ok(), found.unwrap_or_else(refused))
+    }
+
+    fn classify(
+        &self,
+        root: Place<'_>,
+        pending: &Pending,
+        folder: &dyn Folder,
+        label: &str,
+    ) -> Result<Found, Fault> {
+        let Pending { path, relative, is_link, .. } = pending;
+        // The target of a symlink has other folders above it, and may be in another repository.
+        let ignores = match *is_link || relative.is_empty() {
+            true => rules_above(root.tree, path, self.limits.max_skill_md_bytes)?,
+            false => pending.ignores.clone(),
+        };
         let has = |test: fn(&str) -> bool| {
             folder.entries().iter().filter_map(|entry| entry.name.to_str()).any(test)
         };
-        let read =
-            || self.read_open(Place { path, path_in_set: relative, label: &label, ..root }, folder);
-
-        let found = if !relative.is_empty() && is_generated(folder) {
-            Found::Nothing
-        } else if has(is_main) {
-            Found::Skill(read())
-        } else {
-            Found::Category {
-                children: self.children(root.tree, folder, pending),
-                misnamed: has(is_misnamed_main).then(read),
-            }
-        };
-        (folder.identity().ok(), found)
+        let place = Place { path, path_in_set: relative, label, ignores: ignores.as_ref(), ..root };
+        if has(is_main) {
+            return Ok(Found::Skill(self.read_open(place, folder)));
+        } else if !relative.is_empty() && is_generated(folder) {
+            return Ok(Found::Nothing);
+        }
+        let mut rules = rules_in(folder, ignores.as_ref());
+        if let Some(rules) = &mut rules {
+            self.gitignore_in(folder)?.map(|bytes| rules.push("", &bytes)).transpose()?;
+        }
+        Ok(Found::Category {
+            children: self.children(root.tree, folder, pending, rules.as_ref()),
+            misnamed: has(is_misnamed_main).then(|| self.read_open(place, folder)),
+        })
     }
 
-    fn children(&self, tree: &dyn Tree, folder: &dyn Folder, pending: &Pending) -> Vec<Pending> {
+    fn children(
+        &self,
+        tree: &dyn Tree,
+        folder: &dyn Folder,
+        pending: &Pending,
+        rules: Option<&Ignores>,
+    ) -> Vec<Pending> {
         // Visit symlinks that Git checked out as text, or their skills would silently be missing.
         let is_link_as_text = |name: &OsStr| {
             !name.as_encoded_bytes().contains(&b'.')
@@ -172,6 +204,7 @@ impl Reader {
             path: pending.path.join(&entry.name),
             relative: join(&pending.relative, &entry.name.to_string_lossy()),
             is_link: entry.kind == Kind::Link,
+            ignores: rules.and_then(|rules| rules_for_child(rules, &entry.name.to_string_lossy())),
         });
         let is_skipped = |path: &str| {
             self.filter.always_skips(path).is_some()

@@ -21,6 +21,10 @@ pub trait Tree: Sync {
         None
     }
 
+    /// Notes that the result depends on the file at `path`, which is above the folder being read and
+    /// may not exist. It is called only for a tree that has a [`real_path`](Self::real_path).
+    fn depends_on(&self, _path: &Path) {}
+
     /// Whether the last component of `path` is a folder's name. The root of an archive has no name.
     fn is_named(&self, _path: &Path) -> bool {
         true

@@ -8,10 +8,11 @@ use super::filter::{Verdict, is_generated, skip_by_name};
 use super::ignore::{GITIGNORE, Ignores};
 use super::left_out::{LeftOut, Reason};
 use super::main_file::{check_case, main_file};
+use super::repository::rules_in;
 use super::tree::{Entry, Folder, Identity, Kind, Tree};
 use crate::Reader;
 use crate::data::path::file_name;
-use crate::data::{Code, Resource, SKILL_MD};
+use crate::data::{Code, RECEIPT, Resource, SKILL_MD};
 use crate::limits::LimitCounter;
 use crate::media;
 use crate::report::fault::{Fault, join};
@@ -32,6 +33,8 @@ pub(crate) struct Place<'a> {
     pub(crate) is_from_search: bool,
     /// The folder's name in diagnostics.
     pub(crate) label: &'a str,
+    /// The rules of the `.gitignore` files above the folder, if any apply.
+    pub(crate) ignores: Option<&'a Ignores>,
 }
 
 /// The outcome of a walk.
@@ -107,6 +110,10 @@ impl<'a> Walk<'a> {
         phase: Phase,
     ) -> Self {
         let (counter, gathered) = (LimitCounter::new(&reader.limits), Gathered::default());
+        // An installed copy is a download too.
+        let is_own = |rules: &Ignores| {
+            !rules.matches(main, false) && !root.entries().iter().any(|entry| entry.name == RECEIPT)
+        };
         Self {
             reader,
             place,
@@ -114,7 +121,7 @@ impl<'a> Walk<'a> {
             main,
             phase,
             ancestors: Vec::new(),
-            ignores: Ignores::default(),
+            ignores: rules_in(root, place.ignores).filter(is_own).unwrap_or_default(),
             counter,
             gathered,
         }
@@ -168,28 +175,16 @@ impl<'a> Walk<'a> {
 
     /// Loads the rules of the `.gitignore` in `folder`, and returns whether one was loaded.
     fn read_gitignore(&mut self, folder: &dyn Folder, path: &str) -> Result<bool, Fault> {
-        let follow = self.reader.follow_links;
-        let is_gitignore = |entry: &Entry| {
-            entry.name == GITIGNORE
-                && folder.stat(&entry.name, follow).is_ok_and(|stat| stat.kind == Kind::File)
-        };
-        if self.reader.filter.keeps_every_file || !folder.entries().iter().any(is_gitignore) {
-            return Ok(false);
-        }
-        let mut push = || {
-            let file =
-                folder.open_file(OsStr::new(GITIGNORE), follow).map_err(Fault::unreadable)?;
-            let limit = self.reader.limits.max_skill_md_bytes;
-            if file.stat.size > limit {
-                return Err(Fault::limit(
-                    "this .gitignore is too large",
-                    "max_skill_md_bytes",
-                    limit,
-                ));
+        let mut push = || match self.reader.gitignore_in(folder)? {
+            None => Ok(false),
+            Some(bytes) if bytes.contains(&0) => {
+                let message =
+                    "this .gitignore is not UTF-8: it looks like UTF-16, which Git cannot read";
+                Err(Fault::new(Code::NotUtf8, message, "save it as UTF-8"))
             }
-            self.ignores.push(path, &file.into_bytes().map_err(Fault::unreadable)?)
+            Some(bytes) => self.ignores.push(path, &bytes).map(|()| true),
         };
-        push().map(|()| true).map_err(|fault| fault.in_file(join(path, GITIGNORE)))
+        push().map_err(|fault| fault.in_file(join(path, GITIGNORE)))
     }
 
     /// Adds a file, or walks a folder. The result is why the entry is left out, if it is.

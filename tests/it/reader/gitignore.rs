@@ -1,7 +1,10 @@
+use std::process::Command;
+
 use embed_skill::{Loader, Skill};
 
+use crate::support::consumer::stdout;
 use crate::support::tree::Tree;
-use crate::support::{assert_contains, assert_refused, codes, paths};
+use crate::support::{assert_contains, assert_refused, codes, in_own_home, paths};
 
 #[test]
 fn ignored_files_are_left_out_with_a_warning_unless_they_are_caches() {
@@ -43,12 +46,10 @@ fn an_undecodable_or_oversized_gitignore_is_an_error() {
 #[cfg(unix)]
 #[test]
 fn gitignore_matching_agrees_with_git() {
-    use crate::support::consumer::stdout;
     use crate::support::property::check;
     use proptest::collection::vec;
     use proptest::string::string_regex;
     use std::collections::BTreeSet;
-    use std::process::Command;
 
     let tree = Tree::demo();
     for path in [
@@ -60,18 +61,114 @@ fn gitignore_matching_agrees_with_git() {
     let git = |arguments: &[&str]| {
         stdout(Command::new("git").args(arguments).current_dir(tree.path("demo")))
     };
-    git(&["init", "--quiet"]);
+    git(&["init", "--quiet", ".."]);
 
     // Git's versions disagree on a `**` that is only part of a name, so no line has one.
     let class = r"\[(a-b|!a|\[:(digit|xdigit|punct|graph|print|cntrl):\])\]";
     let part = format!(r"(a|b|n|\.b|\?|{class}|{class}|\\n|\\!|\\#|#|\\ | |\{{a,b\}})");
     let name = format!(r"(\*|\*\*|a|b|\*?{part}|{part}\*|{part}{part})");
     let line = || string_regex(&format!("!?/?{name}(/{name}){{0,2}}/?")).unwrap();
-    check(400, (vec(line(), 0..5), vec(line(), 0..2)), |(top, inner)| {
-        tree.write("demo/.gitignore", top.join("\n")).write("demo/a/.gitignore", inner.join("\n"));
-        let listed = git(&["ls-files", "-z", "--others", "--exclude-per-directory=.gitignore"]);
-        let expected = BTreeSet::from_iter(listed.split_terminator('\0').chain(["SKILL.md"]));
-        let skill = Skill::from_directory(tree.path("demo")).unwrap();
-        assert_eq!(BTreeSet::from_iter(paths(&skill)), expected);
-    });
+    let outer = || string_regex(&format!("!?(/?demo/|\\*\\*/)?{name}/?")).unwrap();
+    check(
+        400,
+        (vec(outer(), 0..3), vec(line(), 0..5), vec(line(), 0..2)),
+        |(outer, top, inner)| {
+            // The skill itself stays in the repository.
+            tree.write(".gitignore", outer.join("\n") + "\n!/demo\n!/demo/SKILL.md");
+            tree.write("demo/.gitignore", top.join("\n"))
+                .write("demo/a/.gitignore", inner.join("\n"));
+            let listed = git(&["ls-files", "-z", "--others", "--exclude-per-directory=.gitignore"]);
+            let expected = BTreeSet::from_iter(listed.split_terminator('\0').chain(["SKILL.md"]));
+            let skill = Skill::from_directory(tree.path("demo")).unwrap();
+            assert_eq!(BTreeSet::from_iter(paths(&skill)), expected);
+        },
+    );
+}
+
+/// A repository whose `.gitignore` files name `state.json`, `*.csv` and `generated`.
+fn repository() -> Tree {
+    let tree = Tree::new();
+    tree.write("repo/.git/HEAD", "")
+        .write("repo/.gitignore", "state.json\r\n*.csv\r\n/generated/\r\n");
+    tree.write(".gitignore", "*.md");
+    tree
+}
+
+/// The files besides SKILL.md that are kept of a skill in `folder`, which are the same however it
+/// is reached.
+#[track_caller]
+fn kept_in(tree: &Tree, folder: &str) -> String {
+    for file in ["state.json", "data/keys.csv", "notes.md"] {
+        tree.skill(folder).write(format!("{folder}/{file}"), "");
+    }
+    let skill = Skill::from_directory(tree.path(folder)).unwrap();
+    for root in tree.path(folder).ancestors().take_while(|above| above.starts_with(tree.root())) {
+        let found = Loader::new().include(["node_modules"]).discover(root).unwrap().skills;
+        assert_eq!(found.get(skill.name()), Some(&skill), "from {root:?}");
+    }
+    assert_eq!(skill.warnings().len() + skill.resources().len(), 4);
+    paths(&skill)[1..].join(" ")
+}
+
+#[test]
+fn every_gitignore_from_the_repositorys_root_down_applies() {
+    let tree = repository();
+    assert_eq!(kept_in(&tree, "repo/skills/a"), "notes.md");
+    tree.write("repo/more/.gitignore", "!*.csv\n/deep/b/notes.md");
+    assert_eq!(kept_in(&tree, "repo/more/deep/b"), "data/keys.csv");
+
+    let included = Loader::new().include("state.json").load(tree.path("repo/skills/a")).unwrap();
+    assert_eq!(paths(&included), ["SKILL.md", "notes.md", "state.json"]);
+    assert_eq!(codes(included.warnings()), ["skipped-ignored"]);
+    #[cfg(unix)]
+    {
+        let linked = Loader::new().discover(tree.link("links/a", "../repo/skills/a").path("links"));
+        assert_eq!(linked.unwrap().skills.get("a").unwrap().resources().len(), 2);
+    }
+}
+
+#[test]
+fn rules_from_above_spare_an_ignored_downloaded_or_nested_skill() {
+    for (folder, mark) in [
+        ("repo/generated/skills/a", "x"),
+        ("repo/vendor/crate/skills/a", "repo/vendor/crate/.cargo-checksum.json"),
+        ("repo/registry/crate/skills/a", "repo/registry/crate/.cargo-ok"),
+        ("repo/node_modules/package/a", "x"),
+        ("repo/.agents/skills/a", "repo/.agents/skills/a/.embed-skill.json"),
+        ("repo/submodule/a", "repo/submodule/.git"),
+        ("no-repository/a", "x"),
+    ] {
+        let tree = repository();
+        assert_eq!(
+            kept_in(tree.write(mark, ""), folder),
+            "data/keys.csv notes.md state.json",
+            "{folder}"
+        );
+    }
+    let tree = repository();
+    tree.write("repo/skills/.gitignore", "*/**");
+    assert_eq!(kept_in(&tree, "repo/skills/a"), "data/keys.csv notes.md state.json");
+}
+
+#[test]
+fn a_repository_of_dotfiles_applies_only_to_the_skills_that_it_tracks() {
+    in_own_home(
+        "reader::gitignore::a_repository_of_dotfiles_applies_only_to_the_skills_that_it_tracks",
+        |home| {
+            let git = |line: &str| {
+                stdout(Command::new("git").args(line.split(' ')).current_dir(home.root()))
+            };
+            let folders =
+                [".claude/skills/mine", "work/new", ".claude/skills/theirs", "Downloads/theirs"];
+            home.write(".gitignore", "*.json");
+            folders
+                .iter()
+                .for_each(|folder| _ = home.skill(folder).write(format!("{folder}/a.json"), ""));
+            git("init --quiet");
+            git("add .claude/skills/mine");
+            let has_file =
+                |folder| Skill::from_directory(home.path(folder)).unwrap().has_resource("a.json");
+            assert_eq!(folders.map(has_file), [false, false, true, true]);
+        },
+    );
 }
