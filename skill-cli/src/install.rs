@@ -3,29 +3,55 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use embed_skill::{Bundle, InstallArgs, Skill, SkillSet};
+use embed_skill::{Bundle, Discovery, InstallArgs, Skill, SkillSet};
 
 use crate::args::Install;
 use crate::failure::Failure;
 use crate::skills;
 
-pub(crate) fn run(
-    args: &Install,
-    work: fn(&InstallArgs, Bundle) -> ExitCode,
-) -> Result<ExitCode, Failure> {
-    let loaded = skills::load(&args.path, &args.rules)?;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Task {
+    Install,
+    Uninstall,
+    Status,
+}
+
+pub(crate) fn run(args: &Install, task: Task) -> Result<ExitCode, Failure> {
     let root = std::path::absolute(skills::folder(&args.path))?;
-    let is_candidate = |skill: &&Skill| {
-        !loaded.duplicate_names.iter().any(|name| name == skill.name())
+    let options = args.options.clone().skills(&args.names);
+    let found = skills::discover(&args.rules.loader(), &args.path);
+    let is_source = |skill: &&Skill| {
+        !found.duplicate_names.iter().any(|name| name == skill.name())
             && !is_copy_for_an_agent(skill, &root)
     };
     let mut bundle =
-        Bundle::new(SkillSet::from_iter(loaded.skills.iter().filter(is_candidate).cloned()));
-    if !loaded.had_failures {
+        Bundle::new(SkillSet::from_iter(found.skills.iter().filter(is_source).cloned()));
+    // A missing folder may just be on a drive that is not mounted.
+    if found.failures.is_empty() && (root.exists() || task == Task::Uninstall) {
         bundle = bundle.discovered_in(root);
     }
-    let code = work(&args.options.clone().skills(&args.names), bundle);
-    if code == ExitCode::SUCCESS && loaded.had_failures { Err(Failure::Reported) } else { Ok(code) }
+    if !is_emptied(&found, &bundle, &options) {
+        skills::report(&found, &args.path, &args.rules)?;
+    }
+    let code = match task {
+        Task::Install => options.install(bundle),
+        Task::Uninstall => options.uninstall(bundle),
+        Task::Status => options.status(bundle),
+    };
+    if code == ExitCode::SUCCESS && !found.failures.is_empty() {
+        Err(Failure::Reported)
+    } else {
+        Ok(code)
+    }
+}
+
+/// Whether the last skill has been deleted from the source, and has left copies behind.
+fn is_emptied(found: &Discovery, bundle: &Bundle, options: &InstallArgs) -> bool {
+    let has_copies = || {
+        let dry_run = bundle.uninstall(&options.options().clone().dry_run());
+        dry_run.is_ok_and(|report| report.entries().next().is_some())
+    };
+    found.skills.is_empty() && has_copies()
 }
 
 /// Whether `skill` is a copy that an earlier install put in an agent's folder under `root`, such as

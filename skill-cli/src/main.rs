@@ -18,10 +18,11 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use embed_skill::{InstallArgs, SkillSet, embed_skills};
+use embed_skill::{SkillSet, embed_skills};
 
 use args::{Cli, Command};
 use failure::Failure;
+use install::Task;
 
 static SKILLS: SkillSet = embed_skills!("skills");
 
@@ -44,13 +45,13 @@ fn main() -> ExitCode {
         Command::Run(args) => block_on(run::run(&args)),
         Command::Serve(args) => block_on(serve::serve(&args)),
         Command::Install(args) => {
-            return install::run(&args, InstallArgs::install).unwrap_or_else(Failure::report);
+            return install::run(&args, Task::Install).unwrap_or_else(Failure::report);
         }
         Command::Uninstall(args) => {
-            return install::run(&args, InstallArgs::uninstall).unwrap_or_else(Failure::report);
+            return install::run(&args, Task::Uninstall).unwrap_or_else(Failure::report);
         }
         Command::Status(args) => {
-            return install::run(&args, InstallArgs::status).unwrap_or_else(Failure::report);
+            return install::run(&args, Task::Status).unwrap_or_else(Failure::report);
         }
         Command::Completions { shell } => completions(shell),
     };

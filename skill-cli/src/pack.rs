@@ -13,8 +13,9 @@ use crate::skills;
 use crate::terminal::{self, count, draw};
 
 pub(crate) fn pack(Pack { source, output }: &Pack) -> Result<(), Failure> {
-    let loaded = skills::load(&source.path, &source.rules)?;
-    if loaded.had_failures {
+    let loaded = skills::discover(&source.rules.loader(), &source.path);
+    skills::report(&loaded, &source.path, &source.rules)?;
+    if !loaded.failures.is_empty() {
         return Err(Failure::Error("nothing was packed, because a skill has errors".into()));
     }
     let output = output.clone().unwrap_or_else(|| match loaded.skills.iter().as_slice() {

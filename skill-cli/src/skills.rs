@@ -8,13 +8,6 @@ use crate::failure::Failure;
 use crate::rules::Rules;
 use crate::terminal::{self, DIM, draw, progress};
 
-/// The skills that loaded, of which there is at least one.
-pub(crate) struct Loaded {
-    pub(crate) skills: SkillSet,
-    pub(crate) had_failures: bool,
-    pub(crate) duplicate_names: Vec<String>,
-}
-
 /// The parent folder if `path` is a SKILL.md, which editors and commit hooks pass. Otherwise
 /// `path`.
 pub(crate) fn folder(path: &Path) -> &Path {
@@ -38,10 +31,14 @@ pub(crate) fn check(loader: &Loader, path: &Path) -> Result<Vec<Report>, Failure
     loader.check(folder(path)).map_err(|error| Failure::usage(&error))
 }
 
-/// Loads the skills under `path`. The result is empty if it cannot be searched; [`check`] says why.
+/// Loads the skills under `path`. If it cannot be searched, that is the one failure.
 pub(crate) fn discover(loader: &Loader, path: &Path) -> Discovery {
     let _progress = progress("loading");
-    loader.discover(folder(path)).unwrap_or_default()
+    loader.discover(folder(path)).unwrap_or_else(|error| {
+        let mut found = Discovery::default();
+        found.failures.push(error);
+        found
+    })
 }
 
 /// The absolute path of the folder that `skill` was loaded from.
@@ -52,7 +49,7 @@ pub(crate) fn source(skill: &Skill) -> Option<&Path> {
     }
 }
 
-/// Loads as [`load`] does, and then reloads whenever files under `path` change. It also returns
+/// Loads and reports the skills under `path`, and reloads them whenever they change. It also returns
 /// whether `path` is a single skill, rather than a folder of skills.
 pub(crate) fn watch(path: &Path, rules: &Rules) -> Result<(LiveSkills, bool), Failure> {
     let live = rules.loader().watch(folder(path), &SkillSet::default());
@@ -84,14 +81,13 @@ pub(crate) fn watch(path: &Path, rules: &Rules) -> Result<(LiveSkills, bool), Fa
     Ok((live, is_single))
 }
 
-/// Loads the valid skills, and reports the invalid ones on standard error.
-pub(crate) fn load(path: &Path, rules: &Rules) -> Result<Loaded, Failure> {
-    let Discovery { skills, failures, duplicate_names, .. } = discover(&rules.loader(), path);
-    if skills.is_empty() {
+/// Reports the invalid skills that were `found` under `path`, and fails if there is no valid one.
+pub(crate) fn report(found: &Discovery, path: &Path, rules: &Rules) -> Result<(), Failure> {
+    if found.skills.is_empty() {
         return Err(explain_no_skills(path, rules));
     }
-    warn(&skills, &failures, rules);
-    Ok(Loaded { skills, had_failures: !failures.is_empty(), duplicate_names })
+    warn(&found.skills, &found.failures, rules);
+    Ok(())
 }
 
 /// Prints why `path` has no skills, by running a check, which diagnoses every possible cause.

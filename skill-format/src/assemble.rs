@@ -14,8 +14,8 @@ pub(crate) struct Parts<'a> {
     pub(crate) origin: Origin,
     /// The value of `skill_source`.
     pub(crate) source: &'a str,
-    /// The text of the install receipt. It is empty unless the skill is an installed copy.
-    pub(crate) receipt: &'a str,
+    /// See [`SkillData::installed`].
+    pub(crate) installed: Vec<&'a str>,
     pub(crate) fields: Fields,
     /// Where the instructions are in SKILL.md.
     pub(crate) body: Range<usize>,
@@ -27,7 +27,7 @@ pub(crate) struct Parts<'a> {
 impl Parts<'_> {
     #[inline]
     pub(crate) fn assemble(self) -> SkillData {
-        let Self { origin, source, receipt, fields, body, mut resources, warnings } = self;
+        let Self { origin, source, installed, fields, body, mut resources, warnings } = self;
         let own_files = Span::new(0..resources.len());
         let instructions = locate_instructions(&mut resources, body);
         resources.shrink_to_fit();
@@ -42,7 +42,7 @@ impl Parts<'_> {
             source: tables.add_text(source),
             allowed_tools: tables.add_list(&mut fields.allowed_tools.iter().map(String::as_str)),
             meta: tables.add_list(&mut meta),
-            receipt: tables.add_text(receipt),
+            installed: tables.add_list(&mut installed.into_iter()),
             instructions,
             resources: own_files,
             warnings: Span::new(0..warnings.len()),

@@ -74,13 +74,7 @@ impl Reader {
         reading.links_out = links_out;
         if !reading.diagnostics.iter().any(Diagnostic::is_error) {
             reading.skill = parsed.map(|parsed| {
-                Arc::new(self.assemble(
-                    place,
-                    folder,
-                    parsed,
-                    files.resources,
-                    &reading.diagnostics,
-                ))
+                Arc::new(self.assemble(place, folder, parsed, files.resources, &reading))
             });
         }
         reading
@@ -144,9 +138,9 @@ impl Reader {
         folder: &dyn Folder,
         (fields, mut body): (Fields, Range<usize>),
         mut resources: Vec<Resource>,
-        diagnostics: &[Diagnostic],
+        reading: &Reading,
     ) -> SkillData {
-        let mut warnings = diagnostics.to_vec();
+        let mut warnings = reading.diagnostics.clone();
         warnings.retain(|found| found.kind().class() != Class::Advice);
         if self.purpose == Purpose::Check {
             // Drop the contents, or checking many skills would hold all of them in memory.
@@ -158,10 +152,15 @@ impl Reader {
         let is_installed = folder.entries().iter().any(|entry| entry.name == RECEIPT)
             && folder_name(place.tree, place.path).is_some_and(|name| name == fields.name);
         let receipt = is_installed.then(|| text_up_to(folder, RECEIPT.as_ref(), MAX_RECEIPT_BYTES));
+        let receipt = receipt.flatten();
+        let mut installed = Vec::from_iter(receipt.as_deref());
+        installed.extend(
+            reading.left_out.iter().filter(|_| receipt.is_some()).map(|entry| &*entry.path),
+        );
         let parts = Parts {
             origin: place.tree.origin(place.path),
             source: place.label,
-            receipt: &receipt.flatten().unwrap_or_default(),
+            installed,
             fields,
             body,
             resources,

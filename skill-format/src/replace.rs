@@ -1,8 +1,7 @@
 //! Replacing text in the files of a validated skill, and validating the result.
 //!
-//! Few programs call this, and the YAML parser takes seconds to optimise. So every function from
-//! that only this module and the reader need is `#[inline]`, which leaves its compilation to a
-//! crate that calls it.
+//! Few programs call this, and the YAML parser takes seconds to optimise. So the functions that
+//! only this module and the reader need are `#[inline]`, and are compiled in a crate that calls them.
 
 use std::ops::Range;
 
@@ -41,8 +40,16 @@ pub fn replace_text(
         return Err(faults.into_iter().map(diagnose).collect());
     };
     let (origin, warnings) = (skill.tables.origin.clone(), skill.warnings().to_vec());
-    Ok(Parts { origin, source: skill.source(), receipt: "", fields, body, resources, warnings }
-        .assemble())
+    Ok(Parts {
+        origin,
+        source: skill.source(),
+        installed: Vec::new(),
+        fields,
+        body,
+        resources,
+        warnings,
+    }
+    .assemble())
 }
 
 #[inline]

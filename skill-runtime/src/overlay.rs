@@ -28,9 +28,11 @@ mod copies {
     use crate::{Origin, Skill, SkillSet};
 
     pub(super) fn is_unedited_copy_from(copy: &Skill, own: &SkillSet) -> bool {
-        let Some(receipt) = Receipt::parse(copy.0.tables.text(copy.0.receipt).as_bytes()) else {
+        let mut list = copy.0.tables.list(copy.0.installed);
+        let Some(receipt) = list.next().and_then(|text| Receipt::parse(text.as_bytes())) else {
             return false;
         };
+        let left_out = Vec::from_iter(list);
         let installed = &receipt.publisher;
         // A copy of a skill that the program no longer ships is no override either.
         let is_from_same_call = |skill: &Skill| match skill.origin() {
@@ -50,7 +52,10 @@ mod copies {
                         .text()
                         .is_some_and(|text| digests_of_checkouts(text).contains(&record.sha256))
             }
-            Err(_) => false,
+            // A file that the loader left out cannot be what the user meant to override.
+            Err(_) => (record.path.match_indices('/').map(|(end, _)| &record.path[..end]))
+                .chain([&*record.path])
+                .any(|path| left_out.binary_search(&path).is_ok()),
         };
         let is_unedited = || !receipt.files.is_empty() && receipt.files.iter().all(is_intact);
         is_own && (!receipt.unfinished.is_empty() || is_unedited())
@@ -63,10 +68,10 @@ mod copies {
                 installed.package() == call.package && !installed.is_from_path()
             }
             (Origin::Folder(path) | Origin::Archive(path), Some(source)) => {
-                let spelt = Some(path_source(path));
+                let unresolved = Some(path_source(path));
                 source.strip_prefix(REPOSITORY).is_some_and(|relative| path.ends_with(relative))
-                    || spelt == installed.source
-                    || spelt == installed.source_alias
+                    || unresolved == installed.source
+                    || unresolved == installed.source_alias
             }
             (Origin::Code, source) => source == Some(CODE),
             _ => false,

@@ -151,3 +151,23 @@ fn a_check_that_finds_no_command_line_fails() {
     );
     skill.check_commands(&tool().bin_name("tool-cli")).unwrap();
 }
+
+#[test]
+fn our_own_sub_command_is_checked_against_the_bundle() {
+    use clap::Args;
+    let tool = tool().subcommand(embed_skill::SkillCommand::augment_args(Command::new("skill")));
+    let check = |line: &str| {
+        let skill = Skill::builder("demo", "d").instructions(format!("`tool skill {line}`"));
+        skill.resource("a.md", "").build().unwrap().check_commands(&tool)
+    };
+    for line in
+        ["show demo a.md", "show a.md", "show <name> <path>", "install NAME --agent codex,all"]
+    {
+        check(line).unwrap();
+    }
+    for (line, meant) in
+        [("show dem", "demo"), ("show demo b.md", "a.md"), ("status --agent=codx", "codex")]
+    {
+        assert_contains(check(line).unwrap_err(), &format!("did you mean {meant:?}"));
+    }
+}

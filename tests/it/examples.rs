@@ -36,8 +36,8 @@ fn example(name: &str, tree: &Tree) -> Command {
         .current_dir(tree.root())
         .env("HOME", tree.root())
         .env("USERPROFILE", tree.root())
-        .env_remove("CLAUDE_CONFIG_DIR")
         .env("XDG_CACHE_HOME", tree.path("cache"));
+    crate::support::without_agents(&mut command);
     command
 }
 
@@ -153,6 +153,8 @@ fn tool_tells_an_agent_that_lacks_its_skill() {
     assert_eq!(told("greet Ada"), [true; 4]);
     tool("skill install --agent codex", "");
     assert_eq!(told("greet Ada"), [true, true, false, false]);
+    tool("skill install", "AI_AGENT=kiro");
+    assert_eq!(tool("greet Ada", "AI_AGENT=kiro"), "");
     let work = home.path("work").display().to_string();
     tool(&format!("-C {work} skill install --project --agent claude-code"), "");
     assert_eq!(told(&format!("greet Ada -C {work}")), [false; 4]);

@@ -61,6 +61,8 @@ impl TestDir {
             "OPENAI_API_KEY",
             "EMBED_SKILL_MODEL",
             "CLAUDE_CONFIG_DIR",
+            "CLAUDECODE",
+            "AI_AGENT",
         ] {
             command.env_remove(name);
         }

@@ -149,5 +149,9 @@ fn a_skill_is_removed_once_it_is_dropped_from_the_source_but_not_while_it_is_bro
 
     std::fs::remove_dir_all(dir.0.path().join("src/pond")).unwrap();
     dir.run("status src").expect(1, &["pond: out of date"]);
-    dir.run("install src").expect(0, &["pond: removed"]);
+    dir.run("uninstall src pond").expect(0, &["pond: removed"]);
+
+    std::fs::remove_dir_all(dir.0.path().join("src/garden")).unwrap();
+    dir.run("install src").expect(0, &["garden: removed"]);
+    dir.run("install src").expect(1, &["missing-skill-md"]);
 }

@@ -23,8 +23,9 @@ pub struct SkillData {
     pub allowed_tools: Span,
     /// The entries of `meta()` except `skill_source`, as a list of alternating keys and values.
     pub meta: Span,
-    /// The install receipt, in the text. It is empty unless the skill is an installed copy.
-    pub receipt: Span,
+    /// For an installed copy, a list: the receipt's text, and then the paths that were left out of
+    /// the skill. It is empty for any other skill.
+    pub installed: Span,
     /// The Markdown after the frontmatter.
     pub instructions: Location,
     /// The files, sorted by path.
@@ -80,7 +81,7 @@ impl SkillData {
     /// Whether the skill was read from a folder that has an install receipt and the skill's name.
     /// A copy of such a folder under another name is the user's own.
     pub fn is_installed_copy(&self) -> bool {
-        !self.receipt.range().is_empty()
+        !self.installed.range().is_empty()
     }
 
     /// The text of the instructions.

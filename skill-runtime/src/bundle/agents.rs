@@ -20,7 +20,7 @@ use crate::skill::locations::{CONVENTIONAL, home_dir};
 #[must_use]
 pub struct CodingAgent {
     name: &'static str,
-    config: &'static str,
+    pub(super) config: &'static str,
     /// The environment variable that overrides `config`.
     config_variable: Option<&'static str>,
     /// `None` means `skills` in `config`.
@@ -79,14 +79,23 @@ impl CodingAgent {
         self.name
     }
 
-    /// Whether the user has this agent, judging by its configuration folder.
+    /// Whether the user has this agent: its configuration folder exists, or it is running the program.
     pub fn is_present(&self) -> bool {
         self.config_override().is_some()
             || home_dir().is_some_and(|home| join(&home, self.config).is_dir())
+            || self.is_running(running_agent().as_deref())
     }
 
-    pub(super) fn is_running(&self) -> bool {
+    /// `named` is the result of [`running_agent`].
+    pub(super) fn is_running(&self, named: Option<&str>) -> bool {
+        // The name may be shortened, or have a prefix or a version: `github-copilot-cli`.
+        let word = || self.name.trim_end_matches("-code").trim_end_matches("-cli");
         self.variables.iter().any(|name| variable(name).is_some())
+            || named.is_some_and(|name| format!("-{name}-").contains(&format!("-{}-", word())))
+    }
+
+    pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
+        [Some(self.config), self.user, self.project].into_iter().flatten()
     }
 
     /// The folder that skills are installed in.
@@ -109,25 +118,15 @@ impl CodingAgent {
         }
     }
 
-    /// Adds the agent's user folders to `folders`, except for those that cannot exist because the
-    /// home folder lacks their first component.
-    pub(super) fn add_user_folders(
-        &self,
-        home: &Path,
-        home_has: &dyn Fn(&str) -> bool,
-        folders: &mut Vec<PathBuf>,
-    ) {
-        let may_exist = |path: &&str| home_has(path.split_once('/').map_or(path, |(top, _)| top));
-        let has_config = may_exist(&self.config) || self.config_override().is_some();
-        let own = has_config.then(|| self.skills_in_config(home));
-        for folder in
-            self.user.filter(may_exist).map(|user| join(home, user)).into_iter().chain(own)
-        {
-            if !folders.iter().any(|known| known.as_os_str() == folder.as_os_str()) {
-                folders
-                    .insert(if folder.ends_with(CONVENTIONAL) { 0 } else { folders.len() }, folder);
-            }
-        }
+    /// Whether the agent's folder and its secondary folder may exist, given the names that the home
+    /// folder has.
+    pub(super) fn may_have_user_folders(&self, home_has: &dyn Fn(&str) -> bool) -> (bool, bool) {
+        let may_exist = |path: &str| home_has(path.split_once('/').map_or(path, |(top, _)| top));
+        let has_config = may_exist(self.config) || self.config_override().is_some();
+        (
+            has_config || self.user.is_some_and(|user| user != CONVENTIONAL && may_exist(user)),
+            has_config,
+        )
     }
 
     fn skills_in_config(&self, home: &Path) -> PathBuf {
@@ -148,8 +147,13 @@ impl CodingAgent {
     }
 }
 
+/// The name in `AI_AGENT`, which several agents set.
+pub(super) fn running_agent() -> Option<String> {
+    variable("AI_AGENT").map(|name| name.to_string_lossy().to_ascii_lowercase().replace('_', "-"))
+}
+
 /// The value of an environment variable, unless it is empty.
-pub(super) fn variable(name: &str) -> Option<std::ffi::OsString> {
+fn variable(name: &str) -> Option<std::ffi::OsString> {
     std::env::var_os(name).filter(|value| !value.is_empty())
 }
 

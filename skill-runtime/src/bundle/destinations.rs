@@ -14,6 +14,8 @@ pub(super) struct Destination {
     pub(super) agents: Vec<String>,
     /// Whether this is only some agent's [secondary folder](CodingAgent::secondary_folder).
     pub(super) is_secondary: bool,
+    /// The superseded paths that the skills in this folder replace.
+    pub(super) superseded: Vec<PathBuf>,
 }
 
 impl Bundle {
@@ -21,24 +23,27 @@ impl Bundle {
     pub(super) fn destinations(&self, options: &Options) -> Result<Vec<Destination>, Error> {
         let mut destinations = Vec::new();
         if let Some(folder) = &options.dir {
-            add(&mut destinations, folder.clone(), None, false);
+            self.add(&mut destinations, folder.clone(), None, false);
             return Ok(destinations);
         }
-        let names = &options.agents;
+        let (names, is_default) =
+            (options.agents.as_deref().unwrap_or_default(), options.agents.is_none());
         let is_known =
             |name: &&String| *name == "all" || self.agents().any(|agent| agent.name() == *name);
         if let Some(name) = names.iter().find(|name| !is_known(name)) {
             return Err(Error::unknown_agent(name, &mut self.agents().map(CodingAgent::name)));
         }
         let base = match options.is_project {
-            true => {
-                self.find_project_root().filter(|root| root.is_dir()).ok_or(Error::NoProject)?
-            }
+            true => match self.find_project_root() {
+                Some(root) if root.is_dir() => root,
+                root => return Err(Error::NoProject(root.unwrap_or_else(|| ".".into()))),
+            },
             false => home_dir().ok_or(Error::NoHome)?,
         };
         let scope = if options.is_project { Scope::Project(&base) } else { Scope::User(&base) };
-        if names.is_empty() {
-            add(&mut destinations, join(&base, CONVENTIONAL), None, false);
+        if is_default {
+            let shared = self.add(&mut destinations, join(&base, CONVENTIONAL), None, false);
+            shared.superseded.extend(self.superseded_for(None, scope));
         }
 
         let mut selected = Vec::new();
@@ -55,17 +60,36 @@ impl Bundle {
                     || (options.is_project && folder.parent().is_some_and(Path::is_dir))
             };
             let reader = (is_named || agent.is_present()).then_some(agent.name());
-            if is_named || (names.is_empty() && !is_visible && (reader.is_some() || is_in_use())) {
-                add(&mut destinations, folder, reader, false);
+            if is_named || (is_default && !is_visible && (reader.is_some() || is_in_use())) {
+                let destination = self.add(&mut destinations, folder, reader, false);
+                destination.superseded.extend(self.superseded_for(Some(agent), scope));
                 selected.push(agent);
             }
         }
         for agent in selected {
             if let Some(folder) = agent.secondary_folder(scope).filter(|folder| folder.is_dir()) {
-                add(&mut destinations, folder, Some(agent.name()), true);
+                self.add(&mut destinations, folder, Some(agent.name()), true);
             }
         }
         Ok(destinations)
+    }
+
+    fn add<'a>(
+        &self,
+        all: &'a mut Vec<Destination>,
+        path: PathBuf,
+        agent: Option<&str>,
+        is_secondary: bool,
+    ) -> &'a mut Destination {
+        let real = real_path(&path);
+        let position = all.iter().position(|known| known.real == real).unwrap_or_else(|| {
+            let superseded = if is_secondary { Vec::new() } else { self.superseded_in(&path) };
+            all.push(Destination { path, real, agents: Vec::new(), is_secondary, superseded });
+            all.len() - 1
+        });
+        let agents = &mut all[position].agents;
+        agents.extend(agent.map(str::to_owned).filter(|agent| !agents.contains(agent)));
+        &mut all[position]
     }
 
     /// The root that the host gave, or else that of the current repository, or the current folder.
@@ -82,14 +106,4 @@ impl Bundle {
 
 fn is_hidden(relative: &Path) -> bool {
     relative.as_os_str().as_encoded_bytes().starts_with(b".")
-}
-
-fn add(all: &mut Vec<Destination>, path: PathBuf, agent: Option<&str>, is_secondary: bool) {
-    let real = real_path(&path);
-    let position = all.iter().position(|known| known.real == real).unwrap_or_else(|| {
-        all.push(Destination { path, real, agents: Vec::new(), is_secondary });
-        all.len() - 1
-    });
-    let agents = &mut all[position].agents;
-    agents.extend(agent.map(str::to_owned).filter(|agent| !agents.contains(agent)));
 }

@@ -1,6 +1,7 @@
 //! Why a command could not start.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use embed_skill_format::suggest::nearest;
 
@@ -30,7 +31,10 @@ pub enum Error {
     /// The user has no home folder.
     NoHome,
     /// The project's root, or the current folder, does not exist.
-    NoProject,
+    NoProject(PathBuf),
+    /// A path given to `supersedes` or to a [`CodingAgent`](super::CodingAgent) is not a relative
+    /// path without `..`.
+    InvalidPath(String),
     /// A skill is no longer valid after [`replace`](super::Bundle::replace).
     InvalidReplacement(Vec<Diagnostic>),
 }
@@ -40,7 +44,7 @@ impl Error {
         Self::UnknownSkill { name: name.to_owned(), known: owned(known) }
     }
 
-    pub(super) fn unknown_agent(name: &str, known: &mut dyn Iterator<Item = &str>) -> Self {
+    pub(crate) fn unknown_agent(name: &str, known: &mut dyn Iterator<Item = &str>) -> Self {
         Self::UnknownAgent { name: name.to_owned(), known: owned(known) }
     }
 }
@@ -61,7 +65,12 @@ impl fmt::Display for Error {
                 );
             }
             Self::NoHome => return f.write_str("there is no home folder"),
-            Self::NoProject => return f.write_str("the project's folder does not exist"),
+            Self::NoProject(root) => {
+                return write!(f, "the project's folder {root:?} does not exist");
+            }
+            Self::InvalidPath(path) => {
+                return write!(f, "{path:?} is not a relative path, such as \".acme/skills\"");
+            }
             Self::InvalidReplacement(diagnostics) => {
                 f.write_str("a skill is not valid after its placeholders are replaced")?;
                 return diagnostics.iter().try_for_each(|found| write!(f, "\n\n{found}"));

@@ -3,16 +3,18 @@
 pub(crate) mod agents;
 mod destinations;
 mod error;
+mod leftovers;
 mod notice;
 mod options;
 pub(crate) mod refresh;
 mod report;
 mod run;
 mod survey;
+mod work;
 
 use std::path::{Path, PathBuf};
 
-use embed_skill_format::data::{Handle, SkillData};
+use embed_skill_format::data::{Handle, SkillData, path};
 
 pub use agents::CodingAgent;
 pub use error::Error;
@@ -52,7 +54,7 @@ use crate::{Diagnostic, Skill, SkillSet};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Bundle {
-    skills: SkillSet,
+    pub(crate) skills: SkillSet,
     program: Program,
     replacements: Vec<(String, String)>,
     /// Set by [`replace`](Self::replace), so that other programs do not link a YAML parser.
@@ -99,8 +101,8 @@ impl Bundle {
     /// Sets the program's version, so that an older program never replaces a newer one's copies.
     ///
     /// The default is the version of the Cargo package that embedded the skills. Versions such as
-    /// `1.2.0-rc.1`, `v1.2` and `2027.01.04` are compared. If two versions are equal, or one is a
-    /// word or a hash, the program whose executable was written later is the newer.
+    /// `1.2.0-rc.1`, `v1.2`, `2027.01.04`, `42` and those of `git describe` are compared. If two
+    /// versions are equal, or one is a word or a hash, the executable written later is the newer.
     pub fn version(mut self, version: impl Into<String>) -> Self {
         self.program.version = Some(version.into());
         self
@@ -109,7 +111,7 @@ impl Bundle {
     /// Replaces `from` with `to` in every text file that is installed or shown. Several
     /// replacements are applied in order.
     ///
-    /// SKILL.md is then validated again. If it has a new fault or another name, nothing is
+    /// The frontmatter is then validated again. If it has a new fault or another name, nothing is
     /// installed, and the error is [`Error::InvalidReplacement`].
     pub fn replace(mut self, from: impl Into<String>, to: impl Into<String>) -> Self {
         self.replacements.push((from.into(), to.into()));
@@ -124,16 +126,18 @@ impl Bundle {
         self
     }
 
-    /// Names a folder that the program's own earlier installer wrote among an agent's skills.
+    /// Names a folder that the program's own earlier installer wrote among an agent's skills, or a
+    /// skill that has since been renamed. Call this once for each name.
     ///
-    /// `install` and `refresh` move that folder to the backup folder, and install the bundle in its
+    /// `install` and `refresh` move the folder to the backup folder, and install the bundle in its
     /// place. If `name` is also the name of one of the skills, only that skill takes its place. A
-    /// folder with another program's receipt is never moved. Call this once for each name.
+    /// folder with another program's receipt is never moved, but any without a receipt is.
     ///
-    /// A `name` with a `/` is a file or folder elsewhere, such as `.cursor/rules/acme.mdc`, as a path
-    /// from the home folder or the project's root. The bundle replaces it in `.agents/skills`.
+    /// A `name` with a `/` is a file or a skill's folder elsewhere, as a path from the home folder
+    /// or the project's root: `.cursor/rules/acme.mdc`, or `./.acmerules`. The bundle replaces it in
+    /// the folder of the agent that the path belongs to, or else in `.agents/skills`.
     pub fn supersedes(mut self, name: impl Into<String>) -> Self {
-        self.supersedes.push(name.into());
+        self.supersedes.push(name.into().trim_end_matches('/').to_owned());
         self
     }
 
@@ -172,7 +176,7 @@ impl Bundle {
     ///
     /// If a replacement makes a skill invalid, or if `installs` names a skill that is not there.
     pub fn skills(&self) -> Result<SkillSet, Error> {
-        self.check_installs()?;
+        self.validate()?;
         let mut skills = Vec::new();
         for skill in &self.skills {
             skills.push(self.with_replacements(skill)?);
@@ -192,9 +196,15 @@ impl Bundle {
         self.skills.get(name).ok_or_else(unknown)
     }
 
-    /// Fails if `installs` has a misspelt name, which would otherwise remove the skill's copies.
-    fn check_installs(&self) -> Result<(), Error> {
-        self.installs.iter().flatten().try_for_each(|name| self.get(name).map(drop))
+    /// Fails if the program has given a path that cannot be used, or has misspelt a name in
+    /// `installs`, which would otherwise remove that skill's copies.
+    fn validate(&self) -> Result<(), Error> {
+        let agents = self.agents.iter().flat_map(CodingAgent::paths);
+        let mut paths = self.supersedes.iter().map(String::as_str).chain(agents);
+        match paths.find(|found| !path::is_valid(found) || found.contains(['\\', ':'])) {
+            Some(invalid) => Err(Error::InvalidPath(invalid.to_owned())),
+            None => self.installs.iter().flatten().try_for_each(|name| self.get(name).map(drop)),
+        }
     }
 
     fn is_installable(&self, name: &str) -> bool {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use embed_skill_format::data::SKILL_MD;
 
-use super::agents::{Scope, variable};
+use super::agents::{Scope, running_agent};
 use super::{Bundle, CodingAgent};
 use crate::printable_line;
 use crate::skill::locations::home_dir;
@@ -18,15 +18,9 @@ impl Bundle {
     /// [`refresh`](Self::refresh), which may install the skills in place of a superseded folder.
     #[inline]
     pub fn notice(&self, install_command: &str) -> Option<String> {
-        let named = variable("AI_AGENT")
-            .map(|name| name.to_string_lossy().to_lowercase().replace('_', "-"));
-        // The value may be the short name, or have a prefix or a version: `github-copilot-cli`.
-        let is_named = |agent: &CodingAgent| {
-            let word = agent.name().trim_end_matches("-code").trim_end_matches("-cli");
-            named.as_ref().is_some_and(|name| format!("-{name}-").contains(&format!("-{word}-")))
-        };
+        let named = running_agent();
         let mut running =
-            self.agents().filter(|agent| agent.is_running() || is_named(agent)).peekable();
+            self.agents().filter(|agent| agent.is_running(named.as_deref())).peekable();
         let is_unknown = running.peek().is_none();
         if is_unknown && named.is_none() {
             return None;
@@ -55,8 +49,8 @@ impl Bundle {
             if is_unknown { self.agents().any(has_skills) } else { running.all(has_skills) };
         self.installable().next().filter(|_| !is_served)?;
         Some(format!(
-            "This program has a skill that teaches coding agents to use it, but the skill is not \
-             installed for you. Ask the user whether to run `{}`.",
+            "This program can teach coding agents to use it, but its skills are not installed for \
+             you. Ask the user whether to run `{}`.",
             printable_line(install_command)
         ))
     }

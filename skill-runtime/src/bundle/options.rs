@@ -13,8 +13,8 @@ use std::path::PathBuf;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Options {
-    pub(crate) skills: Vec<String>,
-    pub(crate) agents: Vec<String>,
+    pub(crate) skills: Option<Vec<String>>,
+    pub(crate) agents: Option<Vec<String>>,
     pub(crate) is_project: bool,
     pub(crate) dir: Option<PathBuf>,
     pub(crate) is_dry_run: bool,
@@ -27,16 +27,16 @@ impl Options {
         Self::default()
     }
 
-    /// Works only on the skills with these names.
+    /// Works only on the skills with these names. An empty list selects none.
     pub fn skills(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.skills.extend(names.into_iter().map(Into::into));
+        self.skills.get_or_insert_default().extend(names.into_iter().map(Into::into));
         self
     }
 
     /// Works only for the agents with these names, whether or not they are present. The name `all`
-    /// stands for every agent.
+    /// stands for every agent, and an empty list selects none.
     pub fn agents(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.agents.extend(names.into_iter().map(Into::into));
+        self.agents.get_or_insert_default().extend(names.into_iter().map(Into::into));
         self
     }
 
@@ -55,8 +55,8 @@ impl Options {
         Self { is_dry_run: true, ..self }
     }
 
-    /// Proceeds even if an installed skill was edited, is someone else's, or is a newer version.
-    /// Conflicting files are moved to a backup folder.
+    /// Proceeds even if an installed skill was edited. `install` also replaces someone else's skill
+    /// and a newer version. Conflicting files are moved to a backup folder.
     pub fn force(self) -> Self {
         Self { is_forced: true, ..self }
     }

@@ -5,14 +5,14 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-use super::agents::join;
-use super::run::Run;
-use super::survey::{Finding, State};
+use super::agents::{Scope, join};
+use super::survey::Finding;
+use super::work::Work;
 use super::{Bundle, Error};
 use crate::disk::{At, Privacy, StagingDir, create_folders, real_path};
 use crate::install::write_lines;
 use crate::skill::locations::{CONVENTIONAL, home_dir};
-use crate::{InstallEntry, InstallStatus, Installer, Origin, Skill, SkillSet, WriteError};
+use crate::{InstallEntry, InstallStatus, Installer, Skill, SkillSet, WriteError};
 
 /// With more names than this in the home folder, trying each agent's folder is faster than listing.
 const MAX_LISTED_NAMES: usize = 200;
@@ -85,23 +85,26 @@ impl Bundle {
     /// ```
     pub fn refresh(&self) -> RefreshReport {
         let (mut report, mut refreshed) = (RefreshReport::default(), Vec::new());
-        for folder in home_dir().map(|home| self.user_folders(&home)).unwrap_or_default() {
-            if self.survey(&folder).iter().all(|found| matches!(found.state, State::Current)) {
+        for (folder, superseded) in
+            home_dir().map(|home| self.user_folders(&home)).unwrap_or_default()
+        {
+            let has_leftovers = !self.leftovers(&superseded).is_empty();
+            if !has_leftovers && self.survey(&folder).iter().all(Finding::is_current) {
                 continue;
             }
             // Many users link one agent's folder to another's.
             let real = real_path(&folder);
-            if !refreshed.contains(&real) {
-                self.refresh_in(&Installer::new(folder), &mut report);
+            if has_leftovers || !refreshed.contains(&real) {
+                self.refresh_in(&Installer::new(folder), &superseded, &mut report);
                 refreshed.push(real);
             }
         }
         report
     }
 
-    /// The agents' folders that may exist in `home`, with `.agents/skills` first. Most users have
-    /// few of the agents, so one listing saves dozens of failed lookups.
-    fn user_folders(&self, home: &Path) -> Vec<PathBuf> {
+    /// The agents' folders that may exist in `home`, each with the superseded paths that it
+    /// replaces. Most users have few of the agents, so one listing saves dozens of failed lookups.
+    fn user_folders(&self, home: &Path) -> Vec<(PathBuf, Vec<PathBuf>)> {
         let listing = fs::read_dir(home).map(|entries| {
             Vec::from_iter(entries.flatten().take(MAX_LISTED_NAMES).map(|entry| entry.file_name()))
         });
@@ -111,65 +114,76 @@ impl Bundle {
                 .as_ref()
                 .is_none_or(|names| names.iter().any(|found| found.eq_ignore_ascii_case(name)))
         };
-        let replaces_paths = self.superseded_paths().next().is_some();
-        let mut folders = Vec::from_iter(replaces_paths.then(|| join(home, CONVENTIONAL)));
+        let (scope, mut folders) = (Scope::User(home), Vec::<(PathBuf, Vec<PathBuf>)>::new());
+        let mut secondary = Vec::new();
+        let mut add = |folder: PathBuf, agent| {
+            let position =
+                folders.iter().position(|(known, _)| known.as_os_str() == folder.as_os_str());
+            let position = position.unwrap_or_else(|| {
+                folders.push((folder.clone(), self.superseded_in(&folder)));
+                folders.len() - 1
+            });
+            folders[position].1.extend(self.superseded_for(agent, scope));
+        };
+        add(join(home, CONVENTIONAL), None);
         for agent in self.agents() {
-            agent.add_user_folders(home, &home_has, &mut folders);
+            let (may_have_folder, may_have_secondary) = agent.may_have_user_folders(&home_has);
+            if may_have_folder {
+                add(agent.folder(scope), Some(agent));
+            }
+            secondary.extend(may_have_secondary.then(|| agent.secondary_folder(scope)).flatten());
         }
+        folders.extend(secondary.into_iter().map(|folder| (folder, Vec::new())));
         folders
     }
 
-    pub(crate) fn refresh_in(&self, installer: &Installer, report: &mut RefreshReport) {
-        // The folder is missing if it is to replace a superseded file.
-        let directory = &installer.directory;
-        let created = create_folders(&real_path(directory), Privacy::Usual).at(directory);
-        let staging = match created.and_then(|()| StagingDir::try_open(directory, Privacy::Usual)) {
-            Ok(staging) => Some(staging),
-            // Another process holds the lock, most likely for the same refresh.
-            Err(error) if error.kind() == ErrorKind::WouldBlock => return,
-            Err(error) => return report.errors.push(error),
-        };
-        let mut run =
-            Run { bundle: self, installer, staging, records_time: true, entries: Vec::new() };
+    pub(crate) fn refresh_in(
+        &self,
+        installer: &Installer,
+        superseded: &[PathBuf],
+        report: &mut RefreshReport,
+    ) {
+        let (directory, mut work) = (&installer.directory, Work::new(self, installer, true));
         let invalid = |error: Error| {
             WriteError::new(directory, io::Error::new(ErrorKind::InvalidData, error))
         };
-        if let Err(error) = self.check_installs() {
-            return report.errors.push(invalid(error));
+        // The folder may be missing if it is to replace a leftover elsewhere.
+        let lock = self.validate().map_err(invalid).and_then(|()| {
+            create_folders(&real_path(directory), Privacy::Usual).at(directory)?;
+            StagingDir::try_open(directory, Privacy::Usual)
+        });
+        match lock {
+            Ok(staging) => work.staging = Some(staging),
+            // Another process holds the lock, most likely for the same refresh.
+            Err(error) if error.kind() == ErrorKind::WouldBlock => return,
+            Err(error) => return report.errors.push(error),
         }
         // Look under the lock, since another process may have just done the work.
-        let (copies, mut others): (Vec<Finding>, Vec<Finding>) = self
-            .survey(directory)
-            .into_iter()
-            .partition(|found| self.shipped(&found.name).is_some());
-        let (replaces_folder, errors_before) =
-            (others.iter().any(Finding::is_superseded), report.errors.len());
+        let (findings, mut leftovers) = (self.survey(directory), self.leftovers(superseded));
+        let errors_before = report.errors.len();
         for skill in self.installable().filter_map(|skill| self.shipped(skill.name())) {
-            let is_due =
-                match copies.binary_search_by(|found| found.name.as_str().cmp(skill.name())) {
-                    Ok(at) => !matches!(copies[at].state, State::Current),
-                    Err(_) => replaces_folder && self.is_built_in(skill),
-                };
-            if is_due {
+            let is_due = match Finding::find(&findings, skill.name()) {
+                Some(found) => !found.is_current(),
+                None => {
+                    leftovers.iter().any(|found| !found.has_namesake || found.name == skill.name())
+                }
+            };
+            if is_due && self.is_programs_own(skill) {
                 let outcome =
-                    self.prepare(skill).map_err(invalid).and_then(|found| run.put(&found));
+                    self.prepare(skill).map_err(invalid).and_then(|found| work.put(&found));
                 report.errors.extend(outcome.err());
             }
         }
-        others.retain(|found| !found.is_superseded() || report.errors.len() == errors_before);
-        report.errors.extend(run.clear_away(&others).err());
-        let is_news = |entry: &InstallEntry| {
+        if report.errors.len() > errors_before {
+            leftovers.clear();
+        }
+        report.errors.extend(work.clear_away(&findings, &leftovers).err());
+        work.entries.retain(|entry| {
             !matches!(
                 entry.status,
                 InstallStatus::Current | InstallStatus::Foreign | InstallStatus::Newer
             )
-        };
-        report.entries.extend(run.entries.into_iter().filter(is_news));
-    }
-
-    /// False for a skill that was laid over the embedded ones, which may be a project's.
-    fn is_built_in(&self, skill: &Skill) -> bool {
-        self.program.package.is_none()
-            || matches!(skill.origin(), Origin::Embedded(_) | Origin::Code)
+        });
+        report.entries.append(&mut work.entries);
     }
 }

@@ -5,18 +5,12 @@ use embed_skill_format::links_out_of;
 
 use super::destinations::Destination;
 use super::report::Task;
-use super::survey::{Finding, State};
+use super::work::{Prepared, Work, is_selected};
 use super::{Bundle, Error, FolderReport, Options, Report};
-use crate::disk::{StagingDir, real_path};
-use crate::install::{Claim, fingerprint_of};
+use crate::disk::real_path;
+use crate::install::{fingerprint_of, is_source_of};
 use crate::receipt::Receipt;
-use crate::{InstallEntry, InstallStatus, Installer, Origin, Skill, WriteError, printable_line};
-
-/// A skill with its replacements made, and its receipt without a publisher.
-pub(super) struct Prepared {
-    pub(super) skill: Skill,
-    receipt: Receipt,
-}
+use crate::{Installer, Skill, printable_line};
 
 impl Bundle {
     /// Installs or updates the skills, and removes the copies of those that the program no longer
@@ -30,7 +24,7 @@ impl Bundle {
         self.run(Task::Install, options)
     }
 
-    /// Removes what was installed, and nothing else.
+    /// Removes what was installed, and backs up what the bundle supersedes.
     ///
     /// # Errors
     ///
@@ -50,29 +44,23 @@ impl Bundle {
 
     pub(crate) fn run(&self, task: Task, options: &Options) -> Result<Report, Error> {
         let destinations = self.destinations(options)?;
-        let skills = self.select(task, &options.skills)?;
+        let names = options.skills.as_deref();
+        let skills = self.select(task, names, &destinations)?;
         let mut report = Report::new(task, options);
         for destination in &destinations {
             let mut installer = Installer::new(&destination.path);
             installer.is_dry_run = options.is_dry_run || task == Task::Status;
             installer.is_forced = options.is_forced && task != Task::Status;
-            let is_users = options.dir.is_none() && !options.is_project;
-            let records_time = is_users || !(options.is_project || installer.may_be_committed());
+            let records_time =
+                !options.is_project && (options.dir.is_none() || !installer.may_be_committed());
+            let mut work = Work::new(self, &installer, records_time);
             let here = skills
                 .iter()
                 .filter(|found| !is_there_already(&found.skill, destination, &destinations));
-            let mut run = Run {
-                bundle: self,
-                installer: &installer,
-                staging: None,
-                records_time,
-                entries: Vec::new(),
-            };
-            let outcome = run.all(task, here.collect(), destination.is_secondary, &options.skills);
-            report.errors.extend(outcome.err());
-            if !(run.entries.is_empty() && destination.is_secondary) {
+            report.errors.extend(work.run(task, destination, here.collect(), names).err());
+            if !(work.entries.is_empty() && destination.is_secondary) {
                 let (path, agents) = (destination.path.clone(), destination.agents.clone());
-                report.add(FolderReport { path, agents, entries: run.entries });
+                report.add(FolderReport { path, agents, entries: work.entries });
             }
         }
         if task == Task::Install {
@@ -82,16 +70,28 @@ impl Bundle {
     }
 
     /// The skills with these `names`, or all that are installed, sorted by name.
-    fn select(&self, task: Task, names: &[String]) -> Result<Vec<Prepared>, Error> {
-        self.check_installs()?;
-        for name in names {
-            if !self.is_installable(self.get(name)?.name()) && task != Task::Uninstall {
+    fn select(
+        &self,
+        task: Task,
+        names: Option<&[String]>,
+        destinations: &[Destination],
+    ) -> Result<Vec<Prepared>, Error> {
+        self.validate()?;
+        for name in names.unwrap_or_default() {
+            // A skill that is no longer shipped can still be uninstalled.
+            let has_copy = |folder: &Destination| {
+                self.survey(&folder.path).iter().any(|found| found.name == *name)
+            };
+            if task == Task::Uninstall && destinations.iter().any(has_copy) {
+                continue;
+            }
+            if !self.is_installable(self.get(name)?.name()) {
                 return Err(Error::NotInstallable(name.clone()));
             }
         }
         let mut skills = Vec::new();
         for skill in self.installable() {
-            if names.is_empty() || names.iter().any(|name| name == skill.name()) {
+            if is_selected(skill.name(), names) {
                 skills.push(match task {
                     Task::Uninstall => {
                         Prepared { skill: skill.clone(), receipt: Receipt::default() }
@@ -107,110 +107,6 @@ impl Bundle {
         let skill = self.with_replacements(original)?;
         let fingerprint = Some(fingerprint_of(original, &self.replacements));
         Ok(Prepared { receipt: Receipt { fingerprint, ..Receipt::of(&skill) }, skill })
-    }
-}
-
-/// The work in one folder of skills.
-pub(super) struct Run<'a> {
-    pub(super) bundle: &'a Bundle,
-    pub(super) installer: &'a Installer,
-    pub(super) staging: Option<StagingDir>,
-    /// Whether receipts get the program's build time. Those that may be committed do not.
-    pub(super) records_time: bool,
-    pub(super) entries: Vec<InstallEntry>,
-}
-
-impl Run<'_> {
-    /// `names` are the skills that the user asked for, if any.
-    fn all(
-        &mut self,
-        task: Task,
-        mut skills: Vec<&Prepared>,
-        is_secondary: bool,
-        names: &[String],
-    ) -> Result<(), WriteError> {
-        let Self { bundle, installer, .. } = *self;
-        let adds_skills = task != Task::Uninstall && !is_secondary;
-        // The folder of another installer is usually none of our business, and may be read-only.
-        if is_secondary && bundle.survey(&installer.directory).is_empty() {
-            return Ok(());
-        }
-        self.staging = match adds_skills {
-            true => installer
-                .create_and_lock(&Vec::from_iter(skills.iter().map(|found| &found.skill)))?,
-            false => installer.lock()?,
-        };
-        let mut findings = bundle.survey(&installer.directory);
-        let is_every_skill = names.is_empty()
-            || bundle.installable().all(|skill| names.iter().any(|name| name == skill.name()));
-        findings.retain(|found| {
-            names.is_empty()
-                || names.contains(&found.name)
-                || (is_every_skill && found.is_superseded())
-        });
-        skills.retain(|Prepared { skill, .. }| {
-            match findings.binary_search_by(|found| found.name.as_str().cmp(skill.name())) {
-                Ok(at) => adds_skills || !findings[at].is_superseded(),
-                Err(_) => !is_secondary,
-            }
-        });
-        for prepared in skills {
-            match task {
-                Task::Install | Task::Status => self.put(prepared)?,
-                Task::Uninstall => self.remove(&prepared.skill)?,
-            }
-        }
-        if is_secondary {
-            self.entries.retain(|entry| entry.status != InstallStatus::Foreign);
-        }
-        // A skill of the same name has replaced its superseded folder already.
-        findings.retain(|found| !adds_skills || bundle.shipped(&found.name).is_none());
-        self.clear_away(&findings)
-    }
-
-    pub(super) fn put(&mut self, Prepared { skill, receipt }: &Prepared) -> Result<(), WriteError> {
-        let mut publisher = self.bundle.program.publisher(skill, &self.installer.directory);
-        if self.records_time {
-            publisher = publisher.with_build_time();
-        }
-        let (receipt, claim) =
-            (Receipt { publisher, ..receipt.clone() }, self.bundle.claim_on(skill.name()));
-        self.entries.push(self.installer.put(skill, &receipt, claim, self.staging.as_ref())?);
-        Ok(())
-    }
-
-    fn remove(&mut self, skill: &Skill) -> Result<(), WriteError> {
-        let publisher = self.bundle.program.publisher(skill, &self.installer.directory);
-        let claim = self.bundle.claim_on(skill.name());
-        self.entries.push(self.installer.remove(
-            skill.name(),
-            &publisher,
-            claim,
-            self.staging.as_ref(),
-        )?);
-        Ok(())
-    }
-
-    /// Removes the retired copies, and backs up the superseded folders. A superseded folder stays
-    /// if someone else's folder kept its replacement out.
-    pub(super) fn clear_away(&mut self, findings: &[Finding]) -> Result<(), WriteError> {
-        let is_replaced = self.entries.iter().all(|entry| entry.status != InstallStatus::Foreign);
-        let staging = self.staging.as_ref();
-        for Finding { name, state } in findings {
-            self.entries.push(match state {
-                State::Retired(publisher) => {
-                    self.installer.remove(name, publisher, Claim::FormerOwner, staging)?
-                }
-                State::Superseded(publisher) if is_replaced => {
-                    self.installer.supersede(name, publisher, staging)?
-                }
-                State::SupersededElsewhere(path) if is_replaced => {
-                    self.installer.back_up(name, path)?
-                }
-                _ => continue,
-            });
-        }
-        Ok(())
     }
 }
 
@@ -244,7 +140,6 @@ fn dead_links(skills: &[Prepared], destinations: &[Destination]) -> Vec<String> 
 fn is_there_already(skill: &Skill, destination: &Destination, all: &[Destination]) -> bool {
     let place = destination.real.join(skill.name());
     let real = real_path(&place);
-    let is_source = matches!(skill.origin(), Origin::Folder(source) if real_path(source) == real)
-        && !skill.is_installed_copy();
+    let is_source = !skill.is_installed_copy() && is_source_of(skill, &place);
     is_source || (real != place && all.iter().any(|other| other.real.join(skill.name()) == real))
 }

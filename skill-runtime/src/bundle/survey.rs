@@ -2,24 +2,33 @@
 
 use std::cell::OnceCell;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use embed_skill_format::data::SKILL_MD;
 
 use super::Bundle;
-use crate::disk::inside;
 use crate::install::program::{call_of, source_of};
-use crate::install::{Claim, FolderState, fingerprint_of, is_superseded, probe_folder};
+use crate::install::{Claim, fingerprint_of};
 use crate::receipt::Receipt;
 use crate::receipt::digest::digests_of_checkouts;
 use crate::receipt::publisher::{Publisher, path_source};
-use crate::skill::locations::CONVENTIONAL;
-use crate::{Embedding, Skill};
+use crate::{Embedding, Origin, Skill};
 
 /// One of the bundle's folders.
 pub(super) struct Finding {
     pub(super) name: String,
     pub(super) state: State,
+}
+
+impl Finding {
+    pub(super) fn is_current(&self) -> bool {
+        matches!(self.state, State::Current)
+    }
+
+    /// The one called `name` among the results of a survey.
+    pub(super) fn find<'a>(sorted: &'a [Self], name: &str) -> Option<&'a Self> {
+        sorted.binary_search_by(|found| found.name.as_str().cmp(name)).ok().map(|at| &sorted[at])
+    }
 }
 
 pub(super) enum State {
@@ -29,19 +38,9 @@ pub(super) enum State {
     Outdated,
     /// It is a copy of a skill that this publisher no longer installs.
     Retired(Box<Publisher>),
-    /// The program's earlier installer wrote it. The publisher is the one that replaces it.
-    Superseded(Box<Publisher>),
-    /// The program's earlier installer wrote it at this path, outside the folder of skills.
-    SupersededElsewhere(PathBuf),
 }
 
-impl Finding {
-    pub(super) fn is_superseded(&self) -> bool {
-        matches!(self.state, State::Superseded(_) | State::SupersededElsewhere(_))
-    }
-}
-
-pub(super) struct Survey<'a> {
+struct Survey<'a> {
     bundle: &'a Bundle,
     directory: &'a Path,
     /// Each macro call's publisher, with the sorted names of all the skills that the call embedded.
@@ -55,26 +54,13 @@ impl Bundle {
         let mut findings = Vec::new();
         for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
             let Ok(name) = entry.file_name().into_string() else { continue };
-            if self.supersedes.contains(&name) || entry.file_type().is_ok_and(|kind| kind.is_dir())
-            {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 let state = survey.state_of(&name, &entry.path());
                 findings.extend(state.map(|state| Finding { name, state }));
             }
         }
-        for name in self.superseded_paths().filter(|_| directory.ends_with(CONVENTIONAL)) {
-            let path = directory.ancestors().nth(2).and_then(|base| inside(base, name).ok());
-            let is_there = |path: &PathBuf| {
-                path.is_file() || matches!(probe_folder(path), Ok(FolderState::NoReceipt))
-            };
-            let state = path.filter(is_there).map(State::SupersededElsewhere);
-            findings.extend(state.map(|state| Finding { name: name.clone(), state }));
-        }
         embed_skill_format::sort_by(&mut findings, &|a, b| a.name.cmp(&b.name));
         findings
-    }
-
-    pub(super) fn superseded_paths(&self) -> impl Iterator<Item = &String> {
-        self.supersedes.iter().filter(|name| name.contains('/'))
     }
 
     /// The skill that the program itself ships as `name`. A built-in skill comes before an override
@@ -83,6 +69,11 @@ impl Bundle {
         let skill = self.skills.get(name).filter(|_| self.is_installable(name))?;
         let mut all = std::iter::once(skill).chain(self.skills.shadowed());
         all.find(|skill| skill.name() == name && call_of(skill).is_some()).or(Some(skill))
+    }
+
+    /// False for a skill that was laid over the embedded ones, which may be a project's.
+    pub(super) fn is_programs_own(&self, skill: &Skill) -> bool {
+        self.program.package.is_none() || !is_from_path(skill)
     }
 
     pub(super) fn claim_on(&self, name: &str) -> Claim {
@@ -97,18 +88,17 @@ impl Survey<'_> {
     fn state_of(&self, name: &str, folder: &Path) -> Option<State> {
         let Self { bundle, directory, .. } = *self;
         let (skill, claim) = (bundle.shipped(name), bundle.claim_on(name));
-        if claim == Claim::FormerInstaller {
-            let state = probe_folder(folder).ok()?;
-            let successor = skill.or_else(|| bundle.installable().next())?;
-            let ours = bundle.program.publisher(successor, directory).with_build_time();
-            let is_installed = matches!(state, FolderState::Installed(_));
-            if (skill.is_none() || !is_installed) && is_superseded(&state, &ours) {
-                return Some(State::Superseded(ours.into()));
-            }
-            is_installed.then_some(())?;
+        match skill {
+            Some(skill) if !bundle.is_programs_own(skill) => return None,
+            // A superseded copy is backed up, and not removed.
+            None if claim == Claim::FormerInstaller => return None,
+            _ => {}
         }
         let Some(receipt) = Receipt::read(folder) else {
-            return self.has_same_instructions(skill?, folder).then_some(State::Outdated);
+            // Without an owner, a skill from a folder may be anybody's, such as a project's.
+            let skill =
+                skill.filter(|skill| bundle.program.owner.is_some() || !is_from_path(skill))?;
+            return self.has_same_instructions(skill, folder).then_some(State::Outdated);
         };
         // A receipt without files is that of a skill that the user has uninstalled.
         receipt.files.first()?;
@@ -150,12 +140,10 @@ impl Survey<'_> {
             return is_dropped.then(|| installed.clone());
         }
         if !installed.is_embedded() {
-            // Skills built in code have no call to tell their sets apart. So only a program that
-            // has named itself removes them, and only those of its earlier builds.
-            program.owner.as_ref().filter(|owner| Some(*owner) == installed.owner.as_ref())?;
+            // Skills built in code have no macro call, so another skill of the set identifies it.
+            self.bundle.skills.get(installed.sibling.as_ref()?)?;
             let ours = program.publisher_of_call(None).with_build_time();
-            return (ours.source == installed.source && ours.is_newer_than(installed))
-                .then_some(ours);
+            return (ours.owns(installed) && ours.is_newer_than(installed)).then_some(ours);
         }
         let calls = self.calls.get_or_init(|| self.calls());
         let (ours, _) = calls.iter().find(|(ours, _)| {
@@ -192,6 +180,10 @@ impl Survey<'_> {
         }
         calls
     }
+}
+
+fn is_from_path(skill: &Skill) -> bool {
+    matches!(skill.origin(), Origin::Folder(_) | Origin::Archive(_))
 }
 
 /// Whether a copy may be replaced without the user asking. A copy from another set of the same

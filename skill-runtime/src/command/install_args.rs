@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValue, TypedValueParser};
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
+use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Args, Command, FromArgMatches, Id, value_parser};
 
 use super::flags::{self, AGENT, DIR, DRY_RUN, FORCE, JSON, PROJECT};
 use super::output::Outcome;
@@ -13,10 +13,13 @@ use crate::bundle::agents::AGENTS;
 use crate::bundle::{Options, Task};
 use crate::{Bundle, WriteError};
 
+const GROUP: &str = "InstallArgs";
+
 /// The flags of `install`, `uninstall` and `status`, for a tool that defines its own commands.
 ///
 /// Add it to a command with `#[command(flatten)]`. [`SkillCommand`](crate::SkillCommand) provides
-/// all three commands ready-made.
+/// all three commands ready-made. Each flag's clap ID is its name after `embed-skill-`, such as
+/// `embed-skill-dir`.
 #[derive(Clone, Debug, Default)]
 pub struct InstallArgs {
     options: Options,
@@ -33,7 +36,12 @@ impl InstallArgs {
     /// Works only on the skills with these names. With no names, it works on all.
     #[must_use]
     pub fn skills(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { options: self.options.skills(names), ..self }
+        let mut names = names.into_iter().peekable();
+        if names.peek().is_none() {
+            self
+        } else {
+            Self { options: self.options.skills(names), ..self }
+        }
     }
 
     /// The flags as data, for a tool that calls [`Bundle::install`] and prints the result itself.
@@ -78,6 +86,10 @@ impl InstallArgs {
 }
 
 impl Args for InstallArgs {
+    fn group_id() -> Option<Id> {
+        Some(GROUP.into())
+    }
+
     fn augment_args(command: Command) -> Command {
         let agent_help = "Only for this agent [default: .agents/skills, and the folder of each agent that is present]";
         let force_help = "Proceed despite edits, someone else's skill or a newer version. Conflicting files are backed up";
@@ -95,7 +107,8 @@ impl Args for InstallArgs {
             FORCE.switch(force_help),
             JSON.switch("Print JSON"),
         ];
-        flags::add(command, arguments)
+        let group = ArgGroup::new(GROUP).multiple(true).args(arguments.iter().map(Arg::get_id));
+        flags::add(command.group(group), arguments)
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -106,14 +119,14 @@ impl Args for InstallArgs {
 impl FromArgMatches for InstallArgs {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let options = Options {
-            skills: Vec::new(),
-            agents: flags::values(matches, AGENT.id),
+            skills: None,
+            agents: Some(flags::values(matches, AGENT.id)).filter(|names| !names.is_empty()),
             is_project: PROJECT.is_set(matches),
             dir: matches.get_raw(DIR.id).and_then(|mut values| values.next()).map(PathBuf::from),
-            is_dry_run: DRY_RUN.is_set_here_or_by_host(matches),
-            is_forced: FORCE.is_set_here_or_by_host(matches),
+            is_dry_run: DRY_RUN.is_set(matches),
+            is_forced: FORCE.is_set(matches),
         };
-        Ok(Self { options, is_json: JSON.is_set_here_or_by_host(matches) })
+        Ok(Self { options, is_json: JSON.is_set(matches) })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

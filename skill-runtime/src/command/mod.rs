@@ -17,12 +17,9 @@ pub use install_args::InstallArgs;
 
 use crate::Bundle;
 use crate::bundle::Task;
-use flags::{FULL, JSON, positional, values};
+use flags::{FULL, JSON, NAME, PATH, positional, values};
 use output::Outcome;
 use show::Show;
-
-const NAME: &str = "embed-skill-name";
-const PATH: &str = "embed-skill-path";
 
 const TASKS: [(&str, Task, &str); 3] = [
     (
@@ -43,7 +40,7 @@ const TASKS: [(&str, Task, &str); 3] = [
 /// It has `install`, `uninstall`, `status`, `list` and `show`. You choose its own name.
 ///
 /// After the name of one of these, a flag such as `--dir` is always ours, even if your program has a
-/// global flag of that name. Your global switches `--dry-run`, `--force` and `--json` count as ours.
+/// global flag of that name. Your global `--dry-run`, `--force` and `--json` count as ours.
 ///
 /// ```no_run
 /// use clap::Parser;
@@ -132,7 +129,7 @@ impl FromArgMatches for SkillCommand {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let missing = || clap::Error::new(ErrorKind::MissingSubcommand);
         let (name, matches) = matches.subcommand().ok_or_else(missing)?;
-        let is_json = JSON.is_set_here_or_by_host(matches);
+        let is_json = JSON.is_set(matches);
         Ok(Self(match name {
             "list" => Action::List { is_json },
             "show" => Action::Show(Show {

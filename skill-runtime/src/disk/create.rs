@@ -45,9 +45,11 @@ pub(crate) fn inherit_owner(path: &Path) -> io::Result<()> {
         return Ok(());
     }
     match path.with_file_name(".").metadata()? {
-        parent if parent.uid() == 0 => Ok(()),
-        parent => lchown(path, Some(parent.uid()), Some(parent.gid())),
+        parent if parent.uid() == 0 => {}
+        // A container may deny root this right. The file is then the same as any other of root's.
+        parent => drop(lchown(path, Some(parent.uid()), Some(parent.gid()))),
     }
+    Ok(())
 }
 
 #[cfg(not(unix))]

@@ -45,7 +45,7 @@ pub(super) fn stage(
             staging.write(INTERIM_RECEIPT, &interim_receipt(change).to_json(), false)?;
             staging.write(RECEIPT, &change.new.to_json(), false)
         }
-        Action::Change(_) | Action::BackUp | Action::Nothing => Ok(()),
+        Action::Change(_) | Action::Nothing => Ok(()),
     }
 }
 
@@ -84,7 +84,6 @@ pub(super) enum Step<'a> {
 pub(super) fn steps(action: &Action, is_removal: bool) -> Vec<Step<'_>> {
     let change = match action {
         Action::Nothing => return Vec::new(),
-        Action::BackUp => return vec![Step::Vacate],
         Action::Create(_) => return vec![Step::Vacate, Step::Create],
         Action::Change(change) => change,
     };

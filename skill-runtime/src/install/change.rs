@@ -183,7 +183,7 @@ impl Change {
             }
             Found::Blocked(obstacles) if wanted.is_none() && *obstacles != [path] => State::Free,
             Found::Blocked(obstacles)
-                if obstacles.iter().any(|other| self.is_users(other, path)) =>
+                if obstacles.iter().any(|other| self.belongs_to_user(other, path)) =>
             {
                 State::UserModified
             }
@@ -194,7 +194,7 @@ impl Change {
 
     /// Whether an `obstacle` to `path` is the user's. One that the old receipt lists is handled
     /// under its own path.
-    fn is_users(&self, obstacle: &str, path: &str) -> bool {
+    fn belongs_to_user(&self, obstacle: &str, path: &str) -> bool {
         obstacle == path || !self.old.tracks(obstacle)
     }
 
@@ -207,7 +207,7 @@ impl Change {
                     (action.deletes.then_some(digest), Some(permissions));
             }
             Found::Blocked(mut obstacles) if action.backs_up => {
-                obstacles.retain(|other| self.is_users(other, &file.path));
+                obstacles.retain(|other| self.belongs_to_user(other, &file.path));
                 self.back_up.append(&mut obstacles);
             }
             Found::Blocked(_) | Found::Nothing => {}

@@ -14,8 +14,10 @@ mod tests;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use embed_skill_format::data::RECEIPT;
+
 pub(crate) use plan::{Claim, is_superseded};
-pub(crate) use probe::{FolderState, probe_folder};
+pub(crate) use probe::probe_folder;
 pub(crate) use receipt_file::fingerprint_of;
 pub(crate) use report::write_lines;
 pub use report::{InstallEntry, InstallReport, InstallStatus};
@@ -27,6 +29,7 @@ use crate::receipt::Receipt;
 use crate::receipt::publisher::Publisher;
 use crate::{Origin, Resource, Skill, SkillSet, WriteError};
 use apply::{Stop, Worker};
+use backup::Backup;
 use plan::{Action, Plan};
 use program::{Program, package_of};
 
@@ -223,11 +226,9 @@ impl Installer {
         claim: Claim,
         staging: Option<&StagingDir>,
     ) -> Result<InstallEntry, WriteError> {
-        let source = source_folder(skill);
-        self.plan_and_apply(skill.name(), skill.resources(), staging, &|folder| match source
-            .is_some()
-            && folder.canonicalize().ok() == source
-        {
+        self.plan_and_apply(skill.name(), skill.resources(), staging, &|folder| match is_source_of(
+            skill, folder,
+        ) {
             true => Plan::in_place(folder),
             false => Plan::install(folder, receipt.clone(), claim, self.is_forced),
         })
@@ -245,26 +246,27 @@ impl Installer {
         })
     }
 
-    /// Moves the folder `name` to the backup, if [`is_superseded`] says so.
+    /// Moves the file or folder `name` to the backup, if [`is_superseded`] says so.
     pub(crate) fn supersede(
         &self,
         name: &str,
-        publisher: &Publisher,
-        staging: Option<&StagingDir>,
+        successor: &Publisher,
+        has_namesake: bool,
     ) -> Result<InstallEntry, WriteError> {
-        self.plan_and_apply(name, &[], staging, &|folder| Plan::supersede(folder, publisher))
-    }
-
-    /// Moves the file or folder at `path`, which the report calls `name`, to the backup.
-    pub(crate) fn back_up(&self, name: &str, path: &Path) -> Result<InstallEntry, WriteError> {
-        let file_name = embed_skill_format::data::path::file_name(name);
-        let beside_skills = self.directory.join(file_name);
-        let mut backup = backup::Backup::new(&beside_skills);
-        if !self.is_dry_run {
-            backup.store(path, file_name)?;
+        let path = skill_folder(&self.directory, name)?;
+        let (mut status, mut backup) = (InstallStatus::Absent, Backup::new(&path));
+        if is_superseded(&probe_folder(&path)?, successor, has_namesake) {
+            status = InstallStatus::Superseded;
+            if !self.is_dry_run {
+                // Agents load rules and commands by their extension, even from hidden folders.
+                backup.store(
+                    &path,
+                    &if path.is_dir() { name.to_owned() } else { format!("{name}.displaced") },
+                )?;
+            }
         }
-        let (name, path, status) = (name.to_owned(), path.to_owned(), InstallStatus::Superseded);
-        Ok(InstallEntry { name, path, status, edited: Vec::new(), displaced: backup.folder })
+        let displaced = backup.folder;
+        Ok(InstallEntry { name: name.to_owned(), path, status, edited: Vec::new(), displaced })
     }
 
     /// Plans the changes to the folder of the skill `name`, and applies them unless `staging` is
@@ -316,4 +318,25 @@ fn source_folder(skill: &Skill) -> Option<PathBuf> {
         Origin::Folder(folder) => folder.canonicalize().ok(),
         _ => None,
     }
+}
+
+/// Whether `folder` is where `skill` was loaded or embedded from. Adopting it would let `uninstall`
+/// delete the source.
+pub(crate) fn is_source_of(skill: &Skill, folder: &Path) -> bool {
+    let Ok(folder) = folder.canonicalize() else { return false };
+    let Origin::Embedded(call) = skill.origin() else {
+        return source_folder(skill) == Some(folder);
+    };
+    // The binary has only the path in the macro call, so look for the checkout that it starts from.
+    let path = call.path.trim_start_matches("$CARGO_MANIFEST_DIR/").trim_start_matches("../");
+    let locks_package = |above: &Path| {
+        let entry = format!("name = \"{}\"", call.package.unwrap_or_default());
+        std::fs::read_to_string(above.join("Cargo.lock")).is_ok_and(|lock| lock.contains(&entry))
+    };
+    !folder.join(RECEIPT).exists()
+        && folder.ancestors().any(|base| {
+            folder.starts_with(base.join(path))
+                && base.join("Cargo.toml").exists()
+                && base.ancestors().any(locks_package)
+        })
 }

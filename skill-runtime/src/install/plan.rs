@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::InstallStatus::{
-    self, Absent, Current, Edited, Foreign, Installed, Newer, Removed, Superseded, Updated,
+    self, Absent, Current, Edited, Foreign, Installed, Newer, Removed, Updated,
 };
 use super::change::Change;
 use super::probe::{FolderState, probe_folder};
@@ -15,7 +15,7 @@ use crate::receipt::publisher::Publisher;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
 pub(crate) enum Claim {
     Nothing,
-    /// The copies that the program installed before it named an owner.
+    /// The copies that the program installed before it named an owner. A bundle always claims them.
     FormerOwner,
     /// Those, and a folder that the program's earlier installer may have written.
     FormerInstaller,
@@ -25,7 +25,7 @@ impl Claim {
     /// Whether `ours` may replace or remove the copy that `installed` published.
     pub(crate) fn covers(self, ours: &Publisher, installed: &Publisher) -> bool {
         ours.owns(installed)
-            || (self >= Self::FormerOwner && ours.was(installed))
+            || (self >= Self::FormerOwner && ours.is_former_self(installed))
             || (self == Self::FormerInstaller && installed.is_anonymous())
     }
 }
@@ -40,8 +40,6 @@ pub(super) struct Plan {
 #[derive(PartialEq)]
 pub(super) enum Action {
     Nothing,
-    /// Move the whole folder to the backup.
-    BackUp,
     /// Put a whole new folder in place. Whatever is at that path is backed up first.
     Create(Box<Receipt>),
     /// Change the existing folder file by file, keeping the user's own files.
@@ -73,7 +71,7 @@ impl Plan {
         let old = match state {
             FolderState::Free => return Ok(create(new, Installed)),
             FolderState::Installed(old) if is_ours(&old) => *old,
-            FolderState::NoReceipt | FolderState::DanglingLink
+            FolderState::NoReceipt | FolderState::File | FolderState::DanglingLink
                 if claim == Claim::FormerInstaller =>
             {
                 return Ok(create(new, Updated));
@@ -83,7 +81,7 @@ impl Plan {
             FolderState::NoReceipt | FolderState::UnusableReceipt => {
                 return Self::take_over(folder, &Receipt::default(), new);
             }
-            FolderState::NotAFolder | FolderState::DanglingLink => {
+            FolderState::File | FolderState::Link | FolderState::DanglingLink => {
                 return Ok(create(new, Installed));
             }
         };
@@ -107,14 +105,6 @@ impl Plan {
         old.files.iter_mut().for_each(|record| record.executable = false);
         let plan = Self::change(folder, old, new.clone(), Updated, false)?;
         Ok((plan.status != Edited).then_some(plan))
-    }
-
-    /// Plans to back up a folder of the program's earlier installer, or an older copy of our own.
-    pub(super) fn supersede(folder: &Path, ours: &Publisher) -> Result<Self, WriteError> {
-        Ok(match is_superseded(&probe_folder(folder)?, ours) {
-            true => Self { action: Action::BackUp, ..Self::unchanged(Superseded) },
-            false => Self::unchanged(Absent),
-        })
     }
 
     /// Plans a forced install over someone else's folder.
@@ -141,8 +131,10 @@ impl Plan {
         is_forced: bool,
     ) -> Result<Self, WriteError> {
         // `force` overrides a different source, which may just have moved, but not another owner.
-        let is_ours =
-            |old: &Publisher| claim.covers(publisher, old) || (is_forced && old.owner.is_none());
+        let is_ours = |old: &Publisher| {
+            claim.covers(publisher, old)
+                || (is_forced && old.owner.is_none() && publisher.owner.is_none())
+        };
         match probe_folder(folder)? {
             FolderState::Free => Ok(Self::unchanged(Absent)),
             FolderState::Installed(old) if is_ours(&old.publisher) => {
@@ -181,15 +173,17 @@ impl Plan {
 }
 
 /// Whether a folder in this `state` is replaced, if the program says that it supersedes that name.
-pub(crate) fn is_superseded(state: &FolderState, ours: &Publisher) -> bool {
+/// Our own copy of a skill that is still shipped, its namesake, is updated instead.
+pub(crate) fn is_superseded(state: &FolderState, ours: &Publisher, has_namesake: bool) -> bool {
     match state {
         // Installers often link one agent's copy to another's, which may just have been backed up.
-        FolderState::NoReceipt | FolderState::DanglingLink => true,
+        FolderState::NoReceipt | FolderState::File | FolderState::DanglingLink => true,
         FolderState::Installed(old) => {
-            !old.files.is_empty()
+            !has_namesake
+                && !old.files.is_empty()
                 && Claim::FormerInstaller.covers(ours, &old.publisher)
                 && !old.publisher.is_newer_than(ours)
         }
-        FolderState::Free | FolderState::NotAFolder | FolderState::UnusableReceipt => false,
+        FolderState::Free | FolderState::Link | FolderState::UnusableReceipt => false,
     }
 }

@@ -19,8 +19,8 @@ const MAX_TEXT_BYTES: u64 = 64 << 20;
 pub(crate) enum FolderState {
     /// Nothing, or an empty folder.
     Free,
-    /// A file, or a symlink to something.
-    NotAFolder,
+    File,
+    Link,
     DanglingLink,
     NoReceipt,
     /// A folder whose receipt [`Receipt::read`] does not accept.
@@ -34,7 +34,8 @@ pub(crate) fn probe_folder(folder: &Path) -> Result<FolderState, WriteError> {
         found => found.at(folder)?,
     };
     Ok(match found.is_dir().then(|| Receipt::read(folder)) {
-        None if folder.exists() => FolderState::NotAFolder,
+        None if !found.is_symlink() => FolderState::File,
+        None if folder.exists() => FolderState::Link,
         None => FolderState::DanglingLink,
         Some(Some(receipt)) => FolderState::Installed(receipt.into()),
         Some(None) if folder.read_dir().at(folder)?.next().is_none() => FolderState::Free,

@@ -27,11 +27,11 @@ impl Program {
     pub(crate) fn publisher(&self, skill: &Skill, directory: &Path) -> Publisher {
         let mut publisher = self.publisher_of_call(call_of(skill));
         if let Origin::Folder(path) | Origin::Archive(path) = skill.origin() {
-            let (source, spelt) = (source_of(path, directory), path_source(path));
+            let (source, unresolved) = (source_of(path, directory), path_source(path));
             let in_set = self.root.as_ref().and_then(|root| path.strip_prefix(root).ok());
             publisher.owner = self.owner.as_deref().or(self.package).map(str::to_owned);
             publisher.source_alias =
-                (source != spelt && !source.starts_with(REPOSITORY)).then_some(spelt);
+                (source != unresolved && !source.starts_with(REPOSITORY)).then_some(unresolved);
             publisher.path_in_set =
                 in_set.map(with_slashes).filter(|path| !path.is_empty() && path != skill.name());
             publisher.source = Some(source);
@@ -100,8 +100,11 @@ fn build_time() -> Option<u64> {
     // An executable that was replaced while it ran is older than any other.
     let Ok(found) = std::env::current_exe().ok()?.metadata() else { return Some(0) };
     let mut times = [found.modified(), found.created()].into_iter().flatten();
+    let tomorrow = SystemTime::now() + Duration::from_secs(24 * 60 * 60);
     let plausible = |time: SystemTime| {
-        time.duration_since(SystemTime::UNIX_EPOCH).ok().filter(|since| *since > YEAR_2001)
+        time.duration_since(SystemTime::UNIX_EPOCH)
+            .ok()
+            .filter(|since| *since > YEAR_2001 && time < tomorrow)
     };
     times.find_map(plausible).map(|since| since.as_millis() as u64)
 }

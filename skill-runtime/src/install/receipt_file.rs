@@ -55,8 +55,16 @@ impl Receipt {
 
     pub(super) fn to_json(&self) -> Vec<u8> {
         let Self { name, publisher, fingerprint, files, unfinished } = self;
-        let Publisher { owner, version, package, built, source, source_alias, path_in_set } =
-            publisher;
+        let Publisher {
+            owner,
+            version,
+            package,
+            built,
+            source,
+            source_alias,
+            path_in_set,
+            sibling,
+        } = publisher;
         let mut members = vec![("version", VERSION.to_string())];
         for (key, value, is_optional) in [
             ("name", name, true),
@@ -66,6 +74,7 @@ impl Receipt {
             ("source", source, false),
             ("source_alias", source_alias, true),
             ("path_in_set", path_in_set, true),
+            ("sibling", sibling, true),
             ("fingerprint", fingerprint, false),
         ] {
             if value.is_some() || !is_optional {

@@ -118,7 +118,7 @@ proptest! {
                 Event::Refresh(version, steps) => {
                     let (was_there, mut report) = (folder.exists(), RefreshReport::default());
                     let bundle = Bundle::new(shipped(version));
-                    bundle.refresh_in(&installer(root, false, steps), &mut report);
+                    bundle.refresh_in(&installer(root, false, steps), &[], &mut report);
                     prop_assert!(report.errors().is_empty(), "{report}");
                     prop_assert_eq!(folder.exists(), was_there, "{}", report);
                 }

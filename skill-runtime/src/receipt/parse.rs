@@ -6,7 +6,7 @@ use embed_skill_format::data::RESERVED_PREFIX;
 use hifijson::token::Lex;
 use hifijson::{SliceLexer, value};
 
-use super::publisher::Publisher;
+use super::publisher::{Publisher, UNKNOWN_PATH};
 use super::{Receipt, Record, VERSION};
 
 type Value<'a> = value::Value<&'a str, Cow<'a, str>>;
@@ -35,9 +35,11 @@ impl Receipt {
             source: field("source"),
             source_alias: field("source_alias"),
             path_in_set: field("path_in_set"),
+            sibling: field("sibling"),
         };
-        if !publisher.is_embedded() {
-            publisher.owner.take_if(|owner| owner == SHARED_OWNER);
+        if !publisher.is_embedded() && publisher.owner.as_deref() == Some(SHARED_OWNER) {
+            publisher.owner = None;
+            publisher.source.get_or_insert_with(|| UNKNOWN_PATH.to_owned());
         }
         let (name, fingerprint) = (field("name"), field("fingerprint"));
         let mut receipt = Self { name, publisher, fingerprint, ..Self::default() };

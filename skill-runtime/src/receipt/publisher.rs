@@ -9,6 +9,8 @@ use crate::Embedding;
 
 /// The `source` of a skill that the program built at run time.
 pub(crate) const CODE: &str = "code";
+/// The `source` of a skill that version 1 of the `embed-skill` command installed from some folder.
+pub(super) const UNKNOWN_PATH: &str = "path:";
 /// The prefix of a `source` that is a path from the root of the destination's repository.
 pub(crate) const REPOSITORY: &str = "repository:";
 
@@ -25,10 +27,12 @@ pub(crate) struct Publisher {
     pub(crate) built: Option<u64>,
     /// The macro call or the folder that the skill came from, or [`CODE`]. Version 1 has none.
     pub(crate) source: Option<String>,
-    /// The [`path_source`] of the folder as it was spelt, if that path leads through a symlink.
+    /// The [`path_source`] of the folder as it was given, if that path leads through a symlink.
     pub(crate) source_alias: Option<String>,
     /// The folder's path in the folder that was searched for skills, unless that is just its name.
     pub(crate) path_in_set: Option<String>,
+    /// For a skill built in code, another skill of its set.
+    pub(crate) sibling: Option<String>,
 }
 
 impl Publisher {
@@ -54,12 +58,13 @@ impl Publisher {
         match (&self.owner, &installed.owner) {
             (Some(ours), Some(theirs)) => ours == theirs,
             (None, Some(_)) => is_same_source,
+            (None, None) if installed.source.as_deref() == Some(UNKNOWN_PATH) => true,
             (_, None) => is_same_source || installed.source.is_none(),
         }
     }
 
     /// Whether `installed` is this publisher, from before the program named an owner.
-    pub(crate) fn was(&self, installed: &Self) -> bool {
+    pub(crate) fn is_former_self(&self, installed: &Self) -> bool {
         self.package.is_some() && self.package == installed.owner && self.source == installed.source
     }
 

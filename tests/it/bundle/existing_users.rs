@@ -85,7 +85,7 @@ fn install_backs_up_a_superseded_folder() {
 
     tree.skill("to/old");
     fs::remove_file(tree.path("to/a/.embed-skill.json")).unwrap();
-    assert_eq!(done(bundle.uninstall(&to(&tree))), "b:removed a:superseded old:superseded");
+    assert_eq!(done(bundle.uninstall(&to(&tree))), "b:removed old:superseded a:superseded");
 }
 
 #[test]
@@ -106,15 +106,21 @@ fn refresh_replaces_and_adopts_wherever_the_old_installer_wrote() {
             home.skill(".claude/skills/old").skill(".codex/skills/b").skill(".roo/skills/a");
             write_by_hand(home, ".kiro/skills/a", skills.get("a").unwrap());
 
-            assert_eq!(refreshed(&bundle), "a:installed b:installed old:superseded b:updated");
-            assert_eq!(names(home.path(".codex/skills")), [".embed-skill-displaced", "b"]);
+            assert_eq!(
+                refreshed(&bundle),
+                "b:installed b:superseded a:installed b:installed old:superseded"
+            );
+            assert_eq!(names(home.path(".codex/skills")), [".embed-skill-displaced"]);
+            assert_eq!(names(home.path(".agents/skills")), ["b"]);
             assert_eq!(names(home.path(".roo/skills/a")), ["SKILL.md"]);
             assert_eq!(refreshed(&bundle), "");
             assert_eq!(refreshed(&acme("2.0", &["a", "b"])).matches("updated").count(), 4);
 
-            let removed =
-                done(acme("2.0", &["a", "b"]).uninstall(&Options::new().agents(["codex"])));
-            assert_eq!(removed, "a:absent b:absent b:removed");
+            // A copy in the agent's other folder is kept current, and is uninstalled too.
+            done(bundle.install(&Options::new().dir(home.path(".codex/skills")).skills(["a"])));
+            let (next, codex) = (acme("3.0", &["a", "b"]), Options::new().agents(["codex"]));
+            assert_eq!(done(next.install(&codex)), "a:installed b:updated a:updated");
+            assert_eq!(done(next.uninstall(&codex)), "a:removed b:removed a:removed");
         },
     );
 }
@@ -133,20 +139,68 @@ fn a_link_to_a_superseded_folder_goes_with_it() {
 }
 
 #[test]
-fn a_superseded_file_elsewhere_is_replaced_in_the_shared_folder() {
+fn a_superseded_path_is_replaced_for_the_agent_that_read_it() {
     in_own_home(
-        "bundle::existing_users::a_superseded_file_elsewhere_is_replaced_in_the_shared_folder",
+        "bundle::existing_users::a_superseded_path_is_replaced_for_the_agent_that_read_it",
         |home| {
-            let bundle = acme("1.0", &["a"]).supersedes(".cursor/rules/a.mdc").supersedes("../a");
+            let paths =
+                [".cursor/rules/a.mdc", ".claude/commands/a.md", "./.acmerules", ".kiro/skills"];
+            let bundle = paths.into_iter().fold(acme("1.0", &["a"]), Bundle::supersedes);
             assert_eq!((refreshed(&bundle), names(home.root()).len()), (String::new(), 0));
-            home.write(".cursor/rules/a.mdc", "old").write(".cursor/rules/mine.mdc", "");
+
+            home.write(paths[0], "old")
+                .write(".cursor/rules/mine.mdc", "")
+                .skill(".kiro/skills/mine");
             assert_eq!(
-                done(bundle.status(&Options::new())),
-                "a:absent .cursor/rules/a.mdc:retired"
+                done(bundle.status(&Options::new().agents(["cursor"]))),
+                "a:absent a.mdc:retired"
             );
-            assert_eq!(refreshed(&bundle), "a:installed .cursor/rules/a.mdc:superseded");
-            assert_eq!(home.read(".agents/skills/.embed-skill-displaced/a.mdc-1/a.mdc"), "old");
-            assert_eq!(names(home.path(".cursor/rules")), ["mine.mdc"]);
+            assert_eq!(
+                done(bundle.status(&Options::new().dir(home.path(".agents/skills")))),
+                "a:absent"
+            );
+            assert_eq!(refreshed(&bundle), "a:installed a.mdc:superseded");
+            assert_eq!(
+                home.read(".cursor/rules/.embed-skill-displaced/a.mdc-1/a.mdc.displaced"),
+                "old"
+            );
+
+            home.write(paths[1], "old").write(paths[2], "old");
+            assert_eq!(refreshed(&bundle), ".acmerules:superseded a:installed a.md:superseded");
+            assert_eq!(
+                [".claude/skills", ".kiro/skills"].map(|path| names(home.path(path))),
+                [["a"], ["mine"]]
+            );
+            for path in ["~/a", "/a", "../a", ""] {
+                let error = bundle.clone().supersedes(path).install(&Options::new()).unwrap_err();
+                assert!(matches!(error, embed_skill::bundle::Error::InvalidPath(_)), "{path}");
+            }
         },
     );
+}
+
+#[test]
+fn a_renamed_skill_replaces_its_old_copy() {
+    in_own_home("bundle::existing_users::a_renamed_skill_replaces_its_old_copy", |_| {
+        done(acme("1.0", &["old"]).install(&Options::new()));
+        assert_eq!(
+            refreshed(&acme("2.0", &["new"]).supersedes("old")),
+            "new:installed old:superseded"
+        );
+    });
+}
+
+#[test]
+fn the_source_of_an_embedded_skill_is_never_adopted() {
+    static EMBEDDED: SkillSet = embed_skill::embed_skills!("tests/skills");
+    let tree = Tree::new();
+    write_by_hand(&tree, "tests/skills/harbour", EMBEDDED.get("harbour").unwrap());
+    tree.write("Cargo.toml", "")
+        .write("Cargo.lock", concat!("name = \"", env!("CARGO_PKG_NAME"), "\""));
+    assert_eq!(
+        done(Bundle::new(&EMBEDDED).install(&Options::new().dir(tree.path("tests/skills")))),
+        ""
+    );
+    assert!(!EMBEDDED.install(tree.path("tests/skills")).unwrap().is_complete());
+    assert_eq!(names(tree.path("tests/skills/harbour")), ["SKILL.md", "references"]);
 }

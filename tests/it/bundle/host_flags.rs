@@ -22,7 +22,8 @@ fn run(global: &Arg, line: &str) -> ExitCode {
     // The host can still read its own flag, with its own type.
     match global.get_action() {
         ArgAction::SetTrue => drop(matches.get_flag(global.get_id().as_str())),
-        _ => drop(matches.get_one::<String>(global.get_id().as_str())),
+        ArgAction::Set => drop(matches.get_one::<String>(global.get_id().as_str())),
+        _ => {}
     }
     match matches.subcommand().unwrap() {
         ("skill", matches) => {
@@ -48,8 +49,8 @@ fn a_global_flag_never_panics_or_moves_the_skills() {
             ] {
                 host(&global).debug_assert();
                 for line in [
-                    "-x . skill install",
-                    "skill status -x .",
+                    "-x no skill install",
+                    "skill status -x no",
                     "skill show --full",
                     "skill list",
                     "setup",
@@ -70,10 +71,54 @@ fn a_global_flag_never_panics_or_moves_the_skills() {
                 }
             }
         }
-        let dry_run = Arg::new("dry_run").long("dry-run").action(ArgAction::SetTrue);
-        for line in ["tool --dry-run skill install", "tool skill install --dry-run"] {
-            assert_eq!(run(&dry_run, line), ExitCode::SUCCESS);
-            assert!(!home.path(".agents/skills/a").exists());
-        }
     });
+}
+
+#[test]
+fn a_global_dry_run_counts_by_its_name_and_not_by_its_id() {
+    in_own_home(
+        "bundle::host_flags::a_global_dry_run_counts_by_its_name_and_not_by_its_id",
+        |home| {
+            let installs = |global: &Arg, line| {
+                assert_eq!(run(global, line), ExitCode::SUCCESS);
+                std::fs::remove_dir_all(home.path(".agents")).is_ok()
+            };
+            let dry = Arg::new("simulate").long("dry-run").short('n');
+            for action in [ArgAction::SetTrue, ArgAction::Count] {
+                let global = dry.clone().action(action);
+                assert!(installs(&global, "tool skill install"));
+                for line in [
+                    "tool --dry-run skill install",
+                    "tool skill -n install",
+                    "tool setup --dry-run",
+                    "tool later -n",
+                ] {
+                    assert!(!installs(&global, line), "{line}");
+                }
+            }
+            assert!(!installs(&dry, "tool --dry-run=client skill install"));
+            assert!(installs(&dry, "tool --dry-run=false skill install"));
+            let unrelated = Arg::new("dry_run").long("wet-run").action(ArgAction::SetFalse);
+            assert!(installs(&unrelated, "tool skill install"));
+
+            let global = dry.action(ArgAction::SetTrue);
+            assert!(
+                host(&global)
+                    .get_matches_from(["tool", "skill", "install", "--dry-run"])
+                    .get_flag("simulate")
+            );
+        },
+    );
+}
+
+#[test]
+fn the_flags_can_be_optional() {
+    #[derive(clap::Parser)]
+    struct Cli {
+        #[command(flatten)]
+        install: Option<InstallArgs>,
+    }
+    let is_given =
+        |line: &str| <Cli as clap::Parser>::parse_from(line.split(' ')).install.is_some();
+    assert_eq!(["tool", "tool --force"].map(is_given), [false, true]);
 }

@@ -204,3 +204,68 @@ fn everything_in_a_home_belongs_to_its_owner() {
         }
     });
 }
+
+#[test]
+fn two_sets_built_in_code_never_prune_each_other() {
+    let tree = Tree::new();
+    for version in ["1.0", "2.0"] {
+        for names in [&["a", "b"][..], &["c", "d"], &["e"], &[]] {
+            assert!(!done(acme(version, names).install(&to(&tree))).contains("removed"));
+        }
+    }
+}
+
+#[test]
+fn refresh_never_brings_a_projects_skill_into_the_home() {
+    in_own_home("bundle::ownership::refresh_never_brings_a_projects_skill_into_the_home", |home| {
+        home.skill(".claude/skills/mine")
+            .skill("project/mine")
+            .skill("project/tool")
+            .skill("other/tool");
+        let found = |path| Loader::new().discover(home.path(path)).unwrap().skills;
+        let overlaid = |path, version| {
+            Bundle::new(EMBEDDED.overlay(&found(path))).owner("acme").version(version)
+        };
+        done(
+            overlaid("project", "1.0").install(&Options::new().agents(["codex"]).skills(["tool"])),
+        );
+        home.write("other/tool/a.md", "");
+        for bundle in
+            [overlaid("project", "1.0"), overlaid("other", "2.0"), found("project").into()]
+        {
+            assert_eq!(refreshed(&bundle), "");
+        }
+        assert_eq!(names(home.path(".claude/skills/mine")), ["SKILL.md"]);
+    });
+}
+
+#[test]
+fn a_program_never_takes_what_the_command_installed() {
+    let tree = Tree::new();
+    let from_folder =
+        Bundle::new(Loader::new().load(tree.skill("src/harbour").path("src/harbour")).unwrap());
+    done(from_folder.install(&to(&tree)));
+    for is_version_1 in [false, true] {
+        if is_version_1 {
+            edit_receipt(&tree, "to/harbour", |receipt| {
+                *receipt =
+                    json!({ "version": 1, "owner": "embed-skill", "files": receipt["files"] });
+            });
+        }
+        assert_eq!(done(Bundle::new(&EMBEDDED).install(&to(&tree))), "harbour:foreign");
+        assert_eq!(done(Bundle::new(&EMBEDDED).uninstall(&to(&tree).force())), "harbour:foreign");
+    }
+    assert_eq!(done(from_folder.uninstall(&to(&tree))), "harbour:removed");
+}
+
+#[test]
+fn a_file_that_the_loader_leaves_out_is_not_an_edit_but_a_deleted_one_is() {
+    let tree = Tree::new();
+    EMBEDDED.install(tree.root()).unwrap();
+    let overrides = |loader: Loader| {
+        EMBEDDED.overlay(&loader.discover(tree.root()).unwrap().skills).shadowed().len()
+    };
+    assert_eq!(overrides(Loader::new().exclude("references")), 0);
+    fs::remove_dir_all(tree.path("harbour/references")).unwrap();
+    assert_eq!(overrides(Loader::new()), 1);
+}

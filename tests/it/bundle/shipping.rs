@@ -76,6 +76,7 @@ fn skills_are_chosen_by_the_program_and_by_name() {
     let (all, stub) =
         (acme("1.0", &["a", "b", "c"]), acme("2.0", &["a", "b", "c"]).installs(["a"]));
     assert_eq!(done(all.install(&to(&tree).skills(["c", "b"]))), "b:installed c:installed");
+    assert_eq!(done(all.uninstall(&to(&tree).skills([""; 0]))), "");
     assert_eq!(done(all.uninstall(&to(&tree).skills(["c"]))), "c:removed");
     assert_eq!(done(stub.install(&to(&tree).skills(["a"]))), "a:installed");
     assert_eq!(done(stub.status(&to(&tree))), "a:current b:retired");
@@ -92,7 +93,10 @@ fn the_host_adds_an_agent_and_gives_the_projects_root() {
     in_own_home("bundle::shipping::the_host_adds_an_agent_and_gives_the_projects_root", |home| {
         let pool = CodingAgent::new("pool", ".config/pool").project_folder(".pool/skills");
         let bundle = |version| acme(version, &["a"]).agent(pool).project_root(home.path("work"));
-        assert!(matches!(bundle("1.0").install(&Options::new().project()), Err(Error::NoProject)));
+        assert!(matches!(
+            bundle("1.0").install(&Options::new().project()),
+            Err(Error::NoProject(_))
+        ));
         assert_contains(
             bundle("1.0").install(&Options::new().agents(["pol"])).unwrap_err(),
             "\"pool\"?",

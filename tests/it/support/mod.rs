@@ -93,5 +93,12 @@ pub(crate) fn in_own_home(name: &str, test: impl FnOnce(&tree::Tree)) {
     let home = tree::Tree::new();
     let mut command = subprocess(name);
     command.envs(["HOME", "USERPROFILE"].map(|name| (name, home.root())));
-    assert_passes(command.env_remove("CLAUDE_CONFIG_DIR"));
+    assert_passes(without_agents(&mut command));
+}
+
+/// Hides the coding agent that may be running the tests.
+pub(crate) fn without_agents(command: &mut std::process::Command) -> &mut std::process::Command {
+    let names =
+        ["CLAUDE_CONFIG_DIR", "CLAUDECODE", "AI_AGENT", "ANTIGRAVITY_AGENT", "AUGMENT_AGENT"];
+    names.iter().fold(command, |command, name| command.env_remove(name))
 }

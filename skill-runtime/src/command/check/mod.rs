@@ -143,7 +143,7 @@ impl Bundle {
             Error::InvalidReplacement(diagnostics) => CommandError(diagnostics),
             other => whole(other.to_string(), "correct the name in `installs`"),
         })?;
-        let (mut validator, mut diagnostics) = (Validator::new(command, &self.plugins), Vec::new());
+        let (mut validator, mut diagnostics) = (Validator::new(command, self), Vec::new());
         for skill in &skills {
             for file in skill.resources().iter().filter(|file| file.is_markdown()) {
                 for fault in check_file(file.text().unwrap_or_default(), &mut validator) {

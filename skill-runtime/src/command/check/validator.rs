@@ -8,14 +8,17 @@ use clap::{Arg, ArgMatches, Command, value_parser};
 use embed_skill_format::suggest::nearest;
 
 use super::shell::Word;
+use crate::bundle::{CodingAgent, Error};
+use crate::command::flags::{AGENT, NAME, PATH, values};
+use crate::{Bundle, Skill};
 
 /// Only this many words of a line are checked, since each placeholder costs another parse.
 const MAX_WORDS: usize = 100;
 
 pub(super) struct Validator {
     command: Command,
-    /// The program's plug-ins, which its clap definition does not list.
-    plugins: Vec<String>,
+    /// It knows the names that clap does not: those of the plug-ins, the skills and the agents.
+    bundle: Bundle,
     pub(super) lines_checked: usize,
 }
 
@@ -30,17 +33,13 @@ pub(super) struct Mistake {
 
 impl Validator {
     #[inline]
-    pub(super) fn new(command: &Command, plugins: &[String]) -> Self {
+    pub(super) fn new(command: &Command, bundle: &Bundle) -> Self {
         let command = command
             .clone()
             .no_binary_name(!command.is_multicall_set())
             .args_override_self(true)
             .ignore_errors(false);
-        Self {
-            command: without_value_parsers(command),
-            plugins: plugins.to_vec(),
-            lines_checked: 0,
-        }
+        Self { command: without_value_parsers(command), bundle: bundle.clone(), lines_checked: 0 }
     }
 
     /// Whether `text` contains the program's name. If not, it has no command line to check.
@@ -74,7 +73,7 @@ impl Validator {
             .collect();
         loop {
             let (error, rejected) = match self.parse(&words) {
-                Ok(matches) => return self.unknown_plugin(&words, &matches),
+                Ok(matches) => return self.unknown_name(&words, &matches),
                 Err(error) => rejected_text(error)?,
             };
             let position = self.locate(&words, &rejected)?;
@@ -120,12 +119,14 @@ impl Validator {
         self.command.try_get_matches_from_mut(words.iter().map(|word| &word.text))
     }
 
-    /// The mistake, if clap took a word that names no plug-in for an external sub-command.
+    /// The first name that clap has accepted, but that is not a plug-in, a skill or an agent.
     #[inline]
-    fn unknown_plugin(&self, words: &[Word], mut matches: &ArgMatches) -> Option<Mistake> {
+    fn unknown_name(&self, words: &[Word], mut matches: &ArgMatches) -> Option<Mistake> {
         let mut command = &self.command;
         loop {
-            let (name, inner) = matches.subcommand()?;
+            let Some((name, inner)) = matches.subcommand() else {
+                return unknown_to_bundle(&self.bundle, words, matches);
+            };
             if let Some(known) = command.find_subcommand(name) {
                 (command, matches) = (known, inner);
                 continue;
@@ -134,7 +135,7 @@ impl Validator {
             let position =
                 words.len().checked_sub(inner.get_raw("").map_or(0, Iterator::count) + 1)?;
             let is_known = words[position].is_placeholder()
-                || self.plugins.iter().any(|plugin| plugin == name);
+                || self.bundle.plugins.iter().any(|plugin| plugin == name);
             return (!is_known).then(|| {
                 self.explain(
                     ErrorKind::InvalidSubcommand,
@@ -142,7 +143,7 @@ impl Validator {
                     position,
                     [name, ""],
                     None,
-                    &self.plugins,
+                    &self.bundle.plugins,
                 )
             });
         }
@@ -238,6 +239,40 @@ impl Validator {
             is_extra,
         }
     }
+}
+
+/// The mistake, if `matches` are those of our own sub-command, and name what `bundle` lacks.
+#[inline]
+fn unknown_to_bundle(bundle: &Bundle, words: &[Word], matches: &ArgMatches) -> Option<Mistake> {
+    let (skills, names) = (&bundle.skills, values(matches, NAME));
+    let mut problems = Vec::new();
+    for name in values(matches, AGENT.id) {
+        if name != "all" && !bundle.agents().any(|agent| agent.name() == name) {
+            let error = Error::unknown_agent(&name, &mut bundle.agents().map(CodingAgent::name));
+            problems.push((name, error.to_string()));
+        }
+    }
+    // `show PATH` needs no name if there is only one skill.
+    let is_path =
+        |name: &str| skills.len() == 1 && skills.iter().all(|only| only.has_resource(name));
+    for name in names.iter().filter(|name| skills.get(name).is_none() && !is_path(name)) {
+        let error = Error::unknown_skill(name, &mut skills.iter().map(Skill::name));
+        problems.push((name.clone(), error.to_string()));
+    }
+    for path in values(matches, PATH) {
+        let error = names.first().and_then(|name| skills.get(name)?.resource(&path).err());
+        problems.extend(error.map(|error| (path, error.to_string())));
+    }
+    problems.into_iter().find_map(|(text, message)| {
+        let word =
+            words.iter().rfind(|word| holds(word, &text)).filter(|word| !word.is_placeholder())?;
+        Some(Mistake {
+            word: word.clone(),
+            message,
+            help: "correct the name".into(),
+            is_extra: false,
+        })
+    })
 }
 
 /// `error`, and the piece of text that it rejects. `None` if it is about something that is missing.
