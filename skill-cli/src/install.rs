@@ -19,7 +19,11 @@ pub(crate) enum Task {
 pub(crate) fn run(args: &Install, task: Task) -> Result<ExitCode, Failure> {
     let root = std::path::absolute(skills::folder(&args.path))?;
     let options = args.options.clone().skills(&args.names);
-    let found = skills::discover(&args.rules.loader(), &args.path);
+    let loader = match task {
+        Task::Install | Task::Status => args.rules.loader().check_tokens(),
+        Task::Uninstall => args.rules.loader(),
+    };
+    let found = skills::discover(&loader, &args.path);
     let is_source = |skill: &&Skill| {
         !found.duplicate_names.iter().any(|name| name == skill.name())
             && !is_copy_for_an_agent(skill, &root)

@@ -13,7 +13,7 @@ use crate::skills;
 use crate::terminal::{self, count, draw};
 
 pub(crate) fn pack(Pack { source, output }: &Pack) -> Result<(), Failure> {
-    let loaded = skills::discover(&source.rules.loader(), &source.path);
+    let loaded = skills::discover(&source.rules.loader().check_tokens(), &source.path);
     skills::report(&loaded, &source.path, &source.rules)?;
     if !loaded.failures.is_empty() {
         return Err(Failure::Error("nothing was packed, because a skill has errors".into()));

@@ -1,7 +1,7 @@
 //! The options of the macros, as flags.
 
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, value_parser};
-use embed_skill::{Diagnostic, Limit, Loader};
+use embed_skill::{Code, Diagnostic, Limit, Loader};
 
 #[derive(Args)]
 #[command(next_help_heading = "Rules")]
@@ -35,10 +35,11 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    /// Whether `warning` is about a file that was left out, and `--allow` does not silence it.
+    /// Whether `warning` is about a token, or about a file that was left out and `--allow` does not
+    /// silence.
     pub(crate) fn should_warn(&self, warning: &Diagnostic) -> bool {
-        warning.kind().leaves_file_out()
-            && !self.allow.iter().any(|allowed| allowed == warning.code())
+        let is_allowed = self.allow.iter().any(|allowed| allowed == warning.code());
+        warning.kind() == Code::PossibleSecret || (warning.kind().leaves_file_out() && !is_allowed)
     }
 
     pub(crate) fn loader(&self) -> Loader {

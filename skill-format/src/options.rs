@@ -30,6 +30,8 @@ pub struct Options {
     /// Turn off the default rules that leave out secrets, ignored files, caches and the like. This
     /// is for a skill whose files were already filtered by an earlier read.
     pub keep_every_file: bool,
+    /// Look for tokens in prose and code even when loading, and keep what is found in the warnings.
+    pub check_tokens: bool,
     /// The limits on a skill's size and depth.
     pub limits: Limits,
 }
@@ -54,6 +56,7 @@ pub struct Reader {
     pub(crate) filter: Filter,
     pub(crate) dialect: Dialect,
     pub(crate) follow_links: bool,
+    pub(crate) checks_tokens: bool,
     pub(crate) limits: Limits,
     pub(crate) purpose: Purpose,
 }
@@ -83,6 +86,7 @@ impl Reader {
             },
             dialect: Dialect::new(options.dialect.as_deref(), &options.fields)?,
             follow_links: options.follow_links,
+            checks_tokens: options.check_tokens,
             limits: options.limits.clamped(),
             purpose,
         })
@@ -90,12 +94,13 @@ impl Reader {
 
     /// Converts a fault of the folder called `label` to a diagnostic, under these options.
     pub fn diagnose(&self, fault: Fault, label: &str) -> Diagnostic {
-        let level = self.level(fault.code());
+        let level = self.level(&fault);
         fault.into_diagnostic(level, label)
     }
 
-    pub(crate) fn level(&self, code: Code) -> Level {
-        match code.class() {
+    pub(crate) fn level(&self, fault: &Fault) -> Level {
+        let code = fault.code();
+        match fault.class() {
             Class::Fatal => Level::Error,
             _ if self.deny.contains(&code) => Level::Error,
             _ if self.allow.contains(&code) => Level::Allowed,

@@ -10,7 +10,7 @@ use crate::checks::folder_name::folder_name;
 use crate::checks::siblings::LinkOut;
 use crate::checks::{self, Subject};
 use crate::data::{
-    Class, Diagnostic, MAX_RECEIPT_BYTES, RECEIPT, Resource, SKILL_MD, SkillData, path,
+    Class, Code, Diagnostic, MAX_RECEIPT_BYTES, RECEIPT, Resource, SKILL_MD, SkillData, path,
 };
 use crate::files::repository::rules_above;
 use crate::files::tree::{Folder, Tree, text_up_to};
@@ -108,6 +108,8 @@ impl Reader {
         faults.extend(checks::rules(&subject));
         if *is_complete && self.gives_advice() {
             faults.extend(checks::advice(&subject, links_out));
+        } else if self.checks_tokens {
+            faults.extend(checks::possible_secret::check(&subject));
         }
         Some((fields?, body))
     }
@@ -117,7 +119,7 @@ impl Reader {
         let main_file = std::mem::take(&mut files.main);
         let faults = std::mem::take(&mut files.faults);
         let (diagnostics, cause) =
-            into_diagnostics(faults, &|code| self.level(code), label, &main_file);
+            into_diagnostics(faults, &|fault| self.level(fault), label, &main_file);
         let left_out = std::mem::take(&mut files.left_out);
         Reading {
             directory: path.to_owned(),
@@ -141,7 +143,10 @@ impl Reader {
         reading: &Reading,
     ) -> SkillData {
         let mut warnings = reading.diagnostics.clone();
-        warnings.retain(|found| found.kind().class() != Class::Advice);
+        warnings.retain(|found| {
+            found.kind().class() != Class::Advice
+                || (self.checks_tokens && found.kind() == Code::PossibleSecret)
+        });
         if self.purpose == Purpose::Check {
             // Drop the contents, or checking many skills would hold all of them in memory.
             for file in &mut resources {

@@ -155,3 +155,18 @@ fn a_skill_is_removed_once_it_is_dropped_from_the_source_but_not_while_it_is_bro
     dir.run("install src").expect(0, &["garden: removed"]);
     dir.run("install src").expect(1, &["missing-skill-md"]);
 }
+
+#[test]
+fn pack_and_install_stop_at_a_token() {
+    let dir = TestDir::new();
+    let token = concat!("gh", "p_", "R8kq2VbX7mZp4LwN9cTy3HdF6sJg1QaE5uKo");
+    dir.skill("demo", "description: d").write("demo/a.md", format!("Log in with {token}."));
+    for command in ["pack demo", "install demo"] {
+        dir.run(command).expect(1, &["error[possible-secret]"]);
+        assert_eq!((dir.read("demo.skill"), dir.read(".agents/skills/demo/a.md")), (None, None));
+    }
+    for command in ["pack demo --lenient", "install demo --allow possible-secret"] {
+        assert!(!dir.run(command).expect(0, &["warning[possible-secret]"]).stderr.contains(token));
+    }
+    dir.run("uninstall demo").expect(0, &["demo: removed"]);
+}

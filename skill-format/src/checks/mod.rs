@@ -12,7 +12,7 @@ mod mentions;
 mod missing_file;
 mod packaging;
 mod portability;
-mod possible_secret;
+pub(crate) mod possible_secret;
 pub(crate) mod siblings;
 
 use std::ops::Range;

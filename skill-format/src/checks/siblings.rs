@@ -39,7 +39,7 @@ impl Reader {
             let links = std::mem::take(&mut reading.links_out).into_iter();
             let faults = links.filter_map(|link| check_link(link, &siblings, &mut suggester));
             for fault in faults.take(MAX_REPORTED) {
-                let level = self.level(fault.code());
+                let level = self.level(&fault);
                 reading.add(fault.in_folder(level, &reading.label, &reading.main_file));
             }
         }

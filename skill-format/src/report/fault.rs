@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::data::{Code, Diagnostic, DiagnosticData, Excerpt, Level, SKILL_MD, Text};
+use crate::data::{Class, Code, Diagnostic, DiagnosticData, Excerpt, Level, SKILL_MD, Text};
 use crate::secrets::mask_tokens;
 
 /// A problem that was found, before `allow`, `deny` and `lenient` decide its level.
@@ -13,6 +13,8 @@ pub struct Fault(Box<Parts>);
 #[derive(Debug)]
 struct Parts {
     code: Code,
+    /// The class of `code`, unless this one fault is more serious.
+    class: Class,
     message: Text,
     help: Text,
     /// Relative to the skill's folder. Empty for the folder itself.
@@ -27,7 +29,16 @@ impl Fault {
     pub fn new(code: Code, message: impl Into<Text>, help: impl Into<Text>) -> Self {
         let (message, help) = (message.into(), help.into());
         let (path, excerpt, cause) = ("".into(), None, None);
-        Self(Box::new(Parts { code, message, help, path, excerpt, cause, is_mistake: false }))
+        Self(Box::new(Parts {
+            code,
+            class: code.class(),
+            message,
+            help,
+            path,
+            excerpt,
+            cause,
+            is_mistake: false,
+        }))
     }
 
     /// A `limit-exceeded` fault. `what` is a sentence such as "SKILL.md is too large".
@@ -58,6 +69,18 @@ impl Fault {
     #[inline]
     pub(crate) fn code(&self) -> Code {
         self.0.code
+    }
+
+    #[inline]
+    pub(crate) fn class(&self) -> Class {
+        self.0.class
+    }
+
+    /// Makes advice an error, which `lenient` and `allow` turn into a warning.
+    #[inline]
+    pub(crate) fn strict(mut self) -> Self {
+        self.0.class = Class::Strict;
+        self.always_shown()
     }
 
     /// Replaces the code and the message, and keeps the location.
@@ -118,7 +141,7 @@ impl Fault {
     /// Converts the fault to a diagnostic. `label` is the name to show for the skill's folder.
     #[inline]
     pub fn into_diagnostic(self, level: Level, label: &str) -> Diagnostic {
-        let Parts { code, message, help, path, excerpt, cause: _, is_mistake } = *self.0;
+        let Parts { code, class: _, message, help, path, excerpt, cause: _, is_mistake } = *self.0;
         let level = match level {
             Level::Warning | Level::Allowed if is_mistake => Level::Mistake,
             level => level,
@@ -143,14 +166,14 @@ pub(crate) fn join(folder: &str, name: &str) -> String {
 #[inline]
 pub(crate) fn into_diagnostics(
     mut faults: Vec<Fault>,
-    level_of: &dyn Fn(Code) -> Level,
+    level_of: &dyn Fn(&Fault) -> Level,
     label: &str,
     main_file: &str,
 ) -> (Vec<Diagnostic>, Option<io::Error>) {
     crate::sort_by(&mut faults, &|a, b| a.position().cmp(&b.position()));
     let cause = faults.iter_mut().find_map(|fault| fault.0.cause.take());
     let convert = |fault: Fault| {
-        let level = level_of(fault.0.code);
+        let level = level_of(&fault);
         fault.in_folder(level, label, main_file)
     };
     (faults.into_iter().map(convert).collect(), cause)

@@ -2,110 +2,55 @@
 
 use super::values::Strictness;
 
-/// Files and folders where cloud, container, database and package tools store credentials.
+/// Files and folders where browsers and cloud, container, database and package tools store
+/// credentials.
+#[rustfmt::skip]
 const SECRET_NAMES: &[&str] = &[
-    ".aws",
-    ".azure",
-    ".boto",
-    ".databrickscfg",
-    ".dev.vars",
-    ".dockercfg",
-    ".envrc",
-    ".git-credentials",
-    ".gnupg",
-    ".htpasswd",
-    ".kube",
-    ".mylogin.cnf",
-    ".netrc",
-    ".oci",
-    ".pgpass",
-    ".pypirc",
-    ".s3cfg",
-    ".ssh",
-    ".vault-token",
-    "_netrc",
-    "access_tokens.db",
-    "credentials.db",
-    "credentials.tfrc.json",
-    "id_dsa",
-    "id_ecdsa",
-    "id_ecdsa_sk",
-    "id_ed25519",
-    "id_ed25519_sk",
-    "id_rsa",
-    "token.pickle",
+    ".auth", ".aws", ".azure", ".boto", ".cookiejar", ".cookies", ".credentials", ".databrickscfg",
+    ".dev.vars", ".dockercfg", ".envrc", ".gcloud", ".git-credentials", ".gnupg", ".htpasswd",
+    ".keys", ".kube", ".mylogin.cnf", ".netrc", ".oci", ".password-store", ".pgpass", ".pypirc",
+    ".s3cfg", ".secret", ".secrets", ".ssh", ".vault-token", "_netrc", "access_tokens.db",
+    "cookie.jar", "cookiejar", "cookies.jar", "cookies.json", "cookies.pkl", "cookies.sqlite",
+    "cookies.txt", "credentials.db", "credentials.tfrc.json", "id_dsa", "id_ecdsa", "id_ecdsa_sk",
+    "id_ed25519", "id_ed25519_sk", "id_rsa", "private-keys", "private_keys", "storage-state.json",
+    "storage_state.json", "storagestate.json", "token.pickle",
 ];
 const SECRET_EXTENSIONS: &[&str] =
     &["jks", "kdbx", "keystore", "keytab", "p12", "pfx", "ppk", "tfstate"];
 
 /// The stems of files that exist to store credentials.
+#[rustfmt::skip]
 const LOGIN_STEMS: &[&str] = &[
-    "credentials",
-    "creds",
-    "dockerconfigjson",
-    "kubeconfig",
-    "my",
-    "npmrc",
-    "secret",
-    "secrets",
-    "terraformrc",
-    "yarnrc",
+    "credentials", "creds", "dockerconfigjson", "kubeconfig", "my", "npmrc", "secret", "secrets",
+    "terraformrc", "yarnrc",
 ];
 
+#[rustfmt::skip]
 const SETTINGS_EXTENSIONS: &[&str] = &[
-    "",
-    "cfg",
-    "cnf",
-    "conf",
-    "config",
-    "env",
-    "ini",
-    "json",
-    "json5",
-    "jsonc",
-    "kubeconfig",
-    "properties",
-    "tfvars",
-    "toml",
-    "vars",
-    "xml",
-    "yaml",
-    "yml",
+    "", "cfg", "cnf", "conf", "config", "env", "ini", "json", "json5", "jsonc", "kubeconfig",
+    "properties", "tfvars", "toml", "vars", "xml", "yaml", "yml",
 ];
 /// Pages and pictures may be about secrets, but are not where people keep them.
 const PAGE_EXTENSIONS: &[&str] =
     &["adoc", "htm", "html", "jpeg", "jpg", "markdown", "md", "mdx", "pdf", "png", "rst", "svg"];
-const CODE_EXTENSIONS: &[&str] = &["cjs", "go", "js", "mjs", "py", "rb", "rs", "sh", "ts"];
+#[rustfmt::skip]
+const CODE_EXTENSIONS: &[&str] = &[
+    "bash", "bat", "c", "cjs", "cmd", "cpp", "cs", "dart", "ex", "fish", "go", "h", "java", "js",
+    "jsx", "kt", "lua", "mjs", "mts", "php", "pl", "ps1", "psm1", "py", "r", "rb", "rs", "scala",
+    "sh", "swift", "ts", "tsx", "vue", "zsh",
+];
+#[rustfmt::skip]
 const DOCUMENT_NAMES: &[&str] = &[
-    "changelog",
-    "containerfile",
-    "dockerfile",
-    "gemfile",
-    "jenkinsfile",
-    "justfile",
-    "license",
-    "makefile",
-    "rakefile",
-    "readme",
+    "changelog", "containerfile", "dockerfile", "gemfile", "jenkinsfile", "justfile", "license",
+    "makefile", "rakefile", "readme",
 ];
 
 const TEMPLATE_WORDS: &[&str] = &["dist", "example", "sample", "schema", "template", "tmpl", "tpl"];
 /// Suffixes that mark a copy of a file, or its variant for one environment.
+#[rustfmt::skip]
 const COPY_WORDS: &[&str] = &[
-    "backup",
-    "bak",
-    "copy",
-    "dev",
-    "local",
-    "old",
-    "orig",
-    "prod",
-    "production",
-    "save",
-    "staging",
-    "swo",
-    "swp",
-    "tmp",
+    "backup", "bak", "copy", "dev", "local", "old", "orig", "prod", "production", "save",
+    "staging", "swo", "swp", "tmp",
 ];
 
 /// Whether a file or folder called `name` is a secret, or a copy of one, whatever it holds.
@@ -120,6 +65,7 @@ pub(crate) fn is_secret_name(name: &str) -> bool {
         return !is_about_env && !name.is_template();
     }
     SECRET_NAMES.contains(&bare)
+        || SECRET_NAMES.contains(&&*name.original)
         || (SECRET_EXTENSIONS.contains(&name.extension())
             && !(name.extension() == "tfstate" && name.is_template()))
 }

@@ -4,23 +4,27 @@
 //! also finds credentials in malformed files.
 
 use super::keys::starts_as_key;
-use super::tokens::has_known_token;
 use super::values::{Credential, Strictness, key_before, looks_random};
 use crate::data::floor_char_boundary;
 
+/// A longer value is truncated, which keeps the search linear.
+const LONGEST_VALUE: usize = 256;
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 /// Whether `text` gives some credential a value that looks real.
 pub(super) fn has_credential(text: &str, strictness: Strictness) -> bool {
-    // The values in a schema are examples.
     let head = &text[..floor_char_boundary(text, 512)];
-    if head.contains("json-schema.org")
-        || separators(head).any(|at| matches!(key_before(head, at), "openapi" | "swagger"))
-    {
-        return false;
-    }
+    let declares_api = |at| {
+        matches!(key_before(head, at), "openapi" | "swagger")
+            && value_after(head, at).starts_with(['2', '3'])
+    };
+    let is_schema = head.contains("json-schema.org") || separators(head).any(declares_api);
+    let is_example = |at: usize| {
+        is_schema
+            && text[floor_char_boundary(text, at.saturating_sub(1000))..at].contains("example")
+    };
     let mut setting_name = "";
-    let is_real = |at: usize| {
+    let is_real = |&at: &usize| {
         let value = || value_after(text, at);
         let key = match key_before(text, at) {
             _ if text[at..].starts_with("://") => {
@@ -45,7 +49,7 @@ pub(super) fn has_credential(text: &str, strictness: Strictness) -> bool {
             }
         }
     };
-    separators(text).any(is_real) || has_known_token(text)
+    separators(text).filter(is_real).any(|at| !is_example(at))
 }
 
 /// Whether `text` is nothing but the value of a credential, in a file such as `api_key.txt`.
@@ -64,8 +68,6 @@ fn is_identifier(key: &str) -> bool {
 
 /// The value that follows the separator at `at`, without its quotes.
 fn value_after(text: &str, at: usize) -> &str {
-    // A longer value is truncated, which keeps the search linear.
-    const LONGEST_VALUE: usize = 256;
     let after = &text[at + 1..floor_char_boundary(text, at + LONGEST_VALUE)];
     // In YAML, a value may start on the next line.
     let is_before_value = |c: char| {
@@ -78,15 +80,41 @@ fn value_after(text: &str, at: usize) -> &str {
         .filter(|rest| rest.starts_with(['\r', '\n']))
         .map_or(after, str::trim_start);
     let value = match after.strip_prefix(QUOTES) {
-        Some(quoted) => quoted.split([char::from(after.as_bytes()[0]), '\n']).next(),
-        None => after
-            .split(['\r', '\n', '<', ',', ';', '}'])
-            .next()
-            .and_then(|line| line.split(" #").next()),
+        Some(quoted) => {
+            let (quote, mut is_escaped) = (char::from(after.as_bytes()[0]), false);
+            let is_end = |c: char| {
+                let was_escaped = is_escaped;
+                is_escaped = c == '\\' && !was_escaped;
+                c == '\n' || (c == quote && !was_escaped)
+            };
+            quoted.split(is_end).next()
+        }
+        None => after.get(
+            ..(0..after.len())
+                .find(|&end| ends_value(&after.as_bytes()[end..]))
+                .unwrap_or(after.len()),
+        ),
     };
     let value = value.unwrap_or_default().trim_end_matches([' ', '\t', '"', '\'']);
-    // Text that ends in a colon is the next key, not a value.
-    if value.ends_with(':') { "" } else { without_scheme(value) }
+    // A name that ends in a colon is the next key, not a value.
+    if value.ends_with(':') && key_before(value, value.len() - 1).len() == value.len() - 1 {
+        ""
+    } else {
+        without_scheme(value)
+    }
+}
+
+/// Whether a value without quotes ends at the start of `rest`. A password may hold a `,` or a `;`.
+fn ends_value(rest: &[u8]) -> bool {
+    match rest {
+        [b'\r' | b'\n', ..] | [b' ', b'#', ..] | [b'<', b'/', ..] | [b',' | b';' | b'}'] => true,
+        // A connection string goes on with `;Key=`.
+        [b';', key @ ..] if key.iter().find(|byte| !byte.is_ascii_alphabetic()) == Some(&b'=') => {
+            true
+        }
+        [b',' | b';' | b'}', next, ..] => next.is_ascii_whitespace() || b"\"}".contains(next),
+        _ => false,
+    }
 }
 
 /// The credential in the value of an `Authorization` header.

@@ -4,45 +4,18 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::keys::complete_pem_keys;
-use super::values::{Credential, key_before, looks_random};
+use super::values::{Credential, key_before, looks_random, may_be_token};
 
 /// No service issues a shorter token.
 const MIN_TOKEN_BYTES: usize = 20;
 
 /// How the tokens of well-known services begin.
+#[rustfmt::skip]
 const PREFIXES: &[&str] = &[
-    "AGE-SECRET-KEY-1",
-    "AIza",
-    "AKIA",
-    "ASIA",
-    "GOCSPX-",
-    "SG.",
-    "dckr_pat_",
-    "dop_v1_",
-    "gho_",
-    "ghp_",
-    "ghr_",
-    "ghs_",
-    "ghu_",
-    "github_pat_",
-    "glpat-",
-    "gsk_",
-    "hf_",
-    "npm_",
-    "pplx-",
-    "pypi-",
-    "r8_",
-    "rk_live_",
-    "shpat_",
-    "sk-",
-    "sk_live_",
-    "whsec_",
-    "xai-",
-    "xapp-",
-    "xoxa-",
-    "xoxb-",
-    "xoxp-",
-    "ya29.",
+    "AGE-SECRET-KEY-1", "AIza", "AKIA", "ASIA", "GOCSPX-", "SG.", "dckr_pat_", "dop_v1_", "gho_",
+    "ghp_", "ghr_", "ghs_", "ghu_", "github_pat_", "glpat-", "gsk_", "hf_", "npm_", "pplx-",
+    "pypi-", "r8_", "rk_live_", "shpat_", "sk-", "sk_live_", "whsec_", "xai-", "xapp-", "xoxa-",
+    "xoxb-", "xoxp-", "ya29.",
 ];
 
 /// A lookup table, because a `match` would cause branch mispredictions.
@@ -57,12 +30,13 @@ static IS_TOKEN_BYTE: [bool; 256] = {
 };
 
 /// The ranges of private keys, known services' tokens, and random values assigned to credentials.
-#[inline]
-pub(crate) fn find_tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let token_in = |run: Range<usize>| {
-        known_token(text, run.clone()).or_else(|| is_credential(text, run.clone()).then_some(run))
+/// Each comes with whether it is certain, as the first two are.
+pub(crate) fn find_tokens(text: &str) -> impl Iterator<Item = (Range<usize>, bool)> {
+    let token_in = |run: Range<usize>| match known_token(text, run.clone()) {
+        Some(token) => Some((token, true)),
+        None => is_credential(text, run.clone()).then_some((run, false)),
     };
-    complete_pem_keys(text).chain(long_runs(text).filter_map(token_in))
+    complete_pem_keys(text).map(|key| (key, true)).chain(long_runs(text).filter_map(token_in))
 }
 
 #[inline]
@@ -74,7 +48,7 @@ pub(super) fn has_known_token(text: &str) -> bool {
 #[inline]
 pub(crate) fn mask_tokens(text: &str) -> Cow<'_, str> {
     let mut masked = Cow::Borrowed(text);
-    for token in find_tokens(text) {
+    for (token, _) in find_tokens(text) {
         let stars = text[token.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { '*' });
         masked.to_mut().replace_range(token, &String::from_iter(stars));
     }
@@ -83,25 +57,50 @@ pub(crate) fn mask_tokens(text: &str) -> Cow<'_, str> {
 
 #[inline]
 fn known_token(text: &str, run: Range<usize>) -> Option<Range<usize>> {
-    let mut start = run.start;
-    // A token may be one segment of a URL.
+    // Base64 holds every short prefix somewhere, so one counts only near the end of a run.
+    const MAX_INNER_BYTES: usize = 200;
+    let (bytes, mut end) = (text.as_bytes(), run.start);
+    // A token may be one segment of a URL, or follow a `-` or an escape such as `\n`.
     text[run].split('/').find_map(|segment| {
-        let span = start..start + segment.len();
-        start = span.end + 1;
-        let is_token = segment.len() >= MIN_TOKEN_BYTES
-            && PREFIXES
-                .iter()
-                .find_map(|prefix| segment.strip_prefix(prefix))
-                .is_some_and(looks_random);
-        is_token.then_some(span)
+        let start = end;
+        end += segment.len() + 1;
+        let stop = end - 1;
+        let follows_sign =
+            |at: &usize| matches!(bytes[..*at], [.., b'-' | b'_' | b'.' | b'+'] | [.., b'\\', _]);
+        let inner = stop.saturating_sub(MAX_INNER_BYTES).max(start + 1)
+            ..stop.saturating_sub(MIN_TOKEN_BYTES - 1);
+        let mut starts = std::iter::once(start).chain(inner.filter(follows_sign));
+        starts.find(|&at| is_known(&text[at..stop])).map(|at| at..stop)
     })
+}
+
+#[inline]
+fn is_known(token: &str) -> bool {
+    // An AWS key ID is too short to tell from a word, but has a fixed form.
+    let is_aws_id = |id: &str| {
+        id.len() == 16 && id.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'2'..=b'7'))
+    };
+    match (token.trim_end_matches('.').split_at_checked(4), token.len() >= MIN_TOKEN_BYTES) {
+        (_, false) => false,
+        (Some(("AKIA", id)), _) if is_aws_id(id) => {
+            may_be_token(id) && !id.contains("YOUR") && !id.contains("KEY")
+        }
+        (Some(("ASIA", id)), _) if is_aws_id(id) && id.contains(char::is_numeric) => {
+            may_be_token(id)
+        }
+        _ => {
+            PREFIXES.iter().find_map(|prefix| token.strip_prefix(prefix)).is_some_and(looks_random)
+        }
+    }
 }
 
 #[inline]
 fn is_credential(text: &str, run: Range<usize>) -> bool {
     let before = text[..run.start].strip_suffix("Bearer ").unwrap_or(&text[..run.start]);
     let before = before.trim_end_matches([' ', '"', '\'', '`']);
+    // A name before a bracket is code: `schema.StringAttribute{`.
     before.ends_with([':', '='])
+        && !text[run.end..].starts_with(['(', '{', '[', '<'])
         && Credential::named_by(key_before(text, before.len() - 1)).is_some()
         && looks_random(&text[run])
 }

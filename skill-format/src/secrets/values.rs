@@ -20,58 +20,31 @@ pub(super) enum Credential {
     Token,
 }
 
-const PASSWORD_ENDINGS: &[&str] = &["pass", "passphrase", "passwd", "password", "pwd"];
+const PASSWORD_ENDINGS: &[&str] = &["passphrase", "passwd", "password", "pwd"];
+/// The words after which `pass` is short for password, as it is not in `renderPass`.
+const ACCOUNT_WORDS: &[&str] =
+    &["admin", "auth", "db", "ftp", "mail", "proxy", "redis", "root", "smtp", "sql", "ssh", "user"];
+#[rustfmt::skip]
 const TOKEN_ENDINGS: &[&str] = &[
-    "accesskey",
-    "accountkey",
-    "apikey",
-    "appkey",
-    "auth",
-    "authkey",
-    "authorization",
-    "credential",
-    "credentials",
-    "encryptionkey",
-    "keydata",
-    "masterkey",
-    "privatekey",
-    "rolekey",
-    "secret",
-    "secretkey",
-    "secretkeybase",
-    "signingkey",
-    "subscriptionkey",
-    "token",
+    "accesskey", "accountkey", "apikey", "appkey", "auth", "authkey", "authorization",
+    "credential", "credentials", "encryptionkey", "keydata", "masterkey", "pass", "privatekey",
+    "rolekey", "secret", "secretkey", "secretkeybase", "signingkey", "subscriptionkey", "token",
 ];
 /// Keys and tokens that are public, or are only pagination cursors.
+#[rustfmt::skip]
 const PUBLIC_ENDINGS: &[&str] = &[
-    "anonkey",
-    "continuationtoken",
-    "idempotencykey",
-    "nexttoken",
-    "pagetoken",
-    "publickey",
-    "publishablekey",
-    "sitekey",
-    "synctoken",
+    "anonkey", "continuationtoken", "idempotencykey", "nexttoken", "pagetoken", "publickey",
+    "publishablekey", "sitekey", "synctoken",
 ];
+#[rustfmt::skip]
 const PLACEHOLDER_WORDS: &[&str] = &[
-    "change",
-    "dummy",
-    "example",
-    "fake",
-    "insert",
-    "paste",
-    "placeholder",
-    "redacted",
-    "replace",
-    "sample",
-    "your",
+    "change", "dummy", "example", "fake", "insert", "paste", "placeholder", "redacted", "replace",
+    "sample", "your",
 ];
 /// Words that are common in example passwords, and rare in real ones.
 const EXAMPLE_WORDS: &[&str] = &[
-    "admin", "false", "here", "key", "none", "null", "p@ss", "pass", "secret", "string", "test",
-    "todo", "token", "true",
+    "admin", "env", "false", "here", "key", "none", "null", "p@ss", "pass", "secret", "string",
+    "test", "todo", "token", "true",
 ];
 
 impl Credential {
@@ -87,7 +60,10 @@ impl Credential {
         let mut letters = key.to_ascii_lowercase();
         letters.retain(|c| c.is_ascii_alphanumeric());
         let ends_with_one = |endings: &[&str]| endings.iter().any(|end| letters.ends_with(end));
-        if ends_with_one(PASSWORD_ENDINGS) {
+        let is_account = |before: &str| {
+            before.is_empty() || ACCOUNT_WORDS.iter().any(|word| before.ends_with(word))
+        };
+        if ends_with_one(PASSWORD_ENDINGS) || letters.strip_suffix("pass").is_some_and(is_account) {
             return Some(Self::Password);
         }
         // A plain `key` is often a lookup key, but a variable such as `STRIPE_KEY` is a credential.
@@ -99,26 +75,30 @@ impl Credential {
     pub(super) fn has_real_value(self, value: &str, strictness: Strictness) -> bool {
         let is_plausible = || {
             let lower = value.to_ascii_lowercase();
-            value.is_ascii()
-                && !value.is_empty()
-                && !value.contains(' ')
+            value.bytes().all(|byte| byte.is_ascii_graphic())
                 && !has_placeholder(value)
-                && !is_location(value)
                 && !EXAMPLE_WORDS.iter().any(|word| lower.contains(word))
         };
-        looks_random(value)
-            || match (strictness, self) {
-                (Strictness::Logins, _) => is_plausible(),
-                (Strictness::Usual, Self::Password) => is_plausible() && is_strong_password(value),
-                // Some generators, such as Django's, put punctuation in their keys.
-                (Strictness::Usual, Self::Token) => {
-                    value.len() >= 24
-                        && value.contains(['!', '#', '$', '%', '&', '*', '@', '^'])
-                        && is_plausible()
-                        && is_strong_password(value)
-                }
-                (Strictness::Template, _) => false,
+        let is_scrambled = || value.len() >= 10 && !is_name(value);
+        // A word is a label or a setting, in any language.
+        let is_word = || {
+            value
+                .trim_end_matches([':', '?', '*'])
+                .chars()
+                .all(|c| c.is_alphabetic() || "-_.".contains(c))
+        };
+        let is_secret = match (strictness, self) {
+            (Strictness::Template, _) => false,
+            (Strictness::Logins, _) => !is_word() || is_scrambled(),
+            (Strictness::Usual, Self::Password) => is_strong_password(value) || is_scrambled(),
+            // Some generators, such as Django's, put punctuation in their keys.
+            (Strictness::Usual, Self::Token) => {
+                value.len() >= 24
+                    && value.contains(['!', '#', '$', '%', '&', '*', '@', '^'])
+                    && is_scrambled()
             }
+        };
+        (is_secret && is_plausible()) || looks_random(value)
     }
 }
 
@@ -126,14 +106,28 @@ impl Credential {
 #[inline]
 pub(super) fn has_placeholder(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
-    value.starts_with(['$', '<', '{', '[', '%', '*', '!', '&', '^', '~'])
-        || ["${", "{{", "...", "…", "***", "xxxx"].iter().any(|mark| lower.contains(mark))
-        || PLACEHOLDER_WORDS.iter().any(|word| lower.contains(word))
+    // A generated password may start with a sign too, but is not a name.
+    (value.starts_with(|c: char| c.is_ascii_punctuation()) && is_name(value))
+        || ["${", "{{", "$(", "$2a$", "$2b$", "$2y$", "arn:", "ENC["]
+            .iter()
+            .any(|start| value.starts_with(start))
+        || ["://", "...", "…", "***", "xxxx"]
+            .iter()
+            .chain(PLACEHOLDER_WORDS)
+            .any(|mark| lower.contains(mark))
+}
+
+/// Whether `value` is made of words, or is a variable or a path in one case.
+#[inline]
+fn is_name(value: &str) -> bool {
+    let inside = value.trim_matches(|c: char| !c.is_alphanumeric());
+    let is_path = inside.chars().all(|c| c.is_alphanumeric() || "-_./: ".contains(c));
+    (is_path && is_one_case(value) && count_numbers(value) < 3) || is_mostly_words(value)
 }
 
 #[inline]
-fn is_location(value: &str) -> bool {
-    value.starts_with(['/', '.']) || value.contains("://") || value.starts_with("arn:")
+fn is_one_case(text: &str) -> bool {
+    !text.contains(char::is_lowercase) || !text.contains(char::is_uppercase)
 }
 
 /// Whether `value` has eight or more characters from three of the four classes, as most sites
@@ -154,6 +148,14 @@ fn is_strong_password(value: &str) -> bool {
 /// Whether `value` looks randomly generated: long, and not words or a sequence like `abc123`.
 #[inline]
 pub(super) fn looks_random(value: &str) -> bool {
+    let is_random_run =
+        |run: &str| run.len() >= 8 && run.contains(char::is_alphabetic) && !is_mostly_words(run);
+    may_be_token(value) && value.split(|c: char| !c.is_ascii_alphanumeric()).any(is_random_run)
+}
+
+/// Whether `value` has the length and the characters of a token, and is not a placeholder.
+#[inline]
+pub(super) fn may_be_token(value: &str) -> bool {
     let is_token_character = |c: char| c.is_ascii_alphanumeric() || "+/=_-.~:|".contains(c);
     let runs = || value.split(|c: char| !c.is_ascii_alphanumeric());
     let length: usize = runs().map(str::len).sum();
@@ -166,21 +168,23 @@ pub(super) fn looks_random(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     let steps = lower.as_bytes().windows(2).map(|pair| pair[1].wrapping_sub(pair[0]));
     let is_pattern = steps.filter(|step| *step <= 1).count() * 2 >= length;
-    let is_random_run =
-        |run: &str| run.len() >= 8 && run.contains(char::is_alphabetic) && !is_mostly_words(run);
-    !is_placeholder && !is_wallet_address && !is_pattern && runs().any(is_random_run)
+    !is_placeholder && !is_wallet_address && !is_pattern
 }
 
-/// Whether a run of letters and digits reads as a name, such as `backgroundColor500`.
+/// Whether the letters and digits of `text` read as a name, such as `backgroundColor500`.
 #[inline]
-fn is_mostly_words(run: &str) -> bool {
-    let is_one_case = !run.contains(char::is_lowercase) || !run.contains(char::is_uppercase);
+fn is_mostly_words(text: &str) -> bool {
+    let is_one_case = is_one_case(text);
     let is_usual_case = |word: &str| is_one_case || !word[1..].contains(char::is_uppercase);
     let letters: usize =
-        split_words(run).filter(|word| is_word(word) && is_usual_case(word)).map(str::len).sum();
+        split_words(text).filter(|word| is_word(word) && is_usual_case(word)).map(str::len).sum();
     // An identifier may have a number or two, but not digits scattered among its letters.
-    let numbers = run.split(char::is_alphabetic).filter(|digits| !digits.is_empty()).count();
-    letters * 3 >= run.len() * 2 && numbers < 3
+    letters * 3 >= text.matches(char::is_alphanumeric).count() * 2 && count_numbers(text) < 3
+}
+
+#[inline]
+fn count_numbers(text: &str) -> usize {
+    text.split(|c: char| !c.is_numeric()).filter(|digits| !digits.is_empty()).count()
 }
 
 /// Splits `camelCase` and `ALL9CAPS` at each digit, and where a capital follows a small letter.
@@ -199,7 +203,7 @@ fn split_words(run: &str) -> impl Iterator<Item = &str> {
 fn is_word(letters: &str) -> bool {
     let is_vowel = |c: char| "aeiouyAEIOUY".contains(c);
     letters.len() >= 3
-        && letters.matches(is_vowel).count() * 5 >= letters.len()
+        && letters.matches(is_vowel).count() * 6 >= letters.len()
         && letters.split(is_vowel).all(|consonants| consonants.len() <= 4)
 }
 

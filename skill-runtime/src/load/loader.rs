@@ -108,6 +108,16 @@ impl Loader {
         self
     }
 
+    /// Looks for tokens in Markdown and scripts, as the macros do. Use it for skills that you are
+    /// about to pack or install.
+    ///
+    /// A known service's token is then a `possible-secret` error, unless `lenient` or `allow` accepts
+    /// it. Other findings are listed in [`Skill::warnings`].
+    pub fn check_tokens(mut self) -> Self {
+        self.options.check_tokens = true;
+        self
+    }
+
     embed_skill_format::with_limits!(limits);
 
     /// Sets one of [`Limit::ALL`].

@@ -3,7 +3,7 @@
 use embed_skill::{LeftOutReason, Loader, Skill};
 
 use crate::support::tree::{Tree, skill_md};
-use crate::support::{assert_contains, codes, paths, random_bytes, token};
+use crate::support::{assert_contains, assert_refused, codes, paths, random_bytes, token};
 
 const BEGIN: &str = concat!("-----BEGIN ", "PRIVATE KEY-----");
 const END: &str = concat!("-----END ", "PRIVATE KEY-----");
@@ -37,7 +37,8 @@ fn credential_files_and_their_backups_are_left_out_by_name() {
     let names = ".env|.env.local|a/.ENV.production|prod.env|.netrc|.ssh/config|.aws/credentials|.kube/config|\
         .azure/msal_token_cache.json|id_ed25519|tls.key|tls.key.1|prod.env.bak|.env~|#.netrc#|.env copy|\
         .env copy 2|.env (1)|.env - Copy|Copy of .env|.env.txt|..env.swp|id_rsa (2)|.netrc_old|\
-        terraform.tfstate|terraform.tfstate.1700000000.backup|prod copy.tfstate|.vault-token|.dev.vars";
+        terraform.tfstate|terraform.tfstate.1700000000.backup|prod copy.tfstate|.vault-token|.dev.vars|\
+        cookies.txt|cookies (1).txt|.secrets/a|.keys/a|playwright/.auth/user.json|storage_state.json";
     names.split('|').for_each(|path| assert_left_out(path, "x"));
 }
 
@@ -66,10 +67,19 @@ fn config_files_that_contain_secrets_are_left_out() {
         (".npmrc.bak", "//r/:_authToken=@TOKEN"),
         (".env.example", "API_KEY=@TOKEN"),
         ("api_key.txt", "@TOKEN\n"),
+        ("openai.txt", "sk-proj-@TOKEN"),
+        ("sheet.csv", "user,key\r\nme,my-ghp_@TOKEN\r\n"),
+        ("run.ipynb", r#"{"output": "Logged in with\nhf_@TOKEN\n"}"#),
+        ("jar", "# Netscape HTTP Cookie File\n"),
+        ("site.json", r#"{"swagger": true, "api_key": "@TOKEN"}"#),
+        ("api.yaml", "swagger: '2.0'\nx-gateway:\n  api_key: @TOKEN"),
+        ("spec.yaml", "openapi: 3.1.0\nexample: ghp_@TOKEN"),
+        ("db.ini", "db_pass = Summer2024"),
     ];
     for (path, text) in files {
         assert_left_out(path, filled(text));
     }
+    assert_left_out("large.log", "a line\n".repeat(200_000) + &filled("ghp_@TOKEN"));
     let utf_16 = filled("\u{feff}token = @TOKEN\r\n")
         .encode_utf16()
         .flat_map(u16::to_le_bytes)
@@ -122,6 +132,24 @@ fn templates_placeholders_schemas_and_pages_are_kept() {
         ),
         (".npmrc", "//r/:_authToken=${NPM_TOKEN}\nalways-auth=true"),
         ("run", "#!/bin/sh\nTOKEN=@TOKEN"),
+        ("locales/de/credentials.json", r#"{"password": "Kennwort", "pwd": "Mot-de-passe:"}"#),
+        (
+            "secrets.yml",
+            "on: push\npermissions:\n  id-token: write\nsecrets: inherit\ntoken: ${{ secrets.GH_PAT }}",
+        ),
+        (
+            "scene.json",
+            r#"{"renderPass": "GBuffer01", "bypass": "Stage2Only", "compass": "NNW-340deg"}"#,
+        ),
+        (
+            "min.json",
+            r#"{"password":"","userName":"jDoe42","pwd":null,"lastLogin":"2027-01-04T10:00Z"}"#,
+        ),
+        ("db.conf", "url=Host=db;Password=postgres;Port=5432;SslMode=Off"),
+        (
+            "recipes/cookies/oat.txt",
+            "ASIAPACIFICSOUTHEAST AKIAIOSFODNN7EXAMPLE AKIAYOURACCESSKEYIDX",
+        ),
         ("id_rsa.pub", "ssh-rsa @TOKEN"),
         ("signing.key", "-----BEGIN PUBLIC KEY-----\n@TOKEN"),
         ("ca.pem", "-----BEGIN CERTIFICATE-----\n@TOKEN@TOKEN"),
@@ -142,27 +170,91 @@ fn random_tokens_of_every_usual_alphabet_are_recognised() {
     let base_36 = "0123456789abcdefghijklmnopqrstuvwxyz";
     let base_64 = format!("{base_36}ABCDEFGHIJKLMNOPQRSTUVWXYZ-_");
     for (alphabet, length) in [(hex, 32), (base_36, 32), (&base_64, 24), (&base_64, 40)] {
-        let draw =
-            |seed| {
-                String::from_iter(random_bytes(seed, length).iter().map(|byte| {
-                    char::from(alphabet.as_bytes()[usize::from(*byte) % alphabet.len()])
-                }))
-            };
         let missed = Vec::from_iter(
-            (0..500).map(draw).filter(|token| is_kept("a.yaml", format!("token: \"{token}\""))),
+            (0..500)
+                .map(|seed| draw(alphabet, length, seed))
+                .filter(|token| is_kept("a.yaml", format!("token: \"{token}\""))),
         );
         assert!(missed.len() <= 2, "{missed:?}");
     }
 }
 
+fn draw(alphabet: &str, length: usize, seed: u64) -> String {
+    let pick = |byte: &u8| char::from(alphabet.as_bytes()[usize::from(*byte) % alphabet.len()]);
+    random_bytes(seed, length).iter().map(pick).collect()
+}
+
 #[test]
-fn a_token_in_prose_or_code_is_advice_and_is_never_shown() {
+fn generated_passwords_and_aws_key_ids_are_recognised() {
+    let letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+    let printable = String::from_iter('!'..='~');
+    let assert_found = |path: &str, contents: &dyn Fn(u64) -> String| {
+        let missed = Vec::from_iter((0..1000).map(contents).filter(|text| is_kept(path, &**text)));
+        assert!(missed.len() <= 20, "{}: {missed:#?}", missed.len());
+    };
+    for alphabet in [letters, &format!("{letters}!@#$%^&*"), &printable] {
+        for length in [12, 16, 24] {
+            let password = |seed| draw(alphabet, length, seed);
+            assert_found("a.json", &|seed| {
+                serde_json::json!({ "password": password(seed) }).to_string()
+            });
+            assert_found("a.ini", &|seed| {
+                format!("password = {}\n", password(seed).replace(['"', '\'', '`'], "x"))
+            });
+        }
+    }
+    assert_found("a.csv", &|seed| {
+        format!("AKIA{},x", draw("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", 16, seed))
+    });
+}
+
+#[test]
+fn references_and_labels_are_not_passwords() {
+    let values = "$DB_PASSWORD ${DB_PWD} $env:DbPassword %DB_PWD_2% <db-password> {{dbPassword}} *dbPassword \
+        !secret /run/secrets/db_pwd_1 ./Keys/dbPassword.txt ~/.pgpass_v2 auth.login.passwordLabel \
+        op://Vault/Db1/pw ENC[AES256_GCM,data:Tr7oMw==] $(cat_/run/Pw1) YourStrong@Passw0rd ******** \
+        Wachtwoord Salasana: Hasło contraseña RequiredWhenEnabled os.environ['DB_PWD'] $2b$12$@TOKEN";
+    for value in values.split(' ').map(filled) {
+        assert!(is_kept("a.json", serde_json::json!({ "password": value }).to_string()), "{value}");
+        assert!(is_kept("a.yaml", format!("password: {value}\n")), "{value}");
+    }
+}
+
+#[test]
+fn a_known_token_in_prose_or_code_is_an_error_unless_accepted() {
+    let utf_16 =
+        filled("\u{feff}$a = 'ghp_@TOKEN'").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let after_guesses = filled(&("api_key = '@TOKEN'\n".repeat(20) + "ghp_@TOKEN"));
+    for (path, contents) in [
+        ("a.md", filled("Use ghp_@TOKEN.").into_bytes()),
+        ("a.ps1", utf_16),
+        ("a.py", after_guesses.into()),
+    ] {
+        let tree = Tree::demo();
+        let folder = tree.write(format!("demo/{path}"), contents).path("demo");
+        assert!(Skill::from_directory(&folder).unwrap().has_resource(path));
+        assert!(!Loader::new().check(&folder).unwrap()[0].passed(), "{path}");
+        assert_refused(Loader::new().check_tokens().load(&folder), "possible-secret");
+        for loader in [Loader::new().lenient(), Loader::new().allow("possible-secret")] {
+            let report = loader.check(&folder).unwrap().remove(0);
+            assert!(report.passed() && codes(report.diagnostics()).contains(&"possible-secret"));
+            assert_eq!(
+                loader.check_tokens().load(&folder).unwrap().warnings()[0].code(),
+                "possible-secret"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_token_in_prose_or_code_is_reported_and_is_never_shown() {
     let tree = Tree::new();
     tree.write("demo/SKILL.md", skill_md("demo") + &filled("Use ghp_@TOKEN, [see](gone.md).\n"))
         .write("demo/run.py", filled("import os\napi_key = \"@TOKEN\"\n"))
         .write(
             "demo/fine.md",
-            "`sk-learn-is-a-library-for-models`, `API_KEY=sk-or-v1-project1-key`, `token=YOUR_ACCESS_TOKEN_GOES_HERE`",
+            "`sk-learn-is-a-library-for-models`, `API_KEY=sk-or-v1-project1-key`, `token=YOUR_ACCESS_TOKEN_GOES_HERE`\n\
+             `\"password\": schema.StringAttribute{`, `token = cfg.HTTPSrvTLSCfgFn()`, `secret: schema.StringAttribute`",
         );
     assert_eq!(Skill::from_directory(tree.path("demo")).unwrap().resources().len(), 3);
 
