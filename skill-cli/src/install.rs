@@ -24,10 +24,7 @@ pub(crate) fn run(args: &Install, task: Task) -> Result<ExitCode, Failure> {
         Task::Uninstall => args.rules.loader(),
     };
     let found = skills::discover(&loader, &args.path);
-    let is_source = |skill: &&Skill| {
-        !found.duplicate_names.iter().any(|name| name == skill.name())
-            && !is_copy_for_an_agent(skill, &root)
-    };
+    let is_source = |skill: &&Skill| !is_copy_for_an_agent(skill, &root);
     let mut bundle =
         Bundle::new(SkillSet::from_iter(found.skills.iter().filter(is_source).cloned()));
     // A missing folder may just be on a drive that is not mounted.

@@ -1,5 +1,6 @@
 //! The pipeline for one skill: files, then frontmatter, then checks, then a skill or its faults.
 
+use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -10,7 +11,8 @@ use crate::checks::folder_name::folder_name;
 use crate::checks::siblings::LinkOut;
 use crate::checks::{self, Subject};
 use crate::data::{
-    Class, Code, Diagnostic, MAX_RECEIPT_BYTES, RECEIPT, Resource, SKILL_MD, SkillData, path,
+    Class, Code, Diagnostic, MAX_RECEIPT_BYTES, RECEIPT, Resource, SKILL_MD, SkillData,
+    fingerprint, path,
 };
 use crate::files::repository::rules_above;
 use crate::files::tree::{Folder, Tree, text_up_to};
@@ -43,6 +45,16 @@ pub struct Reading {
     pub cause: Option<io::Error>,
     /// Links that point outside the skill. They are checked once the whole set has been read.
     pub(crate) links_out: Vec<LinkOut>,
+}
+
+impl Reading {
+    /// The skill's name. A skill that failed to load goes by its folder's name.
+    pub(crate) fn name(&self) -> Cow<'_, str> {
+        match &self.skill {
+            Some(skill) => skill.name().into(),
+            None => self.directory.file_name().unwrap_or_default().to_string_lossy(),
+        }
+    }
 }
 
 impl Reader {
@@ -147,7 +159,9 @@ impl Reader {
             found.kind().class() != Class::Advice
                 || (self.checks_tokens && found.kind() == Code::PossibleSecret)
         });
+        let mut fingerprint = 0;
         if self.purpose == Purpose::Check {
+            fingerprint = fingerprint::of_files(&resources);
             // Drop the contents, or checking many skills would hold all of them in memory.
             for file in &mut resources {
                 *file = media::resource(file.path().to_owned(), Vec::new(), file.is_executable());
@@ -171,6 +185,6 @@ impl Reader {
             resources,
             warnings,
         };
-        parts.assemble()
+        SkillData { fingerprint, ..parts.assemble() }
     }
 }

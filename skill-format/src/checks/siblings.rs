@@ -22,16 +22,9 @@ impl Reader {
         if readings.iter().all(|reading| reading.links_out.is_empty()) {
             return;
         }
-        // Skills are installed side by side, each under its name. A skill that failed to load goes
-        // by its folder's name.
-        let name_of = |reading: &Reading| match &reading.skill {
-            Some(skill) => skill.name().to_owned(),
-            None => {
-                reading.directory.file_name().unwrap_or_default().to_string_lossy().into_owned()
-            }
-        };
-        let mut siblings: Vec<Sibling> =
-            readings.iter().map(|reading| (name_of(reading), reading.skill.clone())).collect();
+        // Skills are installed side by side, each under its name.
+        let sibling = |reading: &Reading| (reading.name().into_owned(), reading.skill.clone());
+        let mut siblings: Vec<Sibling> = readings.iter().map(sibling).collect();
         crate::sort_by(&mut siblings, &|a, b| a.0.cmp(&b.0));
 
         let mut suggester = Suggester::default();

@@ -97,6 +97,7 @@ codes! {
     SkippedLink "skipped-link" Skip,
     SkippedSecret "skipped-secret" Skip,
     SkippedIgnored "skipped-ignored" Skip,
+    SkippedEnvironment "skipped-environment" Skip,
     SkippedSkills "skipped-skills" Skip,
     UnportablePath "unportable-path" Skip,
     BrokenLink "broken-link" Advice,

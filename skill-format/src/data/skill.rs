@@ -33,7 +33,7 @@ pub struct SkillData {
     /// The warnings about tolerated faults and about files that were left out.
     pub warnings: Span,
     /// For an embedded skill, a hash of its files. It shows whether an installed copy came from
-    /// this build, without reading the files of either. Zero for any other skill.
+    /// this build, without reading the files of either. A check sets it too. Zero otherwise.
     pub fingerprint: u64,
 }
 

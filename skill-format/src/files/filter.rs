@@ -2,7 +2,6 @@
 
 use super::globs::Globs;
 use super::left_out::Reason;
-use super::tree::Folder;
 use crate::data::RESERVED_PREFIX;
 use crate::data::path::file_name;
 use crate::secrets::is_secret_name;
@@ -63,14 +62,6 @@ pub(crate) fn skip_by_name(name: &str) -> Option<Reason> {
     } else {
         is_litter(name).then_some(Reason::Litter)
     }
-}
-
-/// Whether a tool made this folder, whatever its name: a cache (<https://bford.info/cachedir/>), or
-/// a Python environment of venv or of conda.
-pub(crate) fn is_generated(folder: &dyn Folder) -> bool {
-    folder.entries().iter().any(|entry| {
-        ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"].iter().any(|mark| entry.name == *mark)
-    })
 }
 
 /// Whether `name` comes from an editor, a file manager, version control or a package manager.

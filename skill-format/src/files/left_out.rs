@@ -23,6 +23,11 @@ pub enum Reason {
     Excluded,
     /// Tools leave it behind: `.git`, `__pycache__`, a Python environment, swap files and the like.
     Litter,
+    /// It marks a Python environment that was created among the skill's own files. The rest of
+    /// that environment is left out as [`Litter`](Self::Litter).
+    Environment,
+    /// It is the `evals` folder, which holds the expected answers to the skill's test cases.
+    Evals,
     /// It looks like a private key or a credential.
     Secret,
     /// A `.gitignore` in the skill, or above it in its repository, names it.
@@ -42,6 +47,10 @@ impl fmt::Display for Reason {
         f.write_str(match self {
             Self::Excluded => "it is excluded",
             Self::Litter => "it is a cache, editor or version-control file",
+            Self::Environment => {
+                "it belongs to a Python environment, as do `bin` and `lib` beside it"
+            }
+            Self::Evals => "it holds the expected answers to the skill's test cases",
             Self::Secret => "it looks like a secret",
             Self::Ignored => "a .gitignore names it",
             Self::Link => "it is a link",
@@ -58,7 +67,11 @@ impl LeftOut {
     /// The warning, if this reason has one.
     pub(crate) fn warning(&self) -> Option<Fault> {
         let (code, help) = match self.reason {
-            Reason::Excluded | Reason::Litter => return None,
+            Reason::Excluded | Reason::Litter | Reason::Evals => return None,
+            Reason::Environment => (
+                Code::SkippedEnvironment,
+                "create the environment in a folder of its own, such as `.venv`",
+            ),
             Reason::Secret => (
                 Code::SkippedSecret,
                 "move it out of the skill; if it is no secret, name it in `include`",

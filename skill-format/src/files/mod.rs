@@ -3,7 +3,9 @@
 #[cfg(feature = "zip")]
 pub(crate) mod archive;
 pub(crate) mod disk;
+mod duplicates;
 pub(crate) mod filter;
+mod folders;
 pub(crate) mod globs;
 pub(crate) mod ignore;
 pub(crate) mod left_out;

@@ -7,6 +7,7 @@
 use std::fs;
 use std::path::Path;
 
+use super::folders::has_any;
 use super::ignore::{GITIGNORE, Ignores};
 use super::tree::{Folder, Tree};
 use crate::data::path::with_slashes;
@@ -59,12 +60,9 @@ pub(crate) fn rules_above(
 
 /// The rules in force in the open `folder` before its own `.gitignore`, given those from `above`.
 pub(super) fn rules_in(folder: &dyn Folder, above: Option<&Ignores>) -> Option<Ignores> {
-    let has = |marks: &[&str]| {
-        folder.entries().iter().any(|entry| marks.iter().any(|mark| entry.name == *mark))
-    };
     match above {
-        _ if has(&ROOT_MARKS) => Some(Ignores::default()),
-        Some(rules) if !has(&DOWNLOAD_MARKS) => Some(rules.clone()),
+        _ if has_any(folder, &ROOT_MARKS) => Some(Ignores::default()),
+        Some(rules) if !has_any(folder, &DOWNLOAD_MARKS) => Some(rules.clone()),
         _ => None,
     }
 }

@@ -5,7 +5,9 @@ use std::ffi::OsStr;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::filter::{Verdict, is_generated, is_litter};
+use super::duplicates::without_duplicates;
+use super::filter::{Verdict, is_litter};
+use super::folders::is_generated;
 use super::ignore::Ignores;
 use super::left_out::Reason;
 use super::main_file::{is_main, is_misnamed_main};
@@ -14,8 +16,8 @@ use super::repository::{rules_above, rules_for_child, rules_in};
 use super::tree::{Folder, Identity, Kind, Tree, text_up_to};
 use super::walk::Place;
 use crate::checkout::{self, MAX_STUB_BYTES};
+use crate::data::Code;
 use crate::data::path::file_name;
-use crate::data::{Code, Level};
 use crate::report::fault::{Fault, join};
 use crate::{Limits, Reader, Reading, parallel_map};
 
@@ -231,44 +233,4 @@ fn is_worth_following(root: Place<'_>, link: &Path, targets: &mut HashSet<Identi
     let Some(target) = root.tree.real_path(link) else { return true };
     let holds_root = root.tree.real_path(root.path).is_some_and(|root| root.starts_with(&target));
     !holds_root && targets.insert(Identity::Path(target))
-}
-
-/// Keeps the first skill of each name, and makes errors of the others.
-///
-/// An installed copy that duplicates its source, or an identical copy, is dropped without an error.
-fn without_duplicates(mut readings: Vec<Reading>) -> Vec<Reading> {
-    let mut skills = Vec::new();
-    for (position, reading) in readings.iter().enumerate() {
-        skills.extend(
-            reading.skill.iter().map(|skill| (skill.clone(), skill.is_installed_copy(), position)),
-        );
-    }
-    crate::sort_by(&mut skills, &|a, b| (a.0.name(), a.1).cmp(&(b.0.name(), b.1)));
-    let mut is_dropped = vec![false; readings.len()];
-    for same_name in skills.chunk_by(|a, b| a.0.name() == b.0.name()) {
-        let (first, is_first_installed, _) = &same_name[0];
-        for (skill, is_installed, position) in &same_name[1..] {
-            let is_equal = || {
-                skill.description() == first.description() && skill.resources() == first.resources()
-            };
-            is_dropped[*position] = *is_installed && (!is_first_installed || is_equal());
-
-            let message = format!(
-                "there is already a skill named `{}`, in `{}`",
-                first.name(),
-                first.source()
-            );
-            let fault = Fault::new(
-                Code::DuplicateName,
-                message,
-                "rename one of them, or name one in `exclude`",
-            );
-            let reading = &mut readings[*position];
-            reading.diagnostics.insert(0, fault.into_diagnostic(Level::Error, skill.source()));
-            (reading.skill, reading.duplicate_name) = (None, Some(skill.name().to_owned()));
-        }
-    }
-    let mut is_dropped = is_dropped.into_iter();
-    readings.retain(|_| is_dropped.next() == Some(false));
-    readings
 }

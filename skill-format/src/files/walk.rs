@@ -4,7 +4,11 @@ use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
 
-use super::filter::{Verdict, is_generated, skip_by_name};
+use super::filter::{Verdict, skip_by_name};
+use super::folders::{
+    ENVIRONMENT_MARKS, has_any, holds_cases, is_environment_part, is_generated,
+    shares_with_environment,
+};
 use super::ignore::{GITIGNORE, Ignores};
 use super::left_out::{LeftOut, Reason};
 use super::main_file::{check_case, main_file};
@@ -111,9 +115,7 @@ impl<'a> Walk<'a> {
     ) -> Self {
         let (counter, gathered) = (LimitCounter::new(&reader.limits), Gathered::default());
         // An installed copy is a download too.
-        let is_own = |rules: &Ignores| {
-            !rules.matches(main, false) && !root.entries().iter().any(|entry| entry.name == RECEIPT)
-        };
+        let is_own = |rules: &Ignores| !rules.matches(main, false) && !has_any(root, &[RECEIPT]);
         Self {
             reader,
             place,
@@ -152,15 +154,23 @@ impl<'a> Walk<'a> {
             }
             self.ancestors.push(identity);
         }
-        let has_gitignore = self.read_gitignore(folder, path)?;
+        let has_environment = shares_with_environment(folder, path);
+        let has_gitignore = self.read_gitignore(folder, path, has_environment)?;
         for entry in folder.entries() {
             if path.is_empty() && entry.name == self.main {
                 continue;
             }
             let path = join(path, &entry.name.to_string_lossy());
-            if let Some(reason) = self.entry(folder, entry, &path, parent_reason)? {
+            let inherited = match file_name(&path) {
+                name if has_environment && ENVIRONMENT_MARKS.contains(&name) => {
+                    Some(Reason::Environment)
+                }
+                name if has_environment && is_environment_part(name) => Some(Reason::Litter),
+                _ => None,
+            };
+            if let Some(reason) = self.entry(folder, entry, &path, parent_reason.or(inherited))? {
                 // An entry that gets a warning counts as a file, which bounds the warnings.
-                if !matches!(reason, Reason::Excluded | Reason::Litter) {
+                if !matches!(reason, Reason::Excluded | Reason::Litter | Reason::Evals) {
                     self.counter.file(&path, 0)?;
                 }
                 self.gathered.left_out.push(LeftOut { path, reason });
@@ -174,9 +184,22 @@ impl<'a> Walk<'a> {
     }
 
     /// Loads the rules of the `.gitignore` in `folder`, and returns whether one was loaded.
-    fn read_gitignore(&mut self, folder: &dyn Folder, path: &str) -> Result<bool, Fault> {
+    fn read_gitignore(
+        &mut self,
+        folder: &dyn Folder,
+        path: &str,
+        has_environment: bool,
+    ) -> Result<bool, Fault> {
         let mut push = || match self.reader.gitignore_in(folder)? {
             None => Ok(false),
+            // The tool that created the environment wrote this one, and it ignores everything.
+            Some(bytes)
+                if has_environment
+                    && bytes.trim_ascii_end().rsplit(|byte| *byte == b'\n').next()
+                        == Some(b"*") =>
+            {
+                Ok(false)
+            }
             Some(bytes) if bytes.contains(&0) => {
                 let message =
                     "this .gitignore is not UTF-8: it looks like UTF-16, which Git cannot read";
@@ -220,8 +243,18 @@ impl<'a> Walk<'a> {
         };
         // A cache or a Python environment is skipped silently, even if ignored or named `.env`.
         let child = (kind == Kind::Folder).then(|| parent.child(&entry.name, follow));
-        if parent_reason.is_none() && matches!(&child, Some(Ok(child)) if is_generated(&**child)) {
-            skip = Some(Reason::Litter);
+        match &child {
+            Some(Ok(child)) if parent_reason.is_none() && holds_cases(&**child, path) => {
+                skip = Some(Reason::Evals)
+            }
+            Some(Ok(child))
+                if parent_reason.is_none()
+                    && is_generated(&**child)
+                    && !shares_with_environment(&**child, path) =>
+            {
+                skip = Some(Reason::Litter)
+            }
+            _ => {}
         }
         let parent_reason = match skip.map(|reason| filter.apply_include(path, reason)) {
             None | Some(Verdict::Include) => None,

@@ -38,7 +38,7 @@ pub struct Discovery {
     pub skills: SkillSet,
     /// One error for each skill that failed to load, sorted by path.
     pub failures: Vec<LoadError>,
-    /// The names that several skills share. For each name, `skills` has the first skill by path.
+    /// The names that different skills share, sorted. None of those skills is loaded.
     pub duplicate_names: Vec<String>,
 }
 
@@ -159,8 +159,8 @@ impl Loader {
     /// Loads every skill under `root`, by the same search as `embed_skills!`, on all cores.
     ///
     /// It searches nested and symlinked folders, but not the insides of skills, nor cache, editor
-    /// or version-control folders. If two skills share a name, the first by path is loaded. A
-    /// missing `root` gives an empty result.
+    /// or version-control folders. Identical copies count as one skill. If two different skills
+    /// share a name, both fail. A missing `root` gives an empty result.
     ///
     /// # Errors
     ///
@@ -184,6 +184,8 @@ impl Loader {
                 Err(error) => failures.push(error),
             }
         }
+        embed_skill_format::sort_by(&mut duplicate_names, &Ord::cmp);
+        duplicate_names.dedup();
         Ok(Discovery { skills: skills.into_iter().collect(), failures, duplicate_names })
     }
 

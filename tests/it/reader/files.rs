@@ -229,3 +229,59 @@ fn broken_links_are_reported_by_check_but_not_by_load() {
     assert_eq!(codes(reports[0].diagnostics()), ["not-packaged"]);
     assert!(reports[0].passed());
 }
+
+#[test]
+fn the_expected_answers_are_left_out_silently_unless_included() {
+    for name in ["evals.json", "trigger-evals.json", "trigger-eval.json", "eval_queries.json"] {
+        let tree = Tree::demo();
+        tree.write(format!("demo/evals/{name}"), "[]").write("demo/evals/files/a.csv", "");
+        tree.write(format!("demo/references/evals/{name}"), "[]")
+            .write("demo/.gitignore", "/evals");
+        let report = Loader::new().check(tree.path("demo")).unwrap().remove(0);
+        assert_eq!(
+            (report.diagnostics(), report.left_out()[0].reason),
+            (&[][..], embed_skill::LeftOutReason::Evals)
+        );
+        let count = |loader: Loader| loader.load(tree.path("demo")).unwrap().resources().len();
+        assert_eq!(
+            [
+                Loader::new(),
+                Loader::new().include("evals/files/*"),
+                Loader::new().include("/evals")
+            ]
+            .map(count),
+            [3, 4, 5]
+        );
+    }
+    let tree = Tree::demo();
+    assert!(
+        Skill::from_directory(tree.write("demo/evals/how.md", "").path("demo"))
+            .unwrap()
+            .has_resource("evals/how.md")
+    );
+}
+
+#[test]
+fn an_environment_among_the_skills_own_files_takes_only_its_own_parts() {
+    for folder in ["", "scripts/", "tools/python/"] {
+        let tree = Tree::demo();
+        for file in [
+            "pyvenv.cfg",
+            "bin/activate",
+            "Lib/site-packages/a.py",
+            "CACHEDIR.TAG",
+            "sow.py",
+            "data/a.csv",
+        ] {
+            tree.write(format!("demo/{folder}{file}"), "");
+        }
+        tree.write(format!("demo/{folder}.gitignore"), "# Created by venv\n*\n");
+        let found = Loader::new().discover(tree.root()).unwrap().skills;
+        let skill = found.get("demo").unwrap();
+        assert_eq!(
+            paths(skill),
+            ["SKILL.md".into(), format!("{folder}data/a.csv"), format!("{folder}sow.py")]
+        );
+        assert_eq!(codes(skill.warnings()), ["skipped-environment"]);
+    }
+}

@@ -1,4 +1,4 @@
-use embed_skill::{Discovery, Loader, Skill, SkillSet, embed_skills};
+use embed_skill::{Discovery, Loader, Origin, Skill, SkillSet, embed_skills};
 
 use crate::support::tree::{Tree, skill_md};
 use crate::support::{assert_contains, codes};
@@ -57,18 +57,51 @@ fn exclude_also_works_from_the_root_and_no_skill_is_taken_for_a_secret() {
 #[test]
 fn an_invalid_skill_is_reported_and_the_others_still_load() {
     let tree = Tree::new();
-    tree.skill("a/same").skill("b/same").skill("good").write("empty/SKILL.md", "");
+    tree.skill("a/same")
+        .skill("b/same")
+        .write("b/same/a.md", "")
+        .skill("good")
+        .write("empty/SKILL.md", "");
     tree.write("lower/skill.md", skill_md("lower")).write("typo/SKIL.md", skill_md("typo"));
     let found = Loader::new().discover(tree.root()).unwrap();
-    assert_eq!(names(&found.skills), ["good", "same"]);
+    assert_eq!(names(&found.skills), ["good"]);
     let expected = [
+        ("same", "duplicate-name"),
         ("same", "duplicate-name"),
         ("empty", "missing-frontmatter"),
         ("lower", "file-name-case"),
         ("typo", "missing-skill-md"),
     ];
     assert_eq!(failures(&found), expected);
-    assert_contains(&found.failures[0], "a/same`");
+    assert_contains(&found.failures[0], "b/same`");
+    assert_contains(&found.failures[1], "a/same`");
+    assert_eq!(found.duplicate_names, ["same"]);
+}
+
+#[test]
+fn identical_copies_are_one_skill_and_check_compares_their_contents() {
+    let tree = Tree::new();
+    let copies = [".backup/garden", "plugins/a/skills/garden", "skills/garden"];
+    copies.iter().for_each(|folder| _ = tree.skill(folder).write(format!("{folder}/a.md"), "one"));
+    let passes = || Loader::new().check(tree.root()).unwrap().iter().all(|report| report.passed());
+    let found = Loader::new().discover(tree.root()).unwrap();
+    assert_eq!(
+        found.skills.get("garden").unwrap().origin(),
+        &Origin::Folder(tree.path("skills/garden"))
+    );
+    assert!(found.failures.is_empty() && passes());
+
+    tree.write(".backup/garden/a.md", "two");
+    assert!(Loader::new().discover(tree.root()).unwrap().skills.is_empty() && !passes());
+}
+
+#[test]
+fn a_stale_copy_does_not_stand_in_for_a_broken_skill() {
+    let tree = Tree::new();
+    let found = Loader::new()
+        .discover(tree.skill("examples/a").write("skills/a/SKILL.md", "").root())
+        .unwrap();
+    assert_eq!(failures(&found), [("a", "duplicate-name"), ("a", "missing-frontmatter")]);
 }
 
 #[cfg(unix)]
