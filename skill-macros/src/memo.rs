@@ -27,8 +27,8 @@ pub(crate) struct Expansion {
 
 /// The cache file for one macro call.
 ///
-/// Its fields are NUL-terminated: a hash of the inputs' state, the code, the warnings, an empty
-/// field, and the paths of the inputs.
+/// Its fields are NUL-terminated: a hash of the expansion and the inputs' state, the code, the
+/// warnings, an empty field, and the paths of the inputs.
 pub(crate) struct Memo<'a> {
     build: &'a Build,
     file: PathBuf,
@@ -41,14 +41,14 @@ impl<'a> Memo<'a> {
         Self { build, file: build.folder.join(name) }
     }
 
-    /// The expansion that was saved, if none of its inputs has changed.
+    /// The expansion that was saved, if it is intact and none of its inputs has changed.
     pub(crate) fn load(&self) -> Option<Expansion> {
         let text = fs::read_to_string(&self.file).ok()?;
         let mut fields = text.split_terminator('\0');
         let (saved_state, code) = (fields.next()?, fields.next()?.to_owned());
         let warnings = fields.by_ref().take_while(|field| !field.is_empty()).map(str::to_owned);
         let expansion = Expansion { code, warnings: warnings.collect() };
-        (state_of(&mut fields.map(Path::new)) == saved_state).then_some(expansion)
+        (state_of(&expansion, &mut fields.map(Path::new)) == saved_state).then_some(expansion)
     }
 
     /// Saves `expansion`. It was generated from `sources`, which were read from `start` onwards,
@@ -64,7 +64,7 @@ impl<'a> Memo<'a> {
     ) -> Option<()> {
         // The libraries are inputs too: upgrading or editing this crate rebuilds them.
         let inputs = [sources, outputs, &self.build.libraries].concat();
-        let state = state_of(&mut inputs.iter().map(PathBuf::as_path));
+        let state = state_of(expansion, &mut inputs.iter().map(PathBuf::as_path));
         let is_recent = |path: &PathBuf| {
             path.metadata().is_ok_and(|found| changed_at(&found) + CLOCK_TICK > start)
         };
@@ -81,9 +81,10 @@ impl<'a> Memo<'a> {
     }
 }
 
-/// A hash that changes whenever the file or folder at one of `paths` does.
-fn state_of(paths: &mut dyn Iterator<Item = &Path>) -> String {
-    let mut state = 0;
+/// A hash that changes whenever `expansion` does, or the file or folder at one of `paths`.
+fn state_of(expansion: &Expansion, paths: &mut dyn Iterator<Item = &Path>) -> String {
+    let texts = std::iter::once(&expansion.code).chain(&expansion.warnings);
+    let mut state = texts.fold(0, |state, text| fingerprint::add(state, text.as_bytes()));
     for path in paths {
         state = match path.metadata() {
             Ok(found) => add_state(state, path, &found),
@@ -146,12 +147,7 @@ mod tests {
                 .map(|name| root.path().join(name));
         fs::create_dir(&skill).unwrap();
         [&file, &block, &library].into_iter().for_each(|path| fs::write(path, "one").unwrap());
-        let build = Build {
-            folder: root.path().into(),
-            unit: "u".into(),
-            is_optimised: false,
-            libraries: vec![library.clone()],
-        };
+        let build = Build::for_tests(root.path(), vec![library.clone()]);
         let memo = Memo::new(&build, "call");
         let expansion =
             Expansion { code: "code".into(), warnings: vec!["a\nb".into(), "c".into()] };
@@ -171,6 +167,13 @@ mod tests {
                 fs::File::options().write(true).open(changed).unwrap().set_modified(time).unwrap();
             }
             assert_eq!(memo.load(), None, "{changed:?}");
+        }
+
+        save(SystemTime::now() + 2 * CLOCK_TICK).unwrap();
+        let saved = fs::read_to_string(&memo.file).unwrap();
+        for damaged in [&saved.replace("\0code", "\0cxde"), &saved[..saved.len() - 4]] {
+            fs::write(&memo.file, damaged).unwrap();
+            assert_eq!(memo.load(), None, "{damaged:?}");
         }
     }
 }

@@ -28,19 +28,30 @@ impl Build {
             None if is_listing_inputs() => infer_out_dir(&args, &env::var("CARGO_PKG_NAME").ok()?)?,
             None => return None,
         };
-        let metadata: Vec<&str> =
-            values(&args, "-C").filter(|option| option.starts_with("metadata=")).collect();
-        let level =
-            values(&args, "-C").filter_map(|option| option.strip_prefix("opt-level=")).last();
-        let is_optimised = level.is_some_and(|level| level != "0");
+        let metadata: Vec<&str> = codegen_values(&args, "metadata=").collect();
         let unit = hash::name_for((values(&args, "--crate-name").next(), metadata));
         Some(Self {
             folder: std::path::absolute(folder).ok()?,
             unit,
-            is_optimised,
+            is_optimised: is_optimised(&args),
             libraries: libraries(&args),
         })
     }
+}
+
+#[cfg(test)]
+impl Build {
+    pub(crate) fn for_tests(folder: &Path, libraries: Vec<PathBuf>) -> Self {
+        Self { folder: folder.into(), unit: "unit".into(), is_optimised: false, libraries }
+    }
+}
+
+/// As in rustc, the last flag that sets an optimisation level wins.
+fn is_optimised(args: &[String]) -> bool {
+    let level = |option: &str| {
+        option.replace('_', "-").strip_prefix("opt-level=").map(|level| level != "0")
+    };
+    values(args, "-C").filter_map(level).last().unwrap_or(false)
 }
 
 /// The library file of embed-skill or, if the macros are re-exported, of every direct dependency.
@@ -68,7 +79,7 @@ pub(crate) fn is_listing_inputs() -> bool {
 fn infer_out_dir(args: &[String], package: &str) -> Option<PathBuf> {
     let dependencies =
         || values(args, "-L").filter_map(|flag| flag.strip_prefix("dependency=")).map(Path::new);
-    let hash = values(args, "-C").find_map(|option| option.strip_prefix("extra-filename=-"));
+    let hash = codegen_values(args, "extra-filename=-").next();
     let beside = |other: &Path| {
         Some(other.ancestors().nth(3)?.join(package).join(hash?).join(other.file_name()?))
     };
@@ -100,7 +111,23 @@ fn arguments() -> Vec<String> {
             Some(lines) => lines.lines().map(str::to_owned).collect(),
             None => vec![arg],
         };
-    env::args_os().filter_map(|arg| arg.into_string().ok()).flat_map(expand).collect()
+    let args = env::args_os().filter_map(|arg| arg.into_string().ok());
+    args.flat_map(expand).map(normalize).collect()
+}
+
+/// Rewrites the other spellings of `-C` to ones that [`values`] reads.
+fn normalize(arg: String) -> String {
+    match (arg.strip_prefix("--codegen"), arg.strip_prefix("-C")) {
+        (Some(rest), _) => format!("-C{rest}"),
+        (_, Some(joined)) if !joined.is_empty() => format!("-C={joined}"),
+        _ if arg == "-O" => "-C=opt-level=3".into(),
+        _ => arg,
+    }
+}
+
+/// The values of the `-C` option that starts with `prefix`.
+fn codegen_values<'a>(args: &'a [String], prefix: &'a str) -> impl Iterator<Item = &'a str> {
+    values(args, "-C").filter_map(move |option| option.strip_prefix(prefix))
 }
 
 /// The values of `flag`, whether written `flag value` or `flag=value`.
@@ -114,6 +141,27 @@ fn values<'a>(args: &'a [String], flag: &'a str) -> impl Iterator<Item = &'a str
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_spelling_of_an_optimisation_level_is_understood() {
+        let is_optimised = |line: &str| {
+            is_optimised(&line.split(' ').map(|arg| normalize(arg.into())).collect::<Vec<_>>())
+        };
+        for line in [
+            "-O",
+            "-C opt-level=s",
+            "-Copt-level=3",
+            "-Copt_level=3",
+            "--codegen=opt-level=3",
+            "--codegen opt-level=1",
+            "-C opt-level=0 -O",
+        ] {
+            assert!(is_optimised(line), "{line}");
+        }
+        for line in ["-g", "-C debuginfo=2", "-Copt-level=0", "-O --codegen opt-level=0"] {
+            assert!(!is_optimised(line), "{line}");
+        }
+    }
 
     #[test]
     fn the_inferred_folder_is_never_another_crates() {
