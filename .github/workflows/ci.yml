@@ -4,6 +4,8 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "0 5 * * 1"
 
 permissions:
   contents: read
@@ -18,9 +20,22 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      # The oldest supported compiler, and the one whose messages the tests pin.
+      # The compiler that the workspace needs, and whose messages the tests pin.
       - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
       - run: bash .ci/run
         shell: bash
         env:
           RUSTUP_TOOLCHAIN: "1.95"
+
+  # Watching a folder relies on how Cargo reads rustc's list of inputs, which may change.
+  freshness:
+    strategy:
+      fail-fast: false
+      matrix:
+        toolchain: [stable, beta]
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install ${{ matrix.toolchain }} --profile minimal
+      - run: cargo +${{ matrix.toolchain }} test --locked --test it builds::freshness

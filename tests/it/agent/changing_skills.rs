@@ -151,3 +151,29 @@ async fn a_live_set_follows_a_swapped_link() {
     tree.write("v2/refunds/SKILL.md", refunds_md("third"));
     wait_for(&mut live, "third", 0).await;
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_live_set_follows_a_linked_skill_whose_target_is_replaced() {
+    let tree = Tree::new();
+    let file = "checkout/refunds/SKILL.md";
+    tree.write(file, refunds_md("first")).link("skills/refunds", "../checkout/refunds");
+    let mut live = Loader::new().watch(tree.path("skills"), &refunds("built in")).unwrap();
+    wait_for(&mut live, "first", 0).await;
+
+    // Replacing the folder above the target sends no event.
+    tree.write("next/refunds/SKILL.md", refunds_md("second"));
+    fs::rename(tree.path("checkout"), tree.path("previous")).unwrap();
+    fs::rename(tree.path("next"), tree.path("checkout")).unwrap();
+    wait_for(&mut live, "second", 0).await;
+    tree.write(file, refunds_md("third"));
+    wait_for(&mut live, "third", 0).await;
+
+    // The link dangles for a while, as during a new clone.
+    fs::remove_dir_all(tree.path("checkout")).unwrap();
+    live.changed().await;
+    tree.write(file, refunds_md("fourth"));
+    wait_for(&mut live, "fourth", 0).await;
+    tree.write(file, refunds_md("fifth"));
+    wait_for(&mut live, "fifth", 0).await;
+}

@@ -40,6 +40,23 @@ fn listing_main(options: &str) -> String {
     )
 }
 
+/// Builds `consumer` so that its expansion is cached, and returns a cache file that this wrote.
+fn warm_up(consumer: &Consumer) -> PathBuf {
+    let root = consumer.tree.root().file_name().unwrap().to_str().unwrap();
+    let is_ours = |path: &PathBuf| {
+        path.extension().is_some_and(|end| end == "memo")
+            && fs::read_to_string(path).unwrap().contains(root)
+    };
+    let memos = || files_under(&Consumer::target()).into_iter().filter(is_ours);
+    fs::create_dir_all(Consumer::target()).unwrap();
+    memos().for_each(|memo| fs::remove_file(memo).unwrap());
+    // The macro caches no expansion for files that have only just changed.
+    std::thread::sleep(Duration::from_millis(2100));
+    set_time(&consumer.tree.path("src/main.rs"), SystemTime::now());
+    consumer.log("build");
+    memos().next().expect("the expansion is cached")
+}
+
 fn assert_follows_every_change(consumer: &Consumer) {
     let tree = &consumer.tree;
     let step = |expected: &str| {
@@ -231,17 +248,7 @@ fn the_cached_expansion_survives_a_code_edit_but_not_a_skill_edit_with_the_same_
         make_old(&tree.path("skills"));
     };
     describe("Sorts.");
-    // The macro caches no expansion for files that have only just changed.
-    std::thread::sleep(Duration::from_millis(2100));
-    assert_eq!(consumer.run(), "Sorts.");
-
-    let root = tree.root().file_name().unwrap().to_str().unwrap();
-    let is_ours = |path: &PathBuf| {
-        path.extension().is_some_and(|end| end == "memo")
-            && fs::read_to_string(path).unwrap().contains(root)
-    };
-    let memo =
-        files_under(&Consumer::target().join("debug/deps")).into_iter().find(is_ours).unwrap();
+    let memo = warm_up(&consumer);
     let marked = SystemTime::UNIX_EPOCH + Duration::from_secs(12_345);
     set_time(&memo, marked);
     tree.write("src/main.rs", format!("{main} // edited"));
@@ -251,4 +258,29 @@ fn the_cached_expansion_survives_a_code_edit_but_not_a_skill_edit_with_the_same_
     describe("Files.");
     tree.write("src/main.rs", format!("{main} // edited again"));
     assert_eq!(consumer.run(), "Files.");
+}
+
+#[test]
+fn every_change_gets_past_a_warm_cache() {
+    needs_cargo!();
+    let consumer = Consumer::new("warm", "compress", &listing_main(", compress"));
+    let tree = &consumer.tree;
+    let long = |word: &str| word.repeat(100);
+    tree.write(".git/HEAD", "").write(".gitignore", "*.log");
+    tree.skill("skills/demo").write("skills/demo/deep/a.md", long("one"));
+    tree.write("skills/demo/b.log", long("log"));
+
+    let changes: [(&dyn Fn(), &str); 6] = [
+        (&|| _ = tree.write("skills/demo/deep/a.md", long("two")), "demo:deep/a.md=two,"),
+        (&|| _ = tree.write("skills/demo/deep/c", "new"), "demo:deep/a.md=two,deep/c=new,"),
+        (&|| fs::remove_file(tree.path("skills/demo/deep/a.md")).unwrap(), "demo:deep/c=new,"),
+        (&|| _ = tree.write(".gitignore", "deep/"), "demo:b.log=log,"),
+        (&|| _ = tree.skill("skills/more/extra"), "demo:b.log=log,extra:"),
+        (&|| fs::remove_dir_all(tree.path("skills/demo")).unwrap(), "extra:"),
+    ];
+    for (change, expected) in changes {
+        warm_up(&consumer);
+        change();
+        assert_eq!(consumer.run(), expected);
+    }
 }
