@@ -13,6 +13,8 @@ const CLAUDE_RESERVED_WORDS: [&str; 2] = ["anthropic", "claude"];
 const OPENAI_MAX_ARCHIVE_BYTES: usize = 50_000_000;
 const OPENAI_MAX_FILE_BYTES: usize = 25_000_000;
 const OPENAI_MAX_FILES: usize = 500;
+// Users report this limit of the upload form on claude.ai. No guide states it.
+const CLAUDE_MAX_FILES: usize = 200;
 
 /// A zip archive of skills, from [`Skill::pack`] or [`SkillSet::pack`].
 #[derive(Clone)]
@@ -72,7 +74,7 @@ impl Archive {
         &self.bytes
     }
 
-    /// The reasons why Claude's or OpenAI's API would reject this archive as an upload. Each has
+    /// The reasons why Claude or OpenAI would reject this archive as an upload. Each has
     /// the code `not-portable`.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
@@ -110,9 +112,12 @@ fn skill_faults(skill: &Skill) -> Vec<Fault> {
             "leave out large files",
         ));
     }
-    if files.len() > OPENAI_MAX_FILES {
-        let message = format!("OpenAI refuses more than 500 files, and this has {}", files.len());
-        faults.push(upload_fault(message, "leave some out, or join them"));
+    for (service, max) in [("Claude", CLAUDE_MAX_FILES), ("OpenAI", OPENAI_MAX_FILES)] {
+        if files.len() > max {
+            let count = files.len();
+            let message = format!("{service} refuses more than {max} files, and this has {count}");
+            faults.push(upload_fault(message, "leave some out, or join them"));
+        }
     }
     for (field, text) in [("name", skill.name()), ("description", skill.description())] {
         if text.contains(['<', '>']) {

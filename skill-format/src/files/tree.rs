@@ -25,7 +25,8 @@ pub trait Tree: Sync {
     /// may not exist. It is called only for a tree that has a [`real_path`](Self::real_path).
     fn depends_on(&self, _path: &Path) {}
 
-    /// Whether the last component of `path` is a folder's name. The root of an archive has no name.
+    /// Whether the author named the folder at `path`. Nobody named the root of an archive, and
+    /// GitHub names the top folder of a download.
     fn is_named(&self, _path: &Path) -> bool {
         true
     }

@@ -78,6 +78,38 @@ fn a_harmful_or_damaged_archive_is_refused_and_the_entry_is_named() {
 }
 
 #[test]
+fn a_name_that_is_not_utf8_is_in_code_page_437() {
+    let mut bytes = zip(&[("SKILL.md", &skill_md("demo"), FILE), ("caf#.md", "", FILE)], None);
+    while let Some(at) = bytes.windows(4).position(|name| name == b"caf#") {
+        bytes[at + 3] = 0x82;
+    }
+    assert_eq!(paths(&load(&bytes).unwrap()), ["SKILL.md", "café.md"]);
+}
+
+#[test]
+fn the_folder_of_a_downloaded_repository_need_not_match_the_name() {
+    let archive = |top: &str| zip(&[(&format!("{top}/SKILL.md"), &skill_md("demo"), FILE)], None);
+    for top in ["demo-main", "demo-skill-master", "demo-1.2.0", "demo-v1.2"] {
+        assert_eq!(load(&archive(top)).unwrap().warnings(), [], "{top}");
+    }
+    for top in ["other", "demo-2", "demo-develop", "repo-main/other"] {
+        assert_refused(load(&archive(top)), "name-mismatch");
+    }
+    // Git ends an archive with a comment that is the commit's ID.
+    let mut from_git = archive("demo-develop");
+    from_git.truncate(from_git.len() - 2);
+    from_git.extend([40, 0].iter().chain(&[b'f'; 40]));
+    assert_eq!(load(&from_git).unwrap().name(), "demo");
+}
+
+#[test]
+fn packed_files_have_a_valid_date() {
+    let archive = demo(&[]).pack().unwrap();
+    let dos_date = u16::from_le_bytes(archive.bytes()[12..14].try_into().unwrap());
+    assert_eq!((1980 + (dos_date >> 9), dos_date >> 5 & 15, dos_date & 31), (1980, 2, 1));
+}
+
+#[test]
 fn pack_is_reproducible_and_reads_back() {
     let skill = demo(&[("a/map.png", PNG), ("go.sh", b"#!/bin/sh"), ("café.md", b"")]);
     assert_eq!(load(skill.pack().unwrap().bytes()).unwrap(), skill);
@@ -114,9 +146,9 @@ fn pack_warns_of_what_an_upload_would_refuse() {
     let skill =
         (0..500).fold(builder, |builder, n| builder.resource(format!("{n}"), "")).build().unwrap();
     let archive = skill.pack().unwrap();
-    assert_eq!(codes(archive.warnings()), ["not-portable"; 3]);
+    assert_eq!(codes(archive.warnings()), ["not-portable"; 4]);
     for (warning, part) in
-        archive.warnings().iter().zip(["500 files", "angle brackets", "`claude`"])
+        archive.warnings().iter().zip(["200 files", "500 files", "angle brackets", "`claude`"])
     {
         assert_contains(warning, part);
     }

@@ -5,6 +5,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use oem_cp::code_table::DECODING_TABLE_CP437;
+use oem_cp::decode_string_complete_table;
 use rawzip::{CompressionMethod, FileReader, ZipArchive, ZipArchiveEntryWayfinder};
 
 use crate::data::{Code, Origin};
@@ -16,6 +18,8 @@ use crate::{Limits, Listing};
 pub(super) struct Archive {
     path: PathBuf,
     listing: Listing<Member>,
+    /// Whether the comment is a commit's ID, as in any archive that Git or GitHub made.
+    is_from_git: bool,
 }
 
 /// A file in the archive.
@@ -44,7 +48,7 @@ impl Archive {
         for _ in 0..zip.entries_hint() {
             let entry = entries.next_entry().map_err(damaged)?;
             let entry = entry.ok_or_else(|| damaged("its list of files ends early"))?;
-            let name = name_of(entry.file_path().as_bytes())?;
+            let name = name_of(entry.file_path().as_bytes(), entry.flags().is_utf8())?;
             if name.ends_with('/') || name.starts_with("__MACOSX/") {
                 continue;
             }
@@ -72,21 +76,28 @@ impl Archive {
         if entries.next_entry().is_ok_and(|entry| entry.is_some()) {
             return Err(damaged("it has more files than it declares"));
         }
-        Ok(Self { path: path.to_owned(), listing })
+        let mut comment = Vec::new();
+        zip.comment().read_to_end(&mut comment).map_err(damaged)?;
+        let is_from_git = comment.len() >= 40 && comment.iter().all(u8::is_ascii_hexdigit);
+        Ok(Self { path: path.to_owned(), listing, is_from_git })
     }
 }
 
 /// A member's path, with `/` between its names.
-fn name_of(written: &[u8]) -> Result<String, Fault> {
-    let name = String::from_utf8_lossy(written).replace('\\', "/");
-    let (problem, help) = match written {
-        _ if std::str::from_utf8(written).is_err() => {
-            ("is not a UTF-8 name", "make the archive again, with a tool that writes UTF-8 names")
-        }
-        [_, b':', ..] => ("starts with a drive", "make the archive again, with relative paths"),
-        _ => return Ok(name),
+///
+/// Without the UTF-8 flag, the format says that a name is in code page 437, as Windows Explorer
+/// writes it. macOS and Info-ZIP write UTF-8 without setting the flag.
+fn name_of(written: &[u8], is_marked_utf8: bool) -> Result<String, Fault> {
+    let name = match std::str::from_utf8(written) {
+        Err(_) if !is_marked_utf8 => decode_string_complete_table(written, &DECODING_TABLE_CP437),
+        Err(_) => return Err(damaged("a name that it marks as UTF-8 is not UTF-8")),
+        Ok(name) => name.to_owned(),
     };
-    Err(Fault::new(Code::InvalidPath, format!("`{name}` {problem}"), help))
+    if matches!(written, [_, b':', ..]) {
+        let help = "make the archive again, with relative paths";
+        return Err(Fault::new(Code::InvalidPath, format!("`{name}` starts with a drive"), help));
+    }
+    Ok(name.replace('\\', "/"))
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Fault {
@@ -132,6 +143,19 @@ impl Tree for Archive {
     }
 
     fn is_named(&self, path: &Path) -> bool {
-        path != self.path
+        let is_repository = path.parent() == Some(&self.path)
+            && self.open(&self.path).is_ok_and(|top| top.entries().len() == 1)
+            && (self.is_from_git || ends_with_git_ref(&path.to_string_lossy()));
+        path != self.path && !is_repository
     }
+}
+
+/// Whether a folder is named as GitHub names a download: `REPOSITORY-main` or `REPOSITORY-1.2.0`.
+fn ends_with_git_ref(name: &str) -> bool {
+    let is_version = |end: &str| {
+        end.contains('.')
+            && end.trim_start_matches('v').split('.').all(|n| n.parse::<u32>().is_ok())
+    };
+    name.rsplit_once('-')
+        .is_some_and(|(_, end)| matches!(end, "main" | "master") || is_version(end))
 }

@@ -3,12 +3,16 @@
 use std::io::{self, Write};
 
 use rawzip::path::EntryPath;
+use rawzip::time::UtcDateTime;
 use rawzip::{CompressionMethod, DataDescriptorOutput, ZipArchiveWriter};
 
 use crate::data::{Resource, SkillData};
 use crate::parallel_map;
 
-/// Builds a zip with a folder for each skill. It is reproducible, and has no timestamps.
+/// The time of every file: 1980-02-01, which the format can hold in every time zone.
+const MODIFIED: i64 = 318_211_200;
+
+/// Builds a zip with a folder for each skill. It is reproducible.
 ///
 /// # Errors
 ///
@@ -29,6 +33,7 @@ pub fn write_archive(skills: &[&SkillData]) -> io::Result<Vec<u8>> {
             let (mut entry, _) = archive
                 .new_file(EntryPath::conformant(format!("{name}/{}", file.path())))
                 .compression_method(CompressionMethod::DEFLATE)
+                .last_modified(UtcDateTime::from_unix(MODIFIED))
                 .unix_permissions(if file.is_executable() { 0o100755 } else { 0o100644 })
                 .start()?;
             entry.write_all(&deflated)?;
