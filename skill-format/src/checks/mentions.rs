@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::data::path::FOLDER_PLACEHOLDERS;
+use crate::markdown::Piece;
 
 /// Longer text is not treated as a path.
 const MAX_PATH_BYTES: usize = 200;
@@ -14,8 +15,13 @@ pub(super) struct Mention {
     pub(super) is_anchored: bool,
 }
 
-/// Calls `visit` with each mention in `text[piece]`.
-pub(super) fn find(text: &str, piece: Range<usize>, visit: &mut dyn FnMut(Mention)) {
+/// Calls `visit` with each mention in `piece`, which is a part of `text`.
+pub(super) fn find(text: &str, piece: &Piece<'_>, visit: &mut dyn FnMut(Mention)) {
+    let piece = match piece {
+        Piece::CodeLine { text, language, .. } if is_for_commands(language) => text,
+        Piece::CodeSpan(range) | Piece::Prose(range) => range,
+        _ => return,
+    };
     let bytes = text.as_bytes();
     let mut done = piece.start;
     for dot in memchr::memchr_iter(b'.', &bytes[piece.clone()]).map(|at| piece.start + at) {
@@ -54,10 +60,18 @@ pub(super) fn find(text: &str, piece: Range<usize>, visit: &mut dyn FnMut(Mentio
         let has_extension = path.rsplit_once('.').is_some_and(|(stem, end)| {
             !stem.is_empty() && !stem.ends_with('/') && !end.contains('/')
         });
-        if has_extension && path.len() <= MAX_PATH_BYTES && !after.starts_with(['{', '(', '$']) {
+        // A link's text is skipped, because the link check covers its target.
+        let is_link_text = text[end..].trim_start_matches('`').starts_with("](");
+        let is_whole = path.len() <= MAX_PATH_BYTES && !after.starts_with(['{', '(', '$']);
+        if has_extension && is_whole && !is_link_text {
             visit(Mention { span: end - path.len()..end, is_anchored });
         }
     }
+}
+
+/// Whether a code block holds commands. Code in other languages is an example for the user.
+fn is_for_commands(language: &str) -> bool {
+    matches!(language, "" | "bash" | "sh" | "shell" | "zsh" | "console" | "powershell" | "text")
 }
 
 fn is_in_name(c: char) -> bool {

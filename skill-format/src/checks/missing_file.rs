@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use super::mentions::{self, Mention};
+use super::mentions::Mention;
+use super::siblings::{LinkOut, Target};
 use super::{MAX_REPORTED, Page};
 use crate::data::{Code, Resource, SKILL_MD, floor_char_boundary, path};
-use crate::markdown::Piece;
 use crate::report::fault::Fault;
 use crate::suggest::Suggester;
 
@@ -59,8 +59,9 @@ pub(super) struct Mentions<'a> {
     resources: &'a [Resource],
     /// Each file's name in lower case, with its path. Sorted.
     by_name: Vec<(String, &'a str)>,
-    /// The missing paths. The fault is `None` if a mention suggests that it is a false positive.
-    missing: Vec<(String, Option<Fault>)>,
+    /// The missing paths, each with its fault and the text of its line. Those are `None` if a
+    /// mention suggests that it is a false positive.
+    missing: Vec<(String, Option<(Fault, String)>)>,
 }
 
 impl<'a> Mentions<'a> {
@@ -71,24 +72,11 @@ impl<'a> Mentions<'a> {
         Self { resources, by_name, missing: Vec::new() }
     }
 
-    pub(super) fn visit(&mut self, page: &Page<'_>, piece: &Piece<'_>) {
-        let range = match piece {
-            Piece::CodeLine { text, language, .. } if is_for_commands(language) => text,
-            Piece::CodeSpan(range) | Piece::Prose(range) => range,
-            _ => return,
-        };
-        mentions::find(page.markdown(), range.clone(), &mut |mention| {
-            self.check_mention(page, &mention)
-        });
-    }
-
-    fn check_mention(&mut self, page: &Page<'_>, Mention { span, is_anchored }: &Mention) {
+    pub(super) fn visit(&mut self, page: &Page<'_>, Mention { span, is_anchored }: &Mention) {
         let text = page.markdown();
         let written = text[span.clone()].trim_start_matches("./");
         let is_in_own_folder = *is_anchored || self.is_own_folder(page, written);
-        // A link's text is skipped, because the link check covers its target.
-        let is_link_text = text[span.end..].trim_start_matches('`').starts_with("](");
-        if is_link_text || written.contains("..") || self.missing.len() == MAX_REPORTED {
+        if written.contains("..") || self.missing.len() == MAX_REPORTED {
             return;
         }
         let (name, mut differs_in_case) = (lower_case_name(written), false);
@@ -123,7 +111,8 @@ impl<'a> Mentions<'a> {
             None => {
                 let message = format!("the skill has no `{written}`");
                 let fault = page.place(Fault::new(Code::MissingFile, message, ""), span);
-                self.missing.push((written.to_owned(), (!is_doubtful).then_some(fault)));
+                self.missing
+                    .push((written.to_owned(), (!is_doubtful).then_some((fault, before + &after))));
             }
         }
     }
@@ -142,24 +131,29 @@ impl<'a> Mentions<'a> {
         }
     }
 
-    pub(super) fn faults(self) -> Vec<Fault> {
-        let (mut faults, mut suggester) = (Vec::new(), Suggester::default());
-        for (path, fault) in self.missing {
-            let Some(fault) = fault.filter(|_| !is_made_by_a_script(self.resources, &path)) else {
+    /// The missing files. A sibling skill may turn out to have one.
+    pub(super) fn finish(self) -> Vec<LinkOut> {
+        let (mut links, mut suggester) = (Vec::new(), Suggester::default());
+        for (path, found) in self.missing {
+            let Some((fault, line)) = found.filter(|_| !is_made_by_a_script(self.resources, &path))
+            else {
                 continue;
             };
             let help = suggester.help(&path, self.resources);
-            faults.push(
-                fault.with_help(help.unwrap_or_else(|| "add the file, or correct its name".into())),
-            );
+            let help = help.unwrap_or_else(|| "add the file, or correct its name".into());
+            links.push(LinkOut {
+                target: Target::Missing { path, line },
+                fault: fault.with_help(help),
+            });
         }
-        faults
+        links
     }
 }
 
 /// False if `page` cannot name a missing file, which is much cheaper to see than to scan it.
 ///
-/// Outside SKILL.md, only a path in a folder of references, or after a placeholder, is reported.
+/// Outside SKILL.md, only a path in a folder of references, after a placeholder or after `../` is
+/// reported.
 pub(super) fn may_apply_to(page: &Page<'_>) -> bool {
     let text = page.markdown();
     page.path == SKILL_MD
@@ -168,17 +162,13 @@ pub(super) fn may_apply_to(page: &Page<'_>) -> bool {
             REFERENCE_FOLDERS
                 .iter()
                 .chain(&path::FOLDER_PLACEHOLDERS)
+                .chain(&[".."])
                 .any(|end| before.ends_with(end))
         })
 }
 
 fn lower_case_name(path: &str) -> String {
     path::file_name(path).to_ascii_lowercase()
-}
-
-/// Whether a code block holds commands. Code in other languages is an example for the user.
-fn is_for_commands(language: &str) -> bool {
-    matches!(language, "" | "bash" | "sh" | "shell" | "zsh" | "console" | "powershell" | "text")
 }
 
 /// The text before and after `span` on its line, in lower case. If the path starts a line, the
@@ -207,6 +197,7 @@ fn is_external_path(before: &str, path: &str, after: &str) -> bool {
     let has_line_number = matches!(after.as_bytes(), [b':', b'0'..=b'9', ..]);
     has_line_number
         || before.ends_with("'s ") && !before.ends_with("this skill's ")
+        || before.ends_with(" its ") && before.contains('`')
         || path.contains("name.")
         || EXTERNAL_PATH_WORDS.iter().any(|words| line.contains(words))
 }

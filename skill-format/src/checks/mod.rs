@@ -1,5 +1,6 @@
 //! The rules that look at a whole skill, one in each file.
 
+mod agent_path;
 mod crlf_script;
 mod file_names;
 pub(crate) mod folder_name;
@@ -62,6 +63,7 @@ pub(crate) fn advice(subject: &Subject<'_>, links_out: &mut Vec<LinkOut>) -> Vec
         packaging::check,
         possible_secret::check,
         portability::check,
+        agent_path::check,
         file_names::check,
         crlf_script::check,
         hidden_text::check,
@@ -69,22 +71,25 @@ pub(crate) fn advice(subject: &Subject<'_>, links_out: &mut Vec<LinkOut>) -> Vec
     let mut faults = run(&checks, subject);
 
     // The link check and the missing-file check share one pass over the Markdown.
-    let mut links = links::Links::new(subject.resources);
-    let mut mentions = missing_file::Mentions::new(subject.resources);
+    let mut links = links::Links::new(subject);
+    let mut missing = missing_file::Mentions::new(subject.resources);
     for page in pages(subject.resources, subject.body.start) {
         let may_mention = missing_file::may_apply_to(&page);
         if may_mention || targets::may_link_to_file(&page) {
             markdown::scan(page.markdown(), &mut |piece| {
                 links.visit(&page, &piece);
                 if may_mention {
-                    mentions.visit(&page, &piece);
+                    mentions::find(page.markdown(), &piece, &mut |mention| {
+                        links.visit_mention(&page, &mention);
+                        missing.visit(&page, &mention);
+                    });
                 }
             });
         }
     }
     faults.append(&mut links.faults);
-    faults.append(&mut mentions.faults());
-    *links_out = links.out;
+    *links_out = missing.finish();
+    links_out.append(&mut links.out);
     faults
 }
 

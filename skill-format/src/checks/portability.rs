@@ -5,10 +5,12 @@
 use std::ops::Range;
 
 use super::Subject;
-use crate::data::Code;
+use crate::data::{Code, Resource, parse_boolean, path};
 use crate::frontmatter::Fields;
 use crate::report::fault::Fault;
 use crate::report::source::span_of;
+
+const USER_ONLY: &str = "disable-model-invocation";
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
     let Subject { source, frontmatter, fields, .. } = subject;
@@ -39,7 +41,7 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
         report(span_of(dashes, text), message, "write a dash or a comma in its place");
     }
 
-    let Some(Fields { name_span, description_span, metadata_keys, .. }) = fields else {
+    let Some(Fields { name_span, description_span, metadata_keys, meta, .. }) = fields else {
         return faults;
     };
     let written = |span: &Range<usize>| text.get(span.clone()).unwrap_or_default();
@@ -54,8 +56,19 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
         let message = "Claude Code loses a description that goes on in a line that is not indented";
         report(span_of(line, text), message, "indent this line");
     }
+    let value_of = |key: &str| meta.iter().find(|(found, _)| found == key).map(|(_, value)| value);
+    let line = text[frontmatter.clone()].lines().find(|line| line.starts_with(USER_ONLY));
+    // A skill with hooks is written for Claude Code alone.
+    if let Some(line) = line.filter(|_| value_of("hooks").is_none()) {
+        let is_user_only = value_of(USER_ONLY).and_then(|value| parse_boolean(value)) == Some(true);
+        if is_user_only && !is_user_only_in_codex(subject.resources) {
+            let message = "Codex, Gemini CLI and OpenCode ignore this field, and offer the skill to the model";
+            let help = "for Codex, add `agents/openai.yaml` with `allow_implicit_invocation: false` under `policy:`";
+            report(span_of(line, text), message, help);
+        }
+    }
     for key in metadata_keys {
-        if matches!(written(key), "disable-model-invocation" | "user-invocable") {
+        if matches!(written(key), USER_ONLY | "user-invocable") {
             let message = "Claude Code ignores this setting under `metadata`";
             report(
                 key.clone(),
@@ -65,6 +78,15 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
         }
     }
     faults
+}
+
+fn is_user_only_in_codex(resources: &[Resource]) -> bool {
+    let settings = path::find(resources, "agents/openai.yaml").map(|at| resources[at].text());
+    let mut lines = settings.ok().flatten().unwrap_or_default().lines();
+    lines.any(|line| {
+        let setting = line.split('#').next().unwrap_or(line).replace([' ', '"'], "");
+        setting.to_ascii_lowercase().contains("allow_implicit_invocation:false")
+    })
 }
 
 fn is_not_text_to_yaml(name: &str) -> bool {

@@ -8,13 +8,20 @@ use crate::report::fault::Fault;
 use crate::suggest::Suggester;
 use crate::{Reader, Reading};
 
-/// A link that leaves its skill.
+/// A link or a path that leads to no file of its own skill.
 #[derive(Debug)]
 pub(crate) struct LinkOut {
-    /// The link's target, relative to the skill's folder.
-    pub(super) target: String,
-    /// The `outside-link` fault to report, unless the link points into a sibling skill.
+    pub(super) target: Target,
+    /// The fault to report, unless the target is in a sibling skill.
     pub(super) fault: Fault,
+}
+
+#[derive(Debug)]
+pub(super) enum Target {
+    /// A path that leaves the skill, relative to the skill's folder.
+    Outside(String),
+    /// A path that may belong to any skill that is named in `line`.
+    Missing { path: String, line: String },
 }
 
 impl Reader {
@@ -43,13 +50,23 @@ type Sibling = (String, Option<Arc<SkillData>>);
 
 fn check_link(link: LinkOut, siblings: &[Sibling], suggester: &mut Suggester) -> Option<Fault> {
     let LinkOut { target, fault } = link;
+    let sibling = |name: &str| {
+        let position = siblings.binary_search_by(|(found, _)| found.as_str().cmp(name)).ok()?;
+        Some(&siblings[position].1)
+    };
+    let target = match target {
+        Target::Outside(target) => target,
+        Target::Missing { path, line } => {
+            let words = line.split(|c: char| !c.is_alphanumeric() && c != '-');
+            let mut named = words.filter_map(sibling).flatten();
+            return (!named.any(|skill| path::holds(skill.resources(), &path))).then_some(fault);
+        }
+    };
     let Some(beside) = target.strip_prefix("../") else { return Some(fault) };
     let (name, file) = beside.split_once('/').unwrap_or((beside, ""));
-    let Ok(position) = siblings.binary_search_by(|(found, _)| found.as_str().cmp(name)) else {
-        return Some(fault);
-    };
+    let Some(skill) = sibling(name) else { return Some(fault) };
     // A sibling that could not be read has its own errors.
-    let resources = siblings[position].1.as_ref()?.resources();
+    let resources = skill.as_ref()?.resources();
     if path::holds(resources, file) {
         return None;
     }

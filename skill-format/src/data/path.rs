@@ -51,12 +51,15 @@ pub fn after_placeholder(path: &str) -> Option<&str> {
 
 /// Resolves `relative` against `folder`, giving a path relative to the skill's folder. Any `..`
 /// segments that leave the skill are kept at the front.
+///
+/// Agents keep skills in a folder called `skills`, so `../../skills/a` becomes `../a`.
 pub fn resolve(folder: &str, relative: &str) -> String {
     let mut names = Vec::new();
     for name in folder.split('/').chain(relative.split('/')) {
         match name {
             "" | "." => {}
             ".." if names.last().is_some_and(|last| *last != "..") => drop(names.pop()),
+            "skills" if names == ["..", ".."] => drop(names.pop()),
             name => names.push(name),
         }
     }

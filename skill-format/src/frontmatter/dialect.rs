@@ -17,7 +17,7 @@ const CLAUDE_CODE: [(&str, FieldType); 14] = [
     ("context", FieldType::OneOf(&["fork", "inline"])),
     ("disable-model-invocation", FieldType::Boolean),
     ("disallowed-tools", FieldType::TextOrList),
-    ("effort", FieldType::OneOf(&["low", "medium", "high", "xhigh", "max"])),
+    ("effort", FieldType::IntegerOrOneOf(&["low", "medium", "high", "xhigh", "max"])),
     ("hooks", FieldType::Map),
     ("model", FieldType::Text),
     ("paths", FieldType::TextOrList),
@@ -34,6 +34,7 @@ pub(super) enum FieldType {
     Boolean,
     Map,
     OneOf(&'static [&'static str]),
+    IntegerOrOneOf(&'static [&'static str]),
 }
 
 /// The fields that are known besides the standard ones.

@@ -247,6 +247,11 @@ impl<'a> Field<'a> {
             (FieldType::OneOf(words), _) if !is_one_of(words) => {
                 format!("`{}`", words.join("` or `"))
             }
+            (FieldType::IntegerOrOneOf(words), value)
+                if !is_one_of(words) && value.text().is_none_or(|n| n.parse::<u32>().is_err()) =>
+            {
+                format!("`{}` or an integer", words.join("` or `"))
+            }
             _ => return,
         };
         let message = format!("`{}` must be {wanted}", self.key);

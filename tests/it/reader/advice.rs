@@ -195,3 +195,63 @@ fn hidden_text_is_reported_but_emoji_and_right_to_left_text_are_not() {
         assert_eq!(advice_on(&legitimate), [], "{legitimate:?}");
     }
 }
+
+#[test]
+fn a_path_that_leaves_the_skill_is_reported_unless_it_leads_into_the_set() {
+    let advice_on = |body: &str| {
+        let tree = Tree::new();
+        tree.write("skills/garden/SKILL.md", skill_md("garden") + body).skill("skills/pond");
+        for file in ["garden/soil.md", "pond/references/fish.md", "_shared/rules.md"] {
+            tree.write(&format!("skills/{file}"), "");
+        }
+        advice(&Loader::new(), tree.path("skills"))
+    };
+    for (body, code) in [
+        ("Read `../_shared/rules.md` first.", "outside-link"),
+        ("Read [`../_shared/rules.md`](../_shared/rules.md).", "outside-link"),
+        ("```sh\npython {baseDir}/../tools/dig.py\n```", "outside-link"),
+        ("See [soil](../../skills/garden/clay.md).", "broken-link"),
+        ("Read `references/fish.md`.", "missing-file"),
+        ("With pond, read `references/frogs.md`.", "missing-file"),
+    ] {
+        assert_eq!(codes(&advice_on(body)), [code], "{body}");
+    }
+    for body in [
+        "Edit `../config.json` in the project.",
+        "Read `../pond/references/fish.md`.",
+        "See [soil](../garden/soil.md), [again](../../skills/garden/soil.md).",
+        "Fish are in pond (`references/fish.md`).",
+        "Ask `shed`, and read its `references/tools.md`.",
+    ] {
+        assert_eq!(advice_on(body), [], "{body}");
+    }
+}
+
+#[test]
+fn a_path_through_one_agents_folder_is_not_portable() {
+    for body in ["Run `~/.claude/skills/demo/scripts/dig.py`.", "```sh\ncd .codex/skills/demo\n```"]
+    {
+        assert_eq!(codes(&advice_on(body)), ["not-portable"], "{body}");
+    }
+    for body in [
+        "Look in `~/.claude/skills/demo-two` and https://example.com/skills/demo.",
+        "It is in `~/.claude/skills/demo` or `~/.agents/skills/demo`.",
+    ] {
+        assert_eq!(advice_on(body), [], "{body}");
+    }
+}
+
+#[test]
+fn a_skill_that_only_users_may_start_needs_a_policy_for_codex() {
+    let tree = Tree::new();
+    let advice_with = |field: &str| {
+        tree.write("demo/SKILL.md", skill_md("demo").replacen('\n', &format!("\n{field}\n"), 1));
+        advice(&Loader::new().dialect("claude-code"), tree.path("demo"))
+    };
+    assert_eq!(advice_with("disable-model-invocation: false\neffort: 40"), []);
+    assert_contains(&advice_with("disable-model-invocation: true")[0], "Codex");
+    tree.write("demo/agents/openai.yaml", "policy:\n  # allow_implicit_invocation: false\n");
+    assert_eq!(codes(&advice_with("disable-model-invocation: true")), ["not-portable"]);
+    tree.write("demo/agents/openai.yaml", "policy:\n  allow_implicit_invocation: false\n");
+    assert_eq!(advice_with("disable-model-invocation: true"), []);
+}
