@@ -19,9 +19,15 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
             let start = text[..at].trim_end_matches(|c: char| c.is_ascii_lowercase()).len();
             let dot = text[..start].strip_suffix('.')?;
             let end = at + tail.len();
-            let is_whole = !dot.ends_with(char::is_alphanumeric)
-                && !text[end..].starts_with(|c: char| c.is_alphanumeric() || c == '-' || c == '_');
-            (is_whole && start < at).then_some(dot.len()..end)
+            // The folder alone is usually where a command installs the skill.
+            let is_used = match text[end..].strip_prefix('/') {
+                Some(rest) => rest.starts_with(char::is_alphanumeric),
+                None => dot.trim_end_matches(['~', '/']).ends_with("cd "),
+            };
+            let is_whole = start < at
+                && !dot.ends_with(char::is_alphanumeric)
+                && !text[end..].starts_with(|c: char| c.is_alphanumeric() || c == '-');
+            (is_used && is_whole).then_some(dot.len()..end)
         });
         let Some(span) = spans.next() else { continue };
         let written = &text[span.clone()];

@@ -1,9 +1,10 @@
 //! Recognising folders by what they hold: caches, Python environments and a skill's test cases.
 
+use super::left_out::Reason;
 use super::tree::Folder;
 
 /// A folder with one of these is a Python environment, of venv or of conda.
-pub(super) const ENVIRONMENT_MARKS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
+const ENVIRONMENT_MARKS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
 
 /// What else venv, virtualenv, uv and conda put at the top of an environment, in lower case.
 #[rustfmt::skip]
@@ -36,11 +37,20 @@ pub(super) fn shares_with_environment(folder: &dyn Folder, path: &str) -> bool {
             || folder.entries().iter().any(|entry| is_script(entry.name.as_encoded_bytes())))
 }
 
-pub(super) fn is_environment_part(name: &str) -> bool {
+/// Why the entry `name` is left out of a folder that it shares with a Python environment, if it is.
+/// Only the environment's mark gets a warning.
+pub(super) fn environment_reason(name: &str) -> Option<Reason> {
     // On Windows, an environment has `Scripts`.
-    name == "Scripts"
+    let is_part = name == "Scripts"
         || name.contains("-conda")
-        || ENVIRONMENT_PARTS.contains(&&*name.to_ascii_lowercase())
+        || ENVIRONMENT_PARTS.contains(&&*name.to_ascii_lowercase());
+    let is_mark = ENVIRONMENT_MARKS.contains(&name);
+    is_mark.then_some(Reason::Environment).or(is_part.then_some(Reason::Litter))
+}
+
+/// Whether this is the `.gitignore` that venv, virtualenv and uv write, which ignores everything.
+pub(super) fn ignores_everything(gitignore: &[u8]) -> bool {
+    gitignore.trim_ascii_end().rsplit(|byte| *byte == b'\n').next() == Some(b"*")
 }
 
 /// Whether the folder at `path` holds the skill's test cases.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::filter::{Verdict, skip_by_name};
 use super::folders::{
-    ENVIRONMENT_MARKS, has_any, holds_cases, is_environment_part, is_generated,
+    environment_reason, has_any, holds_cases, ignores_everything, is_generated,
     shares_with_environment,
 };
 use super::ignore::{GITIGNORE, Ignores};
@@ -161,13 +161,7 @@ impl<'a> Walk<'a> {
                 continue;
             }
             let path = join(path, &entry.name.to_string_lossy());
-            let inherited = match file_name(&path) {
-                name if has_environment && ENVIRONMENT_MARKS.contains(&name) => {
-                    Some(Reason::Environment)
-                }
-                name if has_environment && is_environment_part(name) => Some(Reason::Litter),
-                _ => None,
-            };
+            let inherited = has_environment.then(|| environment_reason(file_name(&path))).flatten();
             if let Some(reason) = self.entry(folder, entry, &path, parent_reason.or(inherited))? {
                 // An entry that gets a warning counts as a file, which bounds the warnings.
                 if !matches!(reason, Reason::Excluded | Reason::Litter | Reason::Evals) {
@@ -192,14 +186,7 @@ impl<'a> Walk<'a> {
     ) -> Result<bool, Fault> {
         let mut push = || match self.reader.gitignore_in(folder)? {
             None => Ok(false),
-            // The tool that created the environment wrote this one, and it ignores everything.
-            Some(bytes)
-                if has_environment
-                    && bytes.trim_ascii_end().rsplit(|byte| *byte == b'\n').next()
-                        == Some(b"*") =>
-            {
-                Ok(false)
-            }
+            Some(bytes) if has_environment && ignores_everything(&bytes) => Ok(false),
             Some(bytes) if bytes.contains(&0) => {
                 let message =
                     "this .gitignore is not UTF-8: it looks like UTF-16, which Git cannot read";

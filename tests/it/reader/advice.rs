@@ -234,8 +234,9 @@ fn a_path_through_one_agents_folder_is_not_portable() {
         assert_eq!(codes(&advice_on(body)), ["not-portable"], "{body}");
     }
     for body in [
-        "Look in `~/.claude/skills/demo-two` and https://example.com/skills/demo.",
-        "It is in `~/.claude/skills/demo` or `~/.agents/skills/demo`.",
+        "Read `~/.claude/skills/demo-two/a` and https://example.com/skills/demo/a.",
+        "Install it with `cp -r demo ~/.claude/skills/demo`.",
+        "Run `~/.claude/skills/demo/dig` or `~/.agents/skills/demo/dig`.",
     ] {
         assert_eq!(advice_on(body), [], "{body}");
     }
