@@ -20,8 +20,8 @@ pub(crate) fn run(args: &Install, task: Task) -> Result<ExitCode, Failure> {
     let root = std::path::absolute(skills::folder(&args.path))?;
     let options = args.options.clone().skills(&args.names);
     let loader = match task {
-        Task::Install | Task::Status => args.rules.loader().check_tokens(),
-        Task::Uninstall => args.rules.loader(),
+        Task::Install => args.rules.loader().check_tokens(),
+        Task::Uninstall | Task::Status => args.rules.loader(),
     };
     let found = skills::discover(&loader, &args.path);
     let is_source = |skill: &&Skill| !is_copy_for_an_agent(skill, &root);

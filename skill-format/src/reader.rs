@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::assemble::Parts;
 use crate::checks::folder_name::folder_name;
-use crate::checks::siblings::LinkOut;
+use crate::checks::siblings::Unresolved;
 use crate::checks::{self, Subject};
 use crate::data::{
     Class, Code, Diagnostic, MAX_RECEIPT_BYTES, RECEIPT, Resource, SKILL_MD, SkillData,
@@ -43,8 +43,8 @@ pub struct Reading {
     pub duplicate_name: Option<String>,
     /// The first I/O error behind a diagnostic.
     pub cause: Option<io::Error>,
-    /// Links that point outside the skill. They are checked once the whole set has been read.
-    pub(crate) links_out: Vec<LinkOut>,
+    /// Links and paths that lead to no file of the skill. They are checked once the whole set has been read.
+    pub(crate) unresolved: Vec<Unresolved>,
 }
 
 impl Reading {
@@ -80,10 +80,10 @@ impl Reader {
 
     pub(crate) fn read_open(&self, place: Place<'_>, folder: &dyn Folder) -> Reading {
         let mut files = walk::gather(self, place, folder);
-        let mut links_out = Vec::new();
-        let parsed = self.parse_and_check(place, &mut files, &mut links_out);
+        let mut unresolved = Vec::new();
+        let parsed = self.parse_and_check(place, &mut files, &mut unresolved);
         let mut reading = self.take_reading(&mut files, place.path, place.label);
-        reading.links_out = links_out;
+        reading.unresolved = unresolved;
         if !reading.diagnostics.iter().any(Diagnostic::is_error) {
             reading.skill = parsed.map(|parsed| {
                 Arc::new(self.assemble(place, folder, parsed, files.resources, &reading))
@@ -99,9 +99,9 @@ impl Reader {
         &self,
         place: Place<'_>,
         files: &mut Gathered,
-        links_out: &mut Vec<LinkOut>,
+        unresolved: &mut Vec<Unresolved>,
     ) -> Option<(Fields, Range<usize>)> {
-        let Gathered { resources, faults, is_complete, .. } = files;
+        let Gathered { resources, left_out, faults, is_complete, .. } = files;
         let position = path::find(resources, SKILL_MD).ok()?;
         let text =
             frontmatter::text_of(&resources[position]).map_err(|fault| faults.push(fault)).ok()?;
@@ -116,10 +116,12 @@ impl Reader {
             frontmatter,
             body: body.clone(),
             resources,
+            left_out,
+            filter: &self.filter,
         };
         faults.extend(checks::rules(&subject));
         if *is_complete && self.gives_advice() {
-            faults.extend(checks::advice(&subject, links_out));
+            faults.extend(checks::advice(&subject, unresolved));
         } else if self.checks_tokens {
             faults.extend(checks::possible_secret::check(&subject));
         }
@@ -142,7 +144,7 @@ impl Reader {
             left_out,
             duplicate_name: None,
             cause,
-            links_out: Vec::new(),
+            unresolved: Vec::new(),
         }
     }
 

@@ -1,11 +1,16 @@
 //! `not-portable`: a path to the skill in one agent's folder, such as `~/.claude/skills/NAME`.
 
+use std::ops::Range;
+
 use memchr::memmem::Finder;
 
 use super::Subject;
 use crate::data::{Code, path};
 use crate::report::fault::Fault;
 use crate::report::source::Source;
+
+/// About two lines.
+const NEARBY_BYTES: usize = 160;
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
     let Some(fields) = subject.fields else { return Vec::new() };
@@ -31,8 +36,10 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Fault> {
         });
         let Some(span) = spans.next() else { continue };
         let written = &text[span.clone()];
-        // A file that names the folders of several agents allows for each.
-        if spans.all(|other| text[other] == *written) {
+        // Naming the folders of several agents side by side allows for each.
+        let is_alternative =
+            |other: Range<usize>| other.start < span.end + NEARBY_BYTES && text[other] != *written;
+        if !spans.any(is_alternative) {
             let message =
                 format!("`{written}` does not exist where the skill is installed elsewhere");
             let help = "write the path from the skill's own folder, as in `scripts/run.py`";

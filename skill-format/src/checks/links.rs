@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::mentions::Mention;
-use super::siblings::{LinkOut, Target};
+use super::siblings::{Target, Unresolved};
 use super::{MAX_REPORTED, Page, Subject};
 use crate::data::{Code, path};
 use crate::markdown::Piece;
@@ -20,7 +20,7 @@ pub(super) struct Links<'a> {
     subject: &'a Subject<'a>,
     suggester: Suggester,
     pub(super) faults: Vec<Fault>,
-    pub(super) out: Vec<LinkOut>,
+    pub(super) out: Vec<Unresolved>,
 }
 
 impl<'a> Links<'a> {
@@ -35,7 +35,7 @@ impl<'a> Links<'a> {
         if is_outside(&target) {
             self.add_outside(page, written, span, target);
         } else if self.faults.len() < MAX_REPORTED {
-            let help = self.suggester.help(&target, self.subject.resources);
+            let help = self.subject.help_for_missing(&target, &mut self.suggester);
             let help = help.unwrap_or_else(|| "add the file, or remove the link".into());
             let message = format!("the skill has no `{target}`");
             self.faults.push(page.place(Fault::new(Code::BrokenLink, message, help), span));
@@ -62,7 +62,7 @@ impl<'a> Links<'a> {
             let message = format!("`{written}` is outside the skill");
             let help = "copy the file into the skill: nothing outside it is shipped";
             let fault = page.place(Fault::new(Code::OutsideLink, message, help), span);
-            self.out.push(LinkOut { target: Target::Outside(target), fault });
+            self.out.push(Unresolved { target: Target::Outside(target), fault });
         }
     }
 }

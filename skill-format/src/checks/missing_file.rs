@@ -6,8 +6,8 @@
 use std::ops::Range;
 
 use super::mentions::Mention;
-use super::siblings::{LinkOut, Target};
-use super::{MAX_REPORTED, Page};
+use super::siblings::{Target, Unresolved};
+use super::{MAX_REPORTED, Page, Subject};
 use crate::data::{Code, Resource, SKILL_MD, floor_char_boundary, path};
 use crate::report::fault::Fault;
 use crate::suggest::Suggester;
@@ -132,16 +132,16 @@ impl<'a> Mentions<'a> {
     }
 
     /// The missing files. A sibling skill may turn out to have one.
-    pub(super) fn finish(self) -> Vec<LinkOut> {
+    pub(super) fn finish(self, subject: &Subject<'_>) -> Vec<Unresolved> {
         let (mut links, mut suggester) = (Vec::new(), Suggester::default());
         for (path, found) in self.missing {
             let Some((fault, line)) = found.filter(|_| !is_made_by_a_script(self.resources, &path))
             else {
                 continue;
             };
-            let help = suggester.help(&path, self.resources);
+            let help = subject.help_for_missing(&path, &mut suggester);
             let help = help.unwrap_or_else(|| "add the file, or correct its name".into());
-            links.push(LinkOut {
+            links.push(Unresolved {
                 target: Target::Missing { path, line },
                 fault: fault.with_help(help),
             });

@@ -18,14 +18,17 @@ pub(crate) mod siblings;
 
 use std::ops::Range;
 
-use self::siblings::LinkOut;
+use self::siblings::Unresolved;
+use crate::LeftOut;
 use crate::data::Resource;
+use crate::files::filter::Filter;
 use crate::files::walk::Place;
 use crate::frontmatter::Fields;
 use crate::markdown::page::{Page, pages};
 use crate::markdown::{self, targets};
 use crate::report::fault::Fault;
 use crate::report::source::Source;
+use crate::suggest::Suggester;
 
 /// The maximum number of faults of one kind that are reported for a skill.
 const MAX_REPORTED: usize = 100;
@@ -45,6 +48,24 @@ pub(crate) struct Subject<'a> {
     pub(crate) body: Range<usize>,
     /// Sorted by path.
     pub(crate) resources: &'a [Resource],
+    pub(crate) left_out: &'a [LeftOut],
+    pub(crate) filter: &'a Filter,
+}
+
+impl Subject<'_> {
+    /// The help for a `path` that the skill does not have, if there is anything particular to say.
+    fn help_for_missing(&self, path: &str, suggester: &mut Suggester) -> Option<String> {
+        let is_in = |entry: &&LeftOut| {
+            path.strip_prefix(&entry.path)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        match self.left_out.iter().find(is_in) {
+            Some(LeftOut { path, reason }) => {
+                Some(format!("`{path}` was left out, because {reason}"))
+            }
+            None => suggester.help(path, self.resources),
+        }
+    }
 }
 
 type Check = fn(&Subject<'_>) -> Vec<Fault>;
@@ -58,7 +79,7 @@ pub(crate) fn rules(subject: &Subject<'_>) -> Vec<Fault> {
 }
 
 /// Runs the advice checks, which matter only to the skill's author.
-pub(crate) fn advice(subject: &Subject<'_>, links_out: &mut Vec<LinkOut>) -> Vec<Fault> {
+pub(crate) fn advice(subject: &Subject<'_>, unresolved: &mut Vec<Unresolved>) -> Vec<Fault> {
     let checks = [
         packaging::check,
         possible_secret::check,
@@ -88,8 +109,8 @@ pub(crate) fn advice(subject: &Subject<'_>, links_out: &mut Vec<LinkOut>) -> Vec
         }
     }
     faults.append(&mut links.faults);
-    *links_out = missing.finish();
-    links_out.append(&mut links.out);
+    *unresolved = missing.finish(subject);
+    unresolved.append(&mut links.out);
     faults
 }
 

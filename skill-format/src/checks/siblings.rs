@@ -10,7 +10,7 @@ use crate::{Reader, Reading};
 
 /// A link or a path that leads to no file of its own skill.
 #[derive(Debug)]
-pub(crate) struct LinkOut {
+pub(crate) struct Unresolved {
     pub(super) target: Target,
     /// The fault to report, unless the target is in a sibling skill.
     pub(super) fault: Fault,
@@ -26,7 +26,7 @@ pub(super) enum Target {
 
 impl Reader {
     pub(crate) fn check_links_between(&self, readings: &mut [Reading]) {
-        if readings.iter().all(|reading| reading.links_out.is_empty()) {
+        if readings.iter().all(|reading| reading.unresolved.is_empty()) {
             return;
         }
         // Skills are installed side by side, each under its name.
@@ -36,9 +36,14 @@ impl Reader {
 
         let mut suggester = Suggester::default();
         for reading in readings {
-            let links = std::mem::take(&mut reading.links_out).into_iter();
-            let faults = links.filter_map(|link| check_link(link, &siblings, &mut suggester));
-            for fault in faults.take(MAX_REPORTED) {
+            let mut reported = [0, 0];
+            for link in std::mem::take(&mut reading.unresolved) {
+                let count = &mut reported[usize::from(matches!(link.target, Target::Outside(_)))];
+                if *count == MAX_REPORTED {
+                    continue;
+                }
+                let Some(fault) = check_link(link, &siblings, &mut suggester) else { continue };
+                *count += 1;
                 let level = self.level(&fault);
                 reading.add(fault.in_folder(level, &reading.label, &reading.main_file));
             }
@@ -48,8 +53,8 @@ impl Reader {
 
 type Sibling = (String, Option<Arc<SkillData>>);
 
-fn check_link(link: LinkOut, siblings: &[Sibling], suggester: &mut Suggester) -> Option<Fault> {
-    let LinkOut { target, fault } = link;
+fn check_link(link: Unresolved, siblings: &[Sibling], suggester: &mut Suggester) -> Option<Fault> {
+    let Unresolved { target, fault } = link;
     let sibling = |name: &str| {
         let position = siblings.binary_search_by(|(found, _)| found.as_str().cmp(name)).ok()?;
         Some(&siblings[position].1)

@@ -1,7 +1,7 @@
 //! Deciding between the skills of one search that have the same name.
 
 use crate::Reading;
-use crate::data::{Code, Level, SkillData};
+use crate::data::{Code, Level, SKILL_MD, SkillData};
 use crate::report::fault::Fault;
 
 /// Keeps one of several identical copies, and drops an installed copy whose source is there too.
@@ -51,7 +51,8 @@ fn choose(readings: &[Reading], mut namesakes: Vec<usize>, is_dropped: &mut [boo
             (has_source && copy.is_installed_copy()) || rivals.iter().take(2).any(is_repeat)
         });
         // A broken skill competes too, or a stale copy would take its place.
-        if !is_dropped[*position] && (has_source || skill(position).is_some()) {
+        let is_broken_skill = has_source && readings[*position].main_file == SKILL_MD;
+        if !is_dropped[*position] && (is_broken_skill || skill(position).is_some()) {
             rivals.push(*position);
         }
     }

@@ -41,7 +41,7 @@ impl Filter {
             _ if self.keeps_every_file => true,
             Reason::Secret => self.include.names(path),
             // `dist/*` ignores the files but not the folder. Including the folder should keep them.
-            Reason::Ignored => self.include.covers(path),
+            Reason::Ignored | Reason::Environment | Reason::Evals => self.include.covers(path),
             _ => self.include.matches(path),
         };
         if is_included {

@@ -38,7 +38,9 @@ const NAMED_CLASSES: [(&str, &str); 12] = [
 #[derive(Clone, Default)]
 pub(crate) struct Ignores {
     /// The path to the folder that other paths start from, with a `/` before each name.
-    base: String,
+    pub(super) base: String,
+    /// Git's index, if the repository is the user's home.
+    pub(super) home_index: Option<Arc<[u8]>>,
     files: Vec<Arc<IgnoreFile>>,
 }
 
@@ -61,6 +63,10 @@ struct Rule {
 }
 
 impl Ignores {
+    pub(super) fn new(home_index: Option<Arc<[u8]>>) -> Self {
+        Self { home_index, ..Self::default() }
+    }
+
     /// Adds the rules in `bytes`, for what is under `folder`.
     pub(super) fn push(&mut self, folder: &str, bytes: &[u8]) -> Result<(), Fault> {
         let prefix = self.base.len() + if folder.is_empty() { 0 } else { folder.len() + 1 };
@@ -83,14 +89,9 @@ impl Ignores {
         Ok(())
     }
 
-    /// Forgets the rules that were added last.
-    pub(super) fn pop(&mut self) {
-        self.files.pop();
-    }
-
     /// The same rules, for paths that start from the sub-folder `name`.
     pub(super) fn entering(&self, name: &str) -> Self {
-        Self { base: [&self.base, "/", name].concat(), files: self.files.clone() }
+        Self { base: [&self.base, "/", name].concat(), ..self.clone() }
     }
 
     /// Whether Git would ignore the entry at `path`, given that it does not ignore its folder.
@@ -119,12 +120,16 @@ impl Reader {
         }
         let file =
             folder.open_file(GITIGNORE.as_ref(), self.follow_links).map_err(Fault::unreadable)?;
-        let limit = self.limits.max_skill_md_bytes;
-        if file.stat.size > limit {
-            return Err(Fault::limit("this .gitignore is too large", "max_skill_md_bytes", limit));
-        }
+        check_size(file.stat.size, self.limits.max_skill_md_bytes)?;
         file.into_bytes().map(Some).map_err(Fault::unreadable)
     }
+}
+
+pub(super) fn check_size(size: u64, max_bytes: u64) -> Result<(), Fault> {
+    if size > max_bytes {
+        return Err(Fault::limit("a .gitignore is too large", "max_skill_md_bytes", max_bytes));
+    }
+    Ok(())
 }
 
 impl IgnoreFile {

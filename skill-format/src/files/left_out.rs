@@ -23,8 +23,7 @@ pub enum Reason {
     Excluded,
     /// Tools leave it behind: `.git`, `__pycache__`, a Python environment, swap files and the like.
     Litter,
-    /// It marks a Python environment that was created among the skill's own files. The rest of
-    /// that environment is left out as [`Litter`](Self::Litter).
+    /// It is part of a Python environment that was created among the skill's own files.
     Environment,
     /// It is the `evals` folder, which holds the expected answers to the skill's test cases.
     Evals,
@@ -47,9 +46,7 @@ impl fmt::Display for Reason {
         f.write_str(match self {
             Self::Excluded => "it is excluded",
             Self::Litter => "it is a cache, editor or version-control file",
-            Self::Environment => {
-                "it belongs to a Python environment, as do `bin` and `lib` beside it"
-            }
+            Self::Environment => "it is part of a Python environment",
             Self::Evals => "it holds the expected answers to the skill's test cases",
             Self::Secret => "it looks like a secret",
             Self::Ignored => "a .gitignore names it",
@@ -70,7 +67,7 @@ impl LeftOut {
             Reason::Excluded | Reason::Litter | Reason::Evals => return None,
             Reason::Environment => (
                 Code::SkippedEnvironment,
-                "create the environment in a folder of its own, such as `.venv`",
+                "create the environment in a folder of its own, such as `.venv`; if this is your own, name it in `include`",
             ),
             Reason::Secret => (
                 Code::SkippedSecret,

@@ -8,6 +8,7 @@ pub(crate) mod filter;
 mod folders;
 pub(crate) mod globs;
 pub(crate) mod ignore;
+mod ignored;
 pub(crate) mod left_out;
 pub(crate) mod listing;
 mod main_file;

@@ -6,18 +6,17 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::folders::has_any;
-use super::ignore::{GITIGNORE, Ignores};
+use super::ignore::{GITIGNORE, Ignores, check_size};
 use super::tree::{Folder, Tree};
-use crate::data::path::with_slashes;
 use crate::report::fault::Fault;
 
 /// A folder with one of these is the root of a repository. Jujutsu reads `.gitignore` too.
-const ROOT_MARKS: [&str; 2] = [".git", ".jj"];
-/// A folder with one of these is a package that Cargo has downloaded, or is a cache.
-const DOWNLOAD_MARKS: [&str; 4] =
-    [".cargo-checksum.json", ".cargo-ok", ".cargo_vcs_info.json", "CACHEDIR.TAG"];
+pub(super) const ROOT_MARKS: [&str; 2] = [".git", ".jj"];
+/// A folder with one of these is a package that Cargo has downloaded.
+const PACKAGE_MARKS: [&str; 3] = [".cargo-checksum.json", ".cargo-ok", ".cargo_vcs_info.json"];
 /// Package managers download into folders with these names.
 const DOWNLOAD_FOLDERS: [&str; 3] = [".cargo", "node_modules", "site-packages"];
 
@@ -28,6 +27,17 @@ pub(crate) fn rules_above(
     max_bytes: u64,
 ) -> Result<Option<Ignores>, Fault> {
     let Some(real) = tree.real_path(path) else { return Ok(None) };
+    let (Some(parent), Some(name)) = (real.parent(), real.file_name()) else { return Ok(None) };
+    let rules = rules_for_entries(tree, parent, max_bytes)?;
+    Ok(rules.and_then(|rules| rules_for_child(&rules, &name.to_string_lossy())))
+}
+
+/// The rules for the entries of the folder whose canonical path is `real`.
+pub(super) fn rules_for_entries(
+    tree: &dyn Tree,
+    real: &Path,
+    max_bytes: u64,
+) -> Result<Option<Ignores>, Fault> {
     let is_root = |folder: &&Path| {
         let is_root = ROOT_MARKS.iter().any(|mark| folder.join(mark).exists());
         // `.git` changes with every commit, so only its absence is an input.
@@ -36,33 +46,37 @@ pub(crate) fn rules_above(
         }
         is_root
     };
-    let Some(root) = real.ancestors().skip(1).find(is_root) else { return Ok(None) };
-    let relative = real.strip_prefix(root).unwrap_or(&real);
-    if is_download_in_home(root, relative) {
-        return Ok(None);
-    }
-    let (mut folder, mut rules) = (root.to_owned(), Ignores::default());
-    for name in relative {
-        if folder != root && DOWNLOAD_MARKS.iter().any(|mark| folder.join(mark).exists()) {
-            return Ok(None);
-        }
+    let Some(root) = real.ancestors().find(is_root) else { return Ok(None) };
+    let mut names = real.strip_prefix(root).unwrap_or(real).iter();
+    let (mut folder, mut rules) = (root.to_owned(), rules_at_root(root));
+    loop {
         let file = folder.join(GITIGNORE);
         tree.depends_on(&file);
-        if file.symlink_metadata().is_ok_and(|found| found.is_file() && found.len() <= max_bytes) {
-            rules.push("", &fs::read(&file).map_err(Fault::unreadable)?)?;
+        if let Some(found) = file.symlink_metadata().ok().filter(fs::Metadata::is_file) {
+            check_size(found.len(), max_bytes)
+                .and_then(|()| rules.push("", &fs::read(&file).map_err(Fault::unreadable)?))
+                .map_err(|fault| fault.with_help(format!("correct `{}`", file.display())))?;
         }
-        let Some(inner) = rules_for_child(&rules, &name.to_string_lossy()) else { return Ok(None) };
+        let Some(name) = names.next() else { return Ok(Some(rules)) };
         folder.push(name);
-        rules = inner;
+        let mut marks = PACKAGE_MARKS.iter().chain(&["CACHEDIR.TAG"]);
+        match rules_for_child(&rules, &name.to_string_lossy()) {
+            Some(inner) if !marks.any(|mark| folder.join(mark).exists()) => rules = inner,
+            _ => return Ok(None),
+        }
     }
-    Ok(Some(rules))
 }
 
-/// The rules in force in the open `folder` before its own `.gitignore`, given those from `above`.
-pub(super) fn rules_in(folder: &dyn Folder, above: Option<&Ignores>) -> Option<Ignores> {
+/// The rules in force in the open `folder` at `path` before its own `.gitignore`, given those from
+/// `above`.
+pub(super) fn rules_in(
+    folder: &dyn Folder,
+    path: &Path,
+    above: Option<&Ignores>,
+) -> Option<Ignores> {
     match above {
-        _ if has_any(folder, &ROOT_MARKS) => Some(Ignores::default()),
-        Some(rules) if !has_any(folder, &DOWNLOAD_MARKS) => Some(rules.clone()),
+        _ if has_any(folder, &ROOT_MARKS) => Some(rules_at_root(path)),
+        Some(rules) if !has_any(folder, &PACKAGE_MARKS) => Some(rules.clone()),
         _ => None,
     }
 }
@@ -72,18 +86,26 @@ pub(super) fn rules_for_child(rules: &Ignores, name: &str) -> Option<Ignores> {
     (!DOWNLOAD_FOLDERS.contains(&name) && !rules.matches(name, true)).then(|| rules.entering(name))
 }
 
-/// Whether `root` is a repository of the user's dotfiles, and `relative` a place where programs
-/// put downloads, of which that repository tracks nothing.
+/// No rules yet. If `root` is the user's home, they carry Git's index for [`is_download_in_home`].
 #[allow(deprecated, reason = "Rust 1.85 corrected `home_dir`, and 1.87 removed the warning")]
-fn is_download_in_home(root: &Path, relative: &Path) -> bool {
-    let relative = with_slashes(relative) + "/";
-    // Git's index holds each tracked path as plain text.
-    let is_tracked = || {
-        fs::read(root.join(".git/index"))
-            .is_ok_and(|index| memchr::memmem::find(&index, relative.as_bytes()).is_some())
+fn rules_at_root(root: &Path) -> Ignores {
+    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    let index = || {
+        // A split index keeps most of its entries in `sharedindex.*`.
+        let files = fs::read_dir(root.join(".git")).into_iter().flatten().flatten();
+        let parts = files.filter(|file| file.file_name().to_string_lossy().contains("index"));
+        Arc::from_iter(parts.flat_map(|file| fs::read(file.path()).unwrap_or_default()))
     };
-    (relative.starts_with('.') || relative.starts_with("Downloads/"))
-        && std::env::home_dir()
-            .is_some_and(|home| home.canonicalize().is_ok_and(|home| home == root))
-        && !is_tracked()
+    Ignores::new((home.is_some() && home == root.canonicalize().ok()).then(index))
+}
+
+/// Whether the folder of `rules` is in a home that is a repository of dotfiles, in a place where
+/// programs put downloads, and holds nothing that the repository tracks.
+pub(super) fn is_download_in_home(rules: &Ignores) -> bool {
+    let Some(index) = &rules.home_index else { return false };
+    let path = rules.base.trim_start_matches('/').to_owned() + "/";
+    // The index holds each tracked path as plain text, except in version 4.
+    let may_be_tracked = index.starts_with(b"DIRC\0\0\0\x04")
+        || memchr::memmem::find(index, path.as_bytes()).is_some();
+    (path.starts_with('.') || path.starts_with("Downloads/")) && !may_be_tracked
 }

@@ -175,7 +175,7 @@ impl Reader {
         } else if !relative.is_empty() && is_generated(folder) {
             return Ok(Found::Nothing);
         }
-        let mut rules = rules_in(folder, ignores.as_ref());
+        let mut rules = rules_in(folder, path, ignores.as_ref());
         if let Some(rules) = &mut rules {
             self.gitignore_in(folder)?.map(|bytes| rules.push("", &bytes)).transpose()?;
         }

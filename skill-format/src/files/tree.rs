@@ -30,6 +30,11 @@ pub trait Tree: Sync {
     fn is_named(&self, _path: &Path) -> bool {
         true
     }
+
+    /// Whether `pack` chose these files, so that an ignored file or test case is there on purpose.
+    fn is_packed(&self) -> bool {
+        false
+    }
 }
 
 /// An open folder. A symlink is followed only if `follow` is true.

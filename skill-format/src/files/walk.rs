@@ -5,18 +5,15 @@ use std::io;
 use std::path::Path;
 
 use super::filter::{Verdict, skip_by_name};
-use super::folders::{
-    environment_reason, has_any, holds_cases, ignores_everything, is_generated,
-    shares_with_environment,
-};
-use super::ignore::{GITIGNORE, Ignores};
+use super::folders::{holds_cases, is_environment_part, is_generated, shares_with_environment};
+use super::ignore::Ignores;
+use super::ignored::Ignored;
 use super::left_out::{LeftOut, Reason};
 use super::main_file::{check_case, main_file};
-use super::repository::rules_in;
 use super::tree::{Entry, Folder, Identity, Kind, Tree};
 use crate::Reader;
 use crate::data::path::file_name;
-use crate::data::{Code, RECEIPT, Resource, SKILL_MD};
+use crate::data::{Code, Resource, SKILL_MD};
 use crate::limits::LimitCounter;
 use crate::media;
 use crate::report::fault::{Fault, join};
@@ -99,7 +96,7 @@ struct Walk<'a> {
     phase: Phase,
     /// The current folder and its ancestors, to detect symlink cycles. Empty unless `follow_links`.
     ancestors: Vec<Identity>,
-    ignores: Ignores,
+    ignored: Ignored<'a>,
     counter: LimitCounter<'a>,
     gathered: Gathered,
 }
@@ -114,19 +111,8 @@ impl<'a> Walk<'a> {
         phase: Phase,
     ) -> Self {
         let (counter, gathered) = (LimitCounter::new(&reader.limits), Gathered::default());
-        // An installed copy is a download too.
-        let is_own = |rules: &Ignores| !rules.matches(main, false) && !has_any(root, &[RECEIPT]);
-        Self {
-            reader,
-            place,
-            root,
-            main,
-            phase,
-            ancestors: Vec::new(),
-            ignores: rules_in(root, place.ignores).filter(is_own).unwrap_or_default(),
-            counter,
-            gathered,
-        }
+        let ignored = Ignored::new(reader, place, root, main);
+        Self { reader, place, root, main, phase, ancestors: Vec::new(), ignored, counter, gathered }
     }
 
     fn run(&mut self) -> Result<(), Fault> {
@@ -155,13 +141,14 @@ impl<'a> Walk<'a> {
             self.ancestors.push(identity);
         }
         let has_environment = shares_with_environment(folder, path);
-        let has_gitignore = self.read_gitignore(folder, path, has_environment)?;
+        self.ignored.enter(folder, path, has_environment)?;
         for entry in folder.entries() {
             if path.is_empty() && entry.name == self.main {
                 continue;
             }
             let path = join(path, &entry.name.to_string_lossy());
-            let inherited = has_environment.then(|| environment_reason(file_name(&path))).flatten();
+            let is_part = has_environment && is_environment_part(folder, file_name(&path));
+            let inherited = is_part.then_some(Reason::Environment);
             if let Some(reason) = self.entry(folder, entry, &path, parent_reason.or(inherited))? {
                 // An entry that gets a warning counts as a file, which bounds the warnings.
                 if !matches!(reason, Reason::Excluded | Reason::Litter | Reason::Evals) {
@@ -170,31 +157,9 @@ impl<'a> Walk<'a> {
                 self.gathered.left_out.push(LeftOut { path, reason });
             }
         }
-        if has_gitignore {
-            self.ignores.pop();
-        }
+        self.ignored.leave();
         self.ancestors.pop();
         Ok(())
-    }
-
-    /// Loads the rules of the `.gitignore` in `folder`, and returns whether one was loaded.
-    fn read_gitignore(
-        &mut self,
-        folder: &dyn Folder,
-        path: &str,
-        has_environment: bool,
-    ) -> Result<bool, Fault> {
-        let mut push = || match self.reader.gitignore_in(folder)? {
-            None => Ok(false),
-            Some(bytes) if has_environment && ignores_everything(&bytes) => Ok(false),
-            Some(bytes) if bytes.contains(&0) => {
-                let message =
-                    "this .gitignore is not UTF-8: it looks like UTF-16, which Git cannot read";
-                Err(Fault::new(Code::NotUtf8, message, "save it as UTF-8"))
-            }
-            Some(bytes) => self.ignores.push(path, &bytes).map(|()| true),
-        };
-        push().map_err(|fault| fault.in_file(join(path, GITIGNORE)))
     }
 
     /// Adds a file, or walks a folder. The result is why the entry is left out, if it is.
@@ -225,13 +190,17 @@ impl<'a> Walk<'a> {
                 return Ok(Some(Reason::Litter));
             }
             by_name => by_name.or(parent_reason).or_else(|| {
-                self.ignores.matches(path, kind == Kind::Folder).then_some(Reason::Ignored)
+                self.ignored.matches(path, kind == Kind::Folder).then_some(Reason::Ignored)
             }),
         };
         // A cache or a Python environment is skipped silently, even if ignored or named `.env`.
         let child = (kind == Kind::Folder).then(|| parent.child(&entry.name, follow));
         match &child {
-            Some(Ok(child)) if parent_reason.is_none() && holds_cases(&**child, path) => {
+            Some(Ok(child))
+                if parent_reason.is_none()
+                    && holds_cases(&**child, path)
+                    && !self.place.tree.is_packed() =>
+            {
                 skip = Some(Reason::Evals)
             }
             Some(Ok(child))

@@ -248,7 +248,7 @@ impl<'a> Field<'a> {
                 format!("`{}`", words.join("` or `"))
             }
             (FieldType::IntegerOrOneOf(words), value)
-                if !is_one_of(words) && value.text().is_none_or(|n| n.parse::<u32>().is_err()) =>
+                if !is_one_of(words) && value.text().is_none_or(|n| n.parse::<i64>().is_err()) =>
             {
                 format!("`{}` or an integer", words.join("` or `"))
             }

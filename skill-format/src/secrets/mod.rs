@@ -58,7 +58,7 @@ fn text_holds_secret(name: &Name, text: &str) -> bool {
         _ if keys::complete_pem_keys(text).next().is_some() || has_token() => true,
         Role::Document => false,
         _ if keys::starts_as_key(text) || settings::is_bare_credential(name.stem(), text) => true,
-        _ if text.starts_with("# Netscape HTTP Cookie File") => true,
+        _ if settings::is_cookie_jar(text) => true,
         Role::Unknown => false,
         Role::Settings(strictness) => settings::has_credential(text, strictness),
     }

@@ -10,9 +10,9 @@ const SECRET_NAMES: &[&str] = &[
     ".dev.vars", ".dockercfg", ".envrc", ".gcloud", ".git-credentials", ".gnupg", ".htpasswd",
     ".keys", ".kube", ".mylogin.cnf", ".netrc", ".oci", ".password-store", ".pgpass", ".pypirc",
     ".s3cfg", ".secret", ".secrets", ".ssh", ".vault-token", "_netrc", "access_tokens.db",
-    "cookie.jar", "cookiejar", "cookies.jar", "cookies.json", "cookies.pkl", "cookies.sqlite",
+    "cookie.jar", "cookie.txt", "cookiejar", "cookies.jar", "cookies.json", "cookies.pkl", "cookies.sqlite",
     "cookies.txt", "credentials.db", "credentials.tfrc.json", "id_dsa", "id_ecdsa", "id_ecdsa_sk",
-    "id_ed25519", "id_ed25519_sk", "id_rsa", "private-keys", "private_keys", "storage-state.json",
+    "id_ed25519", "id_ed25519_sk", "id_rsa", "passwords.csv", "private-keys", "private_keys", "storage-state.json",
     "storage_state.json", "storagestate.json", "token.pickle",
 ];
 const SECRET_EXTENSIONS: &[&str] =
@@ -27,7 +27,7 @@ const LOGIN_STEMS: &[&str] = &[
 
 #[rustfmt::skip]
 const SETTINGS_EXTENSIONS: &[&str] = &[
-    "", "cfg", "cnf", "conf", "config", "env", "ini", "json", "json5", "jsonc", "kubeconfig",
+    "", "cfg", "cnf", "conf", "config", "env", "har", "ini", "json", "json5", "jsonc", "kubeconfig",
     "properties", "tfvars", "toml", "vars", "xml", "yaml", "yml",
 ];
 /// Pages and pictures may be about secrets, but are not where people keep them.

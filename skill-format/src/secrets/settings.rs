@@ -20,8 +20,9 @@ pub(super) fn has_credential(text: &str, strictness: Strictness) -> bool {
     };
     let is_schema = head.contains("json-schema.org") || separators(head).any(declares_api);
     let is_example = |at: usize| {
-        is_schema
-            && text[floor_char_boundary(text, at.saturating_sub(1000))..at].contains("example")
+        let before = &text[floor_char_boundary(text, at.saturating_sub(1000))..at];
+        let is_example_key = |at| key_before(before, at).trim_end_matches('s').ends_with("example");
+        is_schema && separators(before).any(is_example_key)
     };
     let mut setting_name = "";
     let is_real = |&at: &usize| {
@@ -44,9 +45,8 @@ pub(super) fn has_credential(text: &str, strictness: Strictness) -> bool {
             Some(credential) => {
                 credential.has_real_value(value(), strictness) || starts_as_key(value())
             }
-            None => {
-                strictness == Strictness::Logins && !is_identifier(key) && looks_random(value())
-            }
+            None if strictness != Strictness::Logins || key.is_empty() => false,
+            None => !key.to_ascii_lowercase().ends_with("id") && looks_random(value()),
         }
     };
     separators(text).filter(is_real).any(|at| !is_example(at))
@@ -58,12 +58,16 @@ pub(super) fn is_bare_credential(stem: &str, text: &str) -> bool {
         .is_some_and(|credential| credential.has_real_value(text.trim(), Strictness::Usual))
 }
 
-fn separators(text: &str) -> impl Iterator<Item = usize> {
-    memchr::memchr3_iter(b':', b'=', b'>', text.as_bytes())
+/// Whether `text` is curl's cookie jar, or a browser session that Playwright or Puppeteer saved.
+pub(super) fn is_cookie_jar(text: &str) -> bool {
+    let is_session = text.starts_with(['{', '['])
+        && (text.contains("\"origins\"") || text.contains("\"httpOnly\""));
+    let is_cookie = |at| key_before(text, at) == "value" && looks_random(value_after(text, at));
+    text.starts_with("# Netscape HTTP Cookie File") || is_session && separators(text).any(is_cookie)
 }
 
-fn is_identifier(key: &str) -> bool {
-    key.is_empty() || ["id", "Id", "ID"].iter().any(|end| key.ends_with(end))
+fn separators(text: &str) -> impl Iterator<Item = usize> {
+    memchr::memchr3_iter(b':', b'=', b'>', text.as_bytes())
 }
 
 /// The value that follows the separator at `at`, without its quotes.

@@ -12,10 +12,10 @@ const MIN_TOKEN_BYTES: usize = 20;
 /// How the tokens of well-known services begin.
 #[rustfmt::skip]
 const PREFIXES: &[&str] = &[
-    "AGE-SECRET-KEY-1", "AIza", "AKIA", "ASIA", "GOCSPX-", "SG.", "dckr_pat_", "dop_v1_", "gho_",
-    "ghp_", "ghr_", "ghs_", "ghu_", "github_pat_", "glpat-", "gsk_", "hf_", "npm_", "pplx-",
-    "pypi-", "r8_", "rk_live_", "shpat_", "sk-", "sk_live_", "whsec_", "xai-", "xapp-", "xoxa-",
-    "xoxb-", "xoxp-", "ya29.",
+    "AGE-SECRET-KEY-1", "AIza", "ATATT3", "GOCSPX-", "SG.", "dapi", "dckr_pat_", "dop_v1_", "gho_",
+    "ghp_", "ghr_", "ghs_", "ghu_", "github_pat_", "glpat-", "gsk_", "hf_", "hvs.", "lin_api_",
+    "npm_", "ntn_", "pplx-", "pypi-Ag", "r8_", "rk_live_", "shpat_", "sk-", "sk_live_", "tvly-",
+    "whsec_", "xai-", "xapp-", "xoxa-", "xoxb-", "xoxp-", "ya29.",
 ];
 
 /// A lookup table, because a `match` would cause branch mispredictions.
@@ -60,37 +60,46 @@ fn known_token(text: &str, run: Range<usize>) -> Option<Range<usize>> {
     // Base64 holds every short prefix somewhere, so one counts only near the end of a run.
     const MAX_INNER_BYTES: usize = 200;
     let (bytes, mut end) = (text.as_bytes(), run.start);
-    // A token may be one segment of a URL, or follow a `-` or an escape such as `\n`.
+    let url = text[run.clone()].trim_start_matches('/');
+    let is_webhook = url.starts_with("hooks.slack.com/") || url.starts_with("discord.com/api/web");
+    // A token may be one segment of a URL, or follow a `-`, or an escape such as `\n` or `%20`.
     text[run].split('/').find_map(|segment| {
         let start = end;
         end += segment.len() + 1;
         let stop = end - 1;
-        let follows_sign =
-            |at: &usize| matches!(bytes[..*at], [.., b'-' | b'_' | b'.' | b'+'] | [.., b'\\', _]);
+        let follows_sign = |at: &usize| match bytes[..*at] {
+            [.., b'+'] | [.., b'\\', _] | [.., b'%', _, _] | [.., b'0'..=b'9', b'm'] => true,
+            // A prefix of two letters is too common inside names, as in `locale-sk-HASH.js`.
+            [.., b'-' | b'_' | b'.'] => bytes[at + 2].is_ascii_alphanumeric(),
+            _ => false,
+        };
         let inner = stop.saturating_sub(MAX_INNER_BYTES).max(start + 1)
             ..stop.saturating_sub(MIN_TOKEN_BYTES - 1);
         let mut starts = std::iter::once(start).chain(inner.filter(follows_sign));
-        starts.find(|&at| is_known(&text[at..stop])).map(|at| at..stop)
+        starts
+            .find(|&at| is_known(&text[at..stop]) || is_webhook && looks_random(segment))
+            .map(|at| at..stop)
     })
 }
 
 #[inline]
 fn is_known(token: &str) -> bool {
     // An AWS key ID is too short to tell from a word, but has a fixed form.
-    let is_aws_id = |id: &str| {
-        id.len() == 16 && id.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'2'..=b'7'))
+    let is_aws_id = || {
+        let id = token[4..].split(['-', '_', '.', '+']).next().unwrap_or_default();
+        let is_base32 = id.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'2'..=b'7'));
+        let is_word =
+            id.contains("YOUR") || token.starts_with("ASIA") && !id.contains(char::is_numeric);
+        id.len() == 16 && is_base32 && !is_word && may_be_token(id)
     };
-    match (token.trim_end_matches('.').split_at_checked(4), token.len() >= MIN_TOKEN_BYTES) {
-        (_, false) => false,
-        (Some(("AKIA", id)), _) if is_aws_id(id) => {
-            may_be_token(id) && !id.contains("YOUR") && !id.contains("KEY")
-        }
-        (Some(("ASIA", id)), _) if is_aws_id(id) && id.contains(char::is_numeric) => {
-            may_be_token(id)
-        }
-        _ => {
-            PREFIXES.iter().find_map(|prefix| token.strip_prefix(prefix)).is_some_and(looks_random)
-        }
+    // The shorter a prefix, the more must follow it.
+    let has_prefix = |prefix: &&str| {
+        (prefix.len() > 5 || token.len() >= 32)
+            && token.strip_prefix(prefix).is_some_and(looks_random)
+    };
+    match token.get(..4) {
+        Some("AKIA" | "ASIA") => is_aws_id(),
+        _ => token.len() >= MIN_TOKEN_BYTES && PREFIXES.iter().any(has_prefix),
     }
 }
 
@@ -137,13 +146,4 @@ fn long_runs(text: &str) -> impl Iterator<Item = Range<usize>> {
         }
         None
     })
-}
-
-#[test]
-fn a_run_is_found_at_any_offset_if_it_is_long_enough() {
-    for (start, length) in (0..25).flat_map(|start| (1..45).map(move |length| (start, length))) {
-        let text = format!("{}{} 0123456789ab", " ".repeat(start), "x".repeat(length));
-        let expected = (length >= MIN_TOKEN_BYTES).then_some(start..start + length);
-        assert!(long_runs(&text).eq(expected), "{text:?}");
-    }
 }

@@ -17,6 +17,8 @@ pub(super) enum Strictness {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Credential {
     Password,
+    /// A name that ends in `pass`, and may be `wifi_pass` or `renderPass`.
+    Pass,
     Token,
 }
 
@@ -27,14 +29,14 @@ const ACCOUNT_WORDS: &[&str] =
 #[rustfmt::skip]
 const TOKEN_ENDINGS: &[&str] = &[
     "accesskey", "accountkey", "apikey", "appkey", "auth", "authkey", "authorization",
-    "credential", "credentials", "encryptionkey", "keydata", "masterkey", "pass", "privatekey",
+    "credential", "credentials", "encryptionkey", "keydata", "masterkey", "privatekey",
     "rolekey", "secret", "secretkey", "secretkeybase", "signingkey", "subscriptionkey", "token",
 ];
 /// Keys and tokens that are public, or are only pagination cursors.
 #[rustfmt::skip]
 const PUBLIC_ENDINGS: &[&str] = &[
     "anonkey", "continuationtoken", "idempotencykey", "nexttoken", "pagetoken", "publickey",
-    "publishablekey", "sitekey", "synctoken",
+    "publickeytoken", "publishablekey", "sitekey", "synctoken",
 ];
 #[rustfmt::skip]
 const PLACEHOLDER_WORDS: &[&str] = &[
@@ -43,20 +45,15 @@ const PLACEHOLDER_WORDS: &[&str] = &[
 ];
 /// Words that are common in example passwords, and rare in real ones.
 const EXAMPLE_WORDS: &[&str] = &[
-    "admin", "env", "false", "here", "key", "none", "null", "p@ss", "pass", "secret", "string",
-    "test", "todo", "token", "true",
+    "admin", "env", "false", "here", "input", "key", "none", "null", "p@ss", "pass", "required",
+    "secret", "string", "test", "todo", "token", "true", "varchar",
 ];
 
 impl Credential {
     #[inline]
     pub(super) fn named_by(key: &str) -> Option<Self> {
         // Most keys fail here, which matters in a large data file.
-        if !key.ends_with([
-            'a', 'd', 'e', 'h', 'l', 'n', 's', 't', 'y', 'A', 'D', 'E', 'H', 'L', 'N', 'S', 'T',
-            'Y',
-        ]) {
-            return None;
-        }
+        key.bytes().last().filter(|last| b"adehlnsty".contains(&last.to_ascii_lowercase()))?;
         let mut letters = key.to_ascii_lowercase();
         letters.retain(|c| c.is_ascii_alphanumeric());
         let ends_with_one = |endings: &[&str]| endings.iter().any(|end| letters.ends_with(end));
@@ -65,6 +62,8 @@ impl Credential {
         };
         if ends_with_one(PASSWORD_ENDINGS) || letters.strip_suffix("pass").is_some_and(is_account) {
             return Some(Self::Password);
+        } else if letters.ends_with("pass") {
+            return Some(Self::Pass);
         }
         // A plain `key` is often a lookup key, but a variable such as `STRIPE_KEY` is a credential.
         let is_token = ends_with_one(TOKEN_ENDINGS) || key == "KEY" || key.ends_with("_KEY");
@@ -81,16 +80,13 @@ impl Credential {
         };
         let is_scrambled = || value.len() >= 10 && !is_name(value);
         // A word is a label or a setting, in any language.
-        let is_word = || {
-            value
-                .trim_end_matches([':', '?', '*'])
-                .chars()
-                .all(|c| c.is_alphabetic() || "-_.".contains(c))
-        };
+        let label = value.trim_end_matches([':', '?', '*']);
+        let is_label = label.chars().all(|c| c.is_alphabetic() || "-_.".contains(c));
         let is_secret = match (strictness, self) {
             (Strictness::Template, _) => false,
-            (Strictness::Logins, _) => !is_word() || is_scrambled(),
+            (Strictness::Logins, _) => !is_label || is_scrambled(),
             (Strictness::Usual, Self::Password) => is_strong_password(value) || is_scrambled(),
+            (Strictness::Usual, Self::Pass) => value.len() >= 12 && is_scrambled(),
             // Some generators, such as Django's, put punctuation in their keys.
             (Strictness::Usual, Self::Token) => {
                 value.len() >= 24
@@ -106,9 +102,14 @@ impl Credential {
 #[inline]
 pub(super) fn has_placeholder(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
+    let version = value.trim_start_matches(['^', '~']).as_bytes();
+    let is_version = matches!(version, [b'0'..=b'9', b'.', b'0'..=b'9', ..]);
+    let is_path =
+        matches!(value.splitn(3, '/').collect::<Vec<_>>()[..], ["", top, _] if is_name(top));
     // A generated password may start with a sign too, but is not a name.
-    (value.starts_with(|c: char| c.is_ascii_punctuation()) && is_name(value))
-        || ["${", "{{", "$(", "$2a$", "$2b$", "$2y$", "arn:", "ENC["]
+    let is_reference = value.starts_with(|c: char| c.is_ascii_punctuation()) && is_name(value);
+    (is_version || is_path || is_reference)
+        || ["${", "{{", "$(", "$2a$", "$2b$", "$2y$", "arn:", "ENC[", "^(", "^["]
             .iter()
             .any(|start| value.starts_with(start))
         || ["://", "...", "…", "***", "xxxx"]
@@ -134,15 +135,9 @@ fn is_one_case(text: &str) -> bool {
 /// demand. One must be a digit.
 #[inline]
 fn is_strong_password(value: &str) -> bool {
-    let kinds: [fn(char) -> bool; 4] = [
-        |c| c.is_lowercase(),
-        |c| c.is_uppercase(),
-        |c| c.is_numeric(),
-        |c| !c.is_alphanumeric() && !"-_.".contains(c),
-    ];
-    value.len() >= 8
-        && kinds.iter().filter(|is_kind| value.contains(**is_kind)).count() >= 3
-        && value.contains(char::is_numeric)
+    let has_sign = value.contains(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
+    let has_two_more = !is_one_case(value) || (has_sign && value.contains(char::is_alphabetic));
+    value.len() >= 8 && value.contains(char::is_numeric) && has_two_more
 }
 
 /// Whether `value` looks randomly generated: long, and not words or a sequence like `abc123`.
@@ -178,8 +173,12 @@ fn is_mostly_words(text: &str) -> bool {
     let is_usual_case = |word: &str| is_one_case || !word[1..].contains(char::is_uppercase);
     let letters: usize =
         split_words(text).filter(|word| is_word(word) && is_usual_case(word)).map(str::len).sum();
+    let is_noun = text
+        .strip_prefix(char::is_uppercase)
+        .is_some_and(|rest| rest.chars().all(char::is_lowercase));
     // An identifier may have a number or two, but not digits scattered among its letters.
-    letters * 3 >= text.matches(char::is_alphanumeric).count() * 2 && count_numbers(text) < 3
+    is_noun
+        || letters * 3 >= text.matches(char::is_alphanumeric).count() * 2 && count_numbers(text) < 3
 }
 
 #[inline]

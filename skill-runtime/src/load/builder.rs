@@ -93,7 +93,8 @@ impl SkillBuilder {
     pub fn build_with(self, loader: &Loader) -> Result<Skill, LoadError> {
         let skill_md = self.draft.to_skill_md().into_bytes();
         let Self { name, files, .. } = self.resource(SKILL_MD, skill_md);
-        loader.load_memory(files, name.trim(), &format!("built:{name}"))
+        // Test cases that were added one by one are meant to be there.
+        loader.clone().include("/evals").load_memory(files, name.trim(), &format!("built:{name}"))
     }
 
     fn field(mut self, key: &'static str, value: String) -> Self {

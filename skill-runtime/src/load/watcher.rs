@@ -20,8 +20,8 @@ const MAX_DEBOUNCE: Duration = Duration::from_secs(3);
 /// How often files are polled where the system provides no file events.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
-/// Waits for anything under the given paths to change. The paths need not exist, and may be
-/// symlinks.
+/// Waits for anything under the given paths, or a `.gitignore` above them, to change. The paths need
+/// not exist, and may be symlinks.
 ///
 /// [`Loader::watch`](crate::Loader::watch) is built on it.
 ///
@@ -37,7 +37,7 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// ```
 pub struct FolderWatcher {
     paths: Vec<PathBuf>,
-    /// The paths and the symlinks under them, each with the target that is being watched.
+    /// The paths, the symlinks under them and the `.gitignore` files above them, each with the target that is being watched.
     targets: Vec<(PathBuf, Option<Target>)>,
     watcher: Option<Box<dyn Watcher + Send>>,
     events: (SyncSender<()>, Receiver<()>),
@@ -98,6 +98,8 @@ impl FolderWatcher {
     /// Resolves the paths, and the symlinks under them, again and watches their current targets.
     fn restart(&mut self) {
         let paths = self.paths.iter().flat_map(|path| links_under(path).chain([path.clone()]));
+        let above = self.paths.iter().flat_map(|path| path.ancestors().skip(1));
+        let paths = paths.chain(above.map(|folder| folder.join(".gitignore")));
         self.targets = paths.map(|path| (path.clone(), target_of(&path))).collect();
         let (sender, being_written) = (self.events.0.clone(), Arc::clone(&self.being_written));
         let on_event = move |event: notify::Result<Event>| {

@@ -256,3 +256,11 @@ fn a_skill_that_only_users_may_start_needs_a_policy_for_codex() {
     tree.write("demo/agents/openai.yaml", "policy:\n  allow_implicit_invocation: false\n");
     assert_eq!(advice_with("disable-model-invocation: true"), []);
 }
+
+#[test]
+fn the_help_for_a_missing_file_says_if_it_was_left_out() {
+    let tree = Tree::new();
+    tree.write("demo/SKILL.md", skill_md("demo") + "[a](evals/trigger_eval.json)");
+    let found = advice(&Loader::new(), tree.write("demo/evals/trigger_eval.json", "").root());
+    assert_contains(found[0].help(), "`evals` was left out, because it holds the expected answers");
+}

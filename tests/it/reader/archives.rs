@@ -153,3 +153,20 @@ fn pack_warns_of_what_an_upload_would_refuse() {
         assert_contains(warning, part);
     }
 }
+
+#[test]
+fn what_include_kept_survives_pack() {
+    let files = [
+        ("SKILL.md", &*skill_md("demo")),
+        (".gitignore", "a"),
+        ("a", ""),
+        ("evals/evals.json", ""),
+    ];
+    let skill = Loader::new()
+        .include(["a", "evals"])
+        .load_files(files.map(|(path, text)| (path, text.to_owned())))
+        .unwrap();
+    assert_eq!(skill.resources().len(), 4);
+    assert_eq!(load(skill.pack().unwrap().bytes()).unwrap(), skill);
+    assert!(demo(&[("evals/evals.json", b"")]).has_resource("evals/evals.json"));
+}

@@ -271,7 +271,7 @@ fn an_environment_among_the_skills_own_files_takes_only_its_own_parts() {
             "Lib/site-packages/a.py",
             "CACHEDIR.TAG",
             "sow.py",
-            "data/a.csv",
+            "etc/a.csv",
         ] {
             tree.write(format!("demo/{folder}{file}"), "");
         }
@@ -280,8 +280,15 @@ fn an_environment_among_the_skills_own_files_takes_only_its_own_parts() {
         let skill = found.get("demo").unwrap();
         assert_eq!(
             paths(skill),
-            ["SKILL.md".into(), format!("{folder}data/a.csv"), format!("{folder}sow.py")]
+            ["SKILL.md".into(), format!("{folder}etc/a.csv"), format!("{folder}sow.py")]
         );
-        assert_eq!(codes(skill.warnings()), ["skipped-environment"]);
+        assert_eq!(codes(skill.warnings()), ["skipped-environment"; 5]);
     }
+}
+
+#[test]
+fn a_conda_environment_with_scripts_of_its_own_is_left_out_whole() {
+    let tree = Tree::demo();
+    tree.write("demo/env/conda-meta/history", "").write("demo/env/cwp.py", "");
+    assert_eq!(paths(&Skill::from_directory(tree.path("demo")).unwrap()), ["SKILL.md"]);
 }

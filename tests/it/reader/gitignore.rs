@@ -1,10 +1,10 @@
 use std::process::Command;
 
-use embed_skill::{Loader, Skill};
+use embed_skill::{Installer, Loader, Skill};
 
 use crate::support::consumer::stdout;
 use crate::support::tree::Tree;
-use crate::support::{assert_contains, assert_refused, codes, in_own_home, paths};
+use crate::support::{assert_contains, assert_refused, codes, demo, in_own_home, paths};
 
 #[test]
 fn ignored_files_are_left_out_with_a_warning_unless_they_are_caches() {
@@ -134,7 +134,6 @@ fn rules_from_above_spare_an_ignored_downloaded_or_nested_skill() {
         ("repo/vendor/crate/skills/a", "repo/vendor/crate/.cargo-checksum.json"),
         ("repo/registry/crate/skills/a", "repo/registry/crate/.cargo-ok"),
         ("repo/node_modules/package/a", "x"),
-        ("repo/.agents/skills/a", "repo/.agents/skills/a/.embed-skill.json"),
         ("repo/submodule/a", "repo/submodule/.git"),
         ("no-repository/a", "x"),
     ] {
@@ -159,16 +158,50 @@ fn a_repository_of_dotfiles_applies_only_to_the_skills_that_it_tracks() {
                 stdout(Command::new("git").args(line.split(' ')).current_dir(home.root()))
             };
             let folders =
-                [".claude/skills/mine", "work/new", ".claude/skills/theirs", "Downloads/theirs"];
+                [".claude/skills/mine", "work/new", ".claude/skills/theirs", "Downloads/other"];
             home.write(".gitignore", "*.json");
-            folders
-                .iter()
-                .for_each(|folder| _ = home.skill(folder).write(format!("{folder}/a.json"), ""));
+            home.skill(folders[0]);
             git("init --quiet");
             git("add .claude/skills/mine");
-            let has_file =
-                |folder| Skill::from_directory(home.path(folder)).unwrap().has_resource("a.json");
-            assert_eq!(folders.map(has_file), [false, false, true, true]);
+            for command in ["status", "update-index --split-index"] {
+                git(command);
+                for (folder, is_kept) in folders.iter().zip([false, false, true, true]) {
+                    let kept = kept_in(home, folder);
+                    assert_eq!(kept.contains("state.json"), is_kept, "{folder}");
+                }
+            }
         },
     );
+}
+
+#[test]
+fn an_installed_copy_keeps_the_files_of_its_receipt_and_no_other_ignored_file() {
+    let tree = repository();
+    let skill = demo(&[("state.json", b"{}")]);
+    Installer::new(tree.path("repo/skills")).install([&skill]).unwrap();
+    tree.write("repo/skills/demo/keys.csv", "");
+    let copy = Skill::from_directory(tree.path("repo/skills/demo")).unwrap();
+    assert_eq!(paths(&copy), ["SKILL.md", "state.json"]);
+}
+
+#[test]
+fn rules_reach_past_an_environment_but_not_into_a_submodule() {
+    let tree = repository();
+    for file in ["pyvenv.cfg", "CACHEDIR.TAG", "state.json", "module/.git", "module/state.json"] {
+        tree.skill("repo/a").write(format!("repo/a/{file}"), "");
+    }
+    let skill = Skill::from_directory(tree.path("repo/a")).unwrap();
+    assert_eq!(paths(&skill), ["SKILL.md", "module/state.json"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_followed_link_does_not_lead_to_an_ignored_file() {
+    let tree = repository();
+    tree.write("repo/common/.gitignore", "/private.md").skill("repo/a");
+    tree.write("repo/common/private.md", "").write("repo/common/public.md", "");
+    tree.link("repo/a/all", "../common").link("repo/a/one.md", "../common/private.md");
+    let skill = Loader::new().follow_links().load(tree.path("repo/a")).unwrap();
+    assert_eq!(paths(&skill), ["SKILL.md", "all/.gitignore", "all/public.md"]);
+    assert_eq!(codes(skill.warnings()), ["skipped-ignored"; 2]);
 }

@@ -75,6 +75,14 @@ fn config_files_that_contain_secrets_are_left_out() {
         ("api.yaml", "swagger: '2.0'\nx-gateway:\n  api_key: @TOKEN"),
         ("spec.yaml", "openapi: 3.1.0\nexample: ghp_@TOKEN"),
         ("db.ini", "db_pass = Summer2024"),
+        ("compose.yml", "RABBITMQ_DEFAULT_PASS: Xk9mQ2vLp7wZ"),
+        ("gradle.properties", "storepass=Xk9mQ2vLp7wZ"),
+        ("host.yaml", "swagger: '2.0'\nhost: api.example.com\napi_key: @TOKEN"),
+        ("colour.log", "\x1b[32mghp_@TOKEN\x1b[0m"),
+        ("access.log", "GET /?h=Bearer%20sk-@TOKEN"),
+        ("hook.txt", "https://hooks.slack.com/services/T0123ABCD/B0456EFGH/@TOKEN"),
+        ("auth.json", r#"{"cookies": [{"name": "SID", "value": "@TOKEN"}], "origins": []}"#),
+        ("site.har", r#"{"name": "Authorization", "value": "Bearer @TOKEN"}"#),
     ];
     for (path, text) in files {
         assert_left_out(path, filled(text));
@@ -150,6 +158,10 @@ fn templates_placeholders_schemas_and_pages_are_kept() {
             "recipes/cookies/oat.txt",
             "ASIAPACIFICSOUTHEAST AKIAIOSFODNN7EXAMPLE AKIAYOURACCESSKEYIDX",
         ),
+        ("protein.fasta", "AKIALVGNPNSGKTTLFNQLTGSRQRVGNWAGVTVERKEGQFSTTDHQVTLVDLPGTYSL"),
+        ("names.txt", "ASIA-PACIFIC-FY2024Q3-FORECAST sk-ecdsa-sha2-nistp256@openssh.com"),
+        ("built.txt", "locale-sk-@TOKEN.js linux-pypi-@TOKEN"),
+        ("cors.json", r#"{"origins": ["*"], "httpOnly": true, "value": "on"}"#),
         ("id_rsa.pub", "ssh-rsa @TOKEN"),
         ("signing.key", "-----BEGIN PUBLIC KEY-----\n@TOKEN"),
         ("ca.pem", "-----BEGIN CERTIFICATE-----\n@TOKEN@TOKEN"),
@@ -176,6 +188,15 @@ fn random_tokens_of_every_usual_alphabet_are_recognised() {
                 .filter(|token| is_kept("a.yaml", format!("token: \"{token}\""))),
         );
         assert!(missed.len() <= 2, "{missed:?}");
+    }
+}
+
+#[test]
+fn the_shortest_token_is_found_at_any_offset() {
+    let id = format!("AKIA{}", draw("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", 16, 1));
+    for offset in 0..25 {
+        assert!(!is_kept("a.txt", " ".repeat(offset) + &id), "{offset}");
+        assert!(is_kept("a.txt", " ".repeat(offset) + &id[..19]), "{offset}");
     }
 }
 
@@ -213,6 +234,7 @@ fn references_and_labels_are_not_passwords() {
     let values = "$DB_PASSWORD ${DB_PWD} $env:DbPassword %DB_PWD_2% <db-password> {{dbPassword}} *dbPassword \
         !secret /run/secrets/db_pwd_1 ./Keys/dbPassword.txt ~/.pgpass_v2 auth.login.passwordLabel \
         op://Vault/Db1/pw ENC[AES256_GCM,data:Tr7oMw==] $(cat_/run/Pw1) YourStrong@Passw0rd ******** \
+        Zugangsschluessel ^1.7.1-rc.2 /tmp/tmpX7kQ2b ^(?=.*[A-Z])(?=.*[0-9]).{8,}$ varchar(255) \
         Wachtwoord Salasana: Hasło contraseña RequiredWhenEnabled os.environ['DB_PWD'] $2b$12$@TOKEN";
     for value in values.split(' ').map(filled) {
         assert!(is_kept("a.json", serde_json::json!({ "password": value }).to_string()), "{value}");
@@ -244,6 +266,16 @@ fn a_known_token_in_prose_or_code_is_an_error_unless_accepted() {
             );
         }
     }
+}
+
+#[test]
+fn a_secret_file_that_include_names_is_no_error() {
+    let tree = Tree::demo();
+    tree.write("demo/test.pem", private_key()).write("demo/a.csv", filled("ghp_@TOKEN"));
+    let loader = Loader::new().include(["test.pem", "a.csv", "*.md"]).check_tokens();
+    assert_eq!(loader.load(tree.path("demo")).unwrap().resources().len(), 3);
+    tree.write("demo/a.md", filled("ghp_@TOKEN"));
+    assert_refused(loader.load(tree.path("demo")), "possible-secret");
 }
 
 #[test]

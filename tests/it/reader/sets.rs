@@ -182,3 +182,12 @@ fn user_and_project_skills_are_in_dot_agents_skills() {
         std::path::Path::new("repo/.agents/skills")
     );
 }
+
+#[test]
+fn a_namesake_that_is_no_skill_does_not_block_a_skill() {
+    let tree = Tree::new();
+    tree.skill("skills/garden").write("docs/garden/skill.md", "# About the skill");
+    #[cfg(unix)]
+    tree.link(".claude/skills/garden", "gone");
+    assert!(Loader::new().discover(tree.root()).unwrap().skills.get("garden").is_some());
+}

@@ -14,12 +14,16 @@ use crate::files::tree::{Folder, Kind, Stat, Tree};
 use crate::report::fault::Fault;
 use crate::{Limits, Listing};
 
+/// The MS-DOS dates that mark an archive as `pack`'s: 1980-02-01, and no date at all.
+const PACKED_DATES: [u16; 2] = [2 << 5 | 1, 0];
+
 /// An open zip file. Paths inside it start with the archive's own path.
 pub(super) struct Archive {
     path: PathBuf,
     listing: Listing<Member>,
     /// Whether the comment is a commit's ID, as in any archive that Git or GitHub made.
     is_from_git: bool,
+    is_packed: bool,
 }
 
 /// A file in the archive.
@@ -45,6 +49,7 @@ impl Archive {
 
         let (mut listing, mut entries, mut bytes) =
             (Listing::default(), zip.entries(&mut buffer), 0);
+        let mut is_packed = true;
         for _ in 0..zip.entries_hint() {
             let entry = entries.next_entry().map_err(damaged)?;
             let entry = entry.ok_or_else(|| damaged("its list of files ends early"))?;
@@ -52,6 +57,7 @@ impl Archive {
             if name.ends_with('/') || name.starts_with("__MACOSX/") {
                 continue;
             }
+            is_packed &= PACKED_DATES.contains(&entry.last_modified_dos().packed_date());
             let size = entry.uncompressed_size_hint();
             bytes = size.saturating_add(bytes);
             if bytes > max_bytes {
@@ -79,7 +85,7 @@ impl Archive {
         let mut comment = Vec::new();
         zip.comment().read_to_end(&mut comment).map_err(damaged)?;
         let is_from_git = comment.len() >= 40 && comment.iter().all(u8::is_ascii_hexdigit);
-        Ok(Self { path: path.to_owned(), listing, is_from_git })
+        Ok(Self { path: path.to_owned(), listing, is_from_git, is_packed })
     }
 }
 
@@ -140,6 +146,10 @@ impl Tree for Archive {
 
     fn origin(&self, _: &Path) -> Origin {
         Origin::Archive(std::path::absolute(&self.path).unwrap_or_else(|_| self.path.clone()))
+    }
+
+    fn is_packed(&self) -> bool {
+        self.is_packed
     }
 
     fn is_named(&self, path: &Path) -> bool {
