@@ -202,7 +202,7 @@ fn a_path_that_leaves_the_skill_is_reported_unless_it_leads_into_the_set() {
         let tree = Tree::new();
         tree.write("skills/garden/SKILL.md", skill_md("garden") + body).skill("skills/pond");
         for file in ["garden/soil.md", "pond/references/fish.md", "_shared/rules.md"] {
-            tree.write(&format!("skills/{file}"), "");
+            tree.write(format!("skills/{file}"), "");
         }
         advice(&Loader::new(), tree.path("skills"))
     };
