@@ -2,7 +2,7 @@ use std::process::Command;
 
 use embed_skill::{Installer, Loader, Skill};
 
-use crate::support::consumer::stdout;
+use crate::support::consumer::{is_cross_compiled, stdout};
 use crate::support::tree::Tree;
 use crate::support::{assert_contains, assert_refused, codes, demo, in_own_home, paths};
 
@@ -151,6 +151,9 @@ fn rules_from_above_spare_an_ignored_downloaded_or_nested_skill() {
 
 #[test]
 fn a_repository_of_dotfiles_applies_only_to_the_skills_that_it_tracks() {
+    if is_cross_compiled() {
+        return eprintln!("skipped: a cross-compiled test cannot start Git");
+    }
     in_own_home(
         "reader::gitignore::a_repository_of_dotfiles_applies_only_to_the_skills_that_it_tracks",
         |home| {
