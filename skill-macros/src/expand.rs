@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use embed_skill_format::data::{Code, SkillData};
+use embed_skill_format::data::{Code, Diagnostic, SkillData};
 use embed_skill_format::tree::Tree;
 use embed_skill_format::{Purpose, Reader, Reading, sort_by};
 use proc_macro2::TokenStream;
@@ -88,9 +88,8 @@ impl Call {
         let ignore_files =
             ignore_files.filter(|path| path.is_file()).filter_map(|path| includable_path(path));
         let code = quote!(#(const _: &[u8] = ::core::include_bytes!(#ignore_files);)* #code);
-        let diagnostics = readings.iter().flat_map(|reading| &reading.diagnostics);
-        let warnings = diagnostics.filter(|found| report::should_warn(found)).map(report::message);
-        let expansion = Expansion { code: code.to_string(), warnings: warnings.collect() };
+        let warnings = messages(&readings, report::should_warn);
+        let expansion = Expansion { code: code.to_string(), warnings };
         if let Some(memo) = memo {
             memo.save(&expansion, &inputs, &block_files, start);
         }
@@ -109,9 +108,7 @@ impl Call {
         if let Some(fault) = packaging::check(&self.root).filter(|_| readings[0].skill.is_some()) {
             readings[0].diagnostics.push(reader.diagnose(fault, label));
         }
-        let diagnostics = readings.iter().flat_map(|reading| &reading.diagnostics);
-        let errors =
-            Vec::from_iter(diagnostics.filter(|found| found.is_error()).map(report::message));
+        let errors = messages(&readings, Diagnostic::is_error);
         if !errors.is_empty() {
             return Err(errors);
         }
@@ -155,4 +152,15 @@ impl Call {
         };
         (code, store.block_files)
     }
+}
+
+/// The compiler messages for the diagnostics that `is_wanted` accepts.
+fn messages(readings: &[Reading], is_wanted: fn(&Diagnostic) -> bool) -> Vec<String> {
+    let mut messages = Vec::new();
+    for reading in readings {
+        messages.extend(
+            reading.diagnostics.iter().filter(|found| is_wanted(found)).map(report::message),
+        );
+    }
+    messages
 }

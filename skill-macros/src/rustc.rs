@@ -48,8 +48,9 @@ impl Build {
 
 /// As in rustc, the last flag that sets an optimisation level wins.
 fn is_optimised(args: &[String]) -> bool {
-    let level = |option: &str| {
-        option.replace('_', "-").strip_prefix("opt-level=").map(|level| level != "0")
+    let level = |option: &str| match option.split_once('=')? {
+        ("opt-level" | "opt_level", level) => Some(level != "0"),
+        _ => None,
     };
     values(args, "-C").filter_map(level).last().unwrap_or(false)
 }
@@ -106,22 +107,24 @@ pub(crate) fn write_input(build: &Build, path: &Path, parts: &[&[u8]]) -> io::Re
 
 /// Cargo moves a long command line into a file, one argument a line, and passes `@file`.
 fn arguments() -> Vec<String> {
-    let expand =
-        |arg: String| match arg.strip_prefix('@').and_then(|file| fs::read_to_string(file).ok()) {
-            Some(lines) => lines.lines().map(str::to_owned).collect(),
-            None => vec![arg],
-        };
-    let args = env::args_os().filter_map(|arg| arg.into_string().ok());
-    args.flat_map(expand).map(normalize).collect()
+    let mut args = Vec::new();
+    for arg in env::args_os() {
+        let Some(arg) = arg.to_str() else { continue };
+        match arg.strip_prefix('@').map(fs::read_to_string) {
+            Some(Ok(lines)) => args.extend(lines.lines().map(normalize)),
+            _ => args.push(normalize(arg)),
+        }
+    }
+    args
 }
 
 /// Rewrites the other spellings of `-C` to ones that [`values`] reads.
-fn normalize(arg: String) -> String {
+fn normalize(arg: &str) -> String {
     match (arg.strip_prefix("--codegen"), arg.strip_prefix("-C")) {
         (Some(rest), _) => format!("-C{rest}"),
         (_, Some(joined)) if !joined.is_empty() => format!("-C={joined}"),
         _ if arg == "-O" => "-C=opt-level=3".into(),
-        _ => arg,
+        _ => arg.into(),
     }
 }
 
@@ -144,9 +147,8 @@ mod tests {
 
     #[test]
     fn every_spelling_of_an_optimisation_level_is_understood() {
-        let is_optimised = |line: &str| {
-            is_optimised(&line.split(' ').map(|arg| normalize(arg.into())).collect::<Vec<_>>())
-        };
+        let is_optimised =
+            |line: &str| is_optimised(&line.split(' ').map(normalize).collect::<Vec<_>>());
         for line in [
             "-O",
             "-C opt-level=s",

@@ -3,8 +3,6 @@
 //! The names used here come from the runtime's `__private` module. Users' text is always a literal.
 //! The compiler parses the output at every rebuild, so it uses as few tokens as possible.
 
-use std::collections::BTreeMap;
-
 use embed_skill_format::data::{
     Attributes, Diagnostic, DiagnosticData, Excerpt, Location, MediaType, Origin, Resource,
     SKILL_MD, SkillData, Span, Tables, fingerprint, path,
@@ -65,7 +63,7 @@ pub(crate) fn skills(skills: &[&SkillData], store: &Store<'_>) -> (TokenStream, 
             static #data: [SkillData; #count] = [#(#values),*];
         });
     }
-    items.extend(attributes.0.into_values());
+    items.extend(attributes.items);
     (items, handles)
 }
 
@@ -176,7 +174,10 @@ fn span(Span(start, end): Span) -> TokenStream {
 
 /// The constants for the distinct `Attributes`, by their names. Most files share one of a few.
 #[derive(Default)]
-struct AttributeConstants(BTreeMap<String, TokenStream>);
+struct AttributeConstants {
+    names: Vec<String>,
+    items: TokenStream,
+}
 
 impl AttributeConstants {
     fn name_of(&mut self, Attributes { media_type, is_executable }: Attributes) -> Ident {
@@ -186,14 +187,15 @@ impl AttributeConstants {
         };
         let name = format!("{}_{row}_{}", kind.to_uppercase(), u8::from(is_executable));
         let (constant, kind) = (format_ident!("{name}"), format_ident!("{kind}"));
-        self.0.entry(name).or_insert_with(|| {
-            quote! {
+        if !self.names.contains(&name) {
+            self.names.push(name);
+            self.items.extend(quote! {
                 const #constant: Attributes = Attributes {
                     media_type: MediaType::#kind(#row),
                     is_executable: #is_executable
                 };
-            }
-        });
+            });
+        }
         constant
     }
 }

@@ -115,5 +115,9 @@ pub(crate) fn advice(subject: &Subject<'_>, unresolved: &mut Vec<Unresolved>) ->
 }
 
 fn run(checks: &[Check], subject: &Subject<'_>) -> Vec<Fault> {
-    checks.iter().flat_map(|check| check(subject)).collect()
+    let mut faults = Vec::new();
+    for check in checks {
+        faults.append(&mut check(subject));
+    }
+    faults
 }

@@ -84,8 +84,9 @@ fn is_user_only_in_codex(resources: &[Resource]) -> bool {
     let settings = path::find(resources, "agents/openai.yaml").map(|at| resources[at].text());
     let mut lines = settings.ok().flatten().unwrap_or_default().lines();
     lines.any(|line| {
-        let setting = line.split('#').next().unwrap_or(line).replace([' ', '"'], "");
-        setting.to_ascii_lowercase().contains("allow_implicit_invocation:false")
+        let setting = line.split('#').next().unwrap_or(line);
+        let value = setting.split_once("allow_implicit_invocation").map(|(_, value)| value);
+        value.is_some_and(|value| value.to_ascii_lowercase().contains("false"))
     })
 }
 

@@ -63,7 +63,7 @@ fn check_link(link: Unresolved, siblings: &[Sibling], suggester: &mut Suggester)
         Target::Outside(target) => target,
         Target::Missing { path, line } => {
             let words = line.split(|c: char| !c.is_alphanumeric() && c != '-');
-            let mut named = words.filter_map(sibling).flatten();
+            let mut named = words.filter_map(|word| sibling(word)?.as_ref());
             return (!named.any(|skill| path::holds(skill.resources(), &path))).then_some(fault);
         }
     };

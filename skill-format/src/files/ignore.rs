@@ -40,7 +40,7 @@ pub(crate) struct Ignores {
     /// The path to the folder that other paths start from, with a `/` before each name.
     pub(super) base: String,
     /// Git's index, if the repository is the user's home.
-    pub(super) home_index: Option<Arc<[u8]>>,
+    pub(super) home_index: Option<Arc<Vec<u8>>>,
     files: Vec<Arc<IgnoreFile>>,
 }
 
@@ -63,8 +63,8 @@ struct Rule {
 }
 
 impl Ignores {
-    pub(super) fn new(home_index: Option<Arc<[u8]>>) -> Self {
-        Self { home_index, ..Self::default() }
+    pub(super) fn in_home(index: Vec<u8>) -> Self {
+        Self { home_index: Some(Arc::new(index)), ..Self::default() }
     }
 
     /// Adds the rules in `bytes`, for what is under `folder`.

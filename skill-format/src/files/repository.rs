@@ -6,7 +6,6 @@
 
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
 
 use super::folders::has_any;
 use super::ignore::{GITIGNORE, Ignores, check_size};
@@ -90,13 +89,18 @@ pub(super) fn rules_for_child(rules: &Ignores, name: &str) -> Option<Ignores> {
 #[allow(deprecated, reason = "Rust 1.85 corrected `home_dir`, and 1.87 removed the warning")]
 fn rules_at_root(root: &Path) -> Ignores {
     let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
-    let index = || {
+    if home.is_none() || home != root.canonicalize().ok() {
+        return Ignores::default();
+    }
+    let mut index = Vec::new();
+    let Ok(mut files) = fs::read_dir(root.join(".git")) else { return Ignores::default() };
+    while let Some(Ok(file)) = files.next() {
         // A split index keeps most of its entries in `sharedindex.*`.
-        let files = fs::read_dir(root.join(".git")).into_iter().flatten().flatten();
-        let parts = files.filter(|file| file.file_name().to_string_lossy().contains("index"));
-        Arc::from_iter(parts.flat_map(|file| fs::read(file.path()).unwrap_or_default()))
-    };
-    Ignores::new((home.is_some() && home == root.canonicalize().ok()).then(index))
+        if file.file_name().to_string_lossy().contains("index") {
+            index.append(&mut fs::read(file.path()).unwrap_or_default());
+        }
+    }
+    Ignores::in_home(index)
 }
 
 /// Whether the folder of `rules` is in a home that is a repository of dotfiles, in a place where
