@@ -48,12 +48,14 @@ impl Suggester {
     }
 
     /// A "did you mean…?" hint for a path that is not in `resources`.
+    #[inline]
     pub fn help(&mut self, typed: &str, resources: &[Resource]) -> Option<String> {
         let near = *self.nearest(typed, resources.iter().map(Resource::path)).first()?;
         let cause = if differs_in_composition(typed, near) { COMPOSITION_NOTE } else { "" };
         Some(format!("did you mean `{near}`?{cause}"))
     }
 
+    #[inline]
     fn distance(&mut self, typed: &str, candidate: &str) -> Option<usize> {
         if differs_in_composition(typed, candidate) {
             return Some(0);
@@ -81,6 +83,7 @@ pub const COMPOSITION_NOTE: &str =
 
 /// Whether one string looks like the decomposed form (Unicode NFD) of the other, as file names are
 /// on old macOS disks. This is a heuristic: matching the exact marks would need Unicode's tables.
+#[inline]
 pub fn differs_in_composition(a: &str, b: &str) -> bool {
     let is_decomposed_form = |decomposed: &str, composed: &str| {
         let (mut letters, mut others) = (decomposed.chars().peekable(), composed.chars());
@@ -103,12 +106,14 @@ fn is_combining_mark(c: &char) -> bool {
 }
 
 /// Strips the common prefix, which adds no edits and is often long for files in one folder.
+#[inline]
 fn strip_common_prefix<'a>(a: &'a str, b: &'a str) -> (&'a str, &'a str) {
     let shared =
         floor_char_boundary(a, a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count());
     (&a[shared..], &b[shared..])
 }
 
+#[inline]
 fn stem(name: &str) -> &str {
     match name.rsplit_once('.') {
         Some((stem, _)) if !stem.is_empty() => stem,

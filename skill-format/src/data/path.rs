@@ -38,11 +38,13 @@ pub const fn find(resources: &[Resource], path: &str) -> Result<usize, Miss> {
 }
 
 /// A relative path of this platform, written as resource paths are: with `/` between its names.
+#[inline]
 pub fn with_slashes(path: &Path) -> String {
     path.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
 /// The rest of `path`, if it starts with a folder placeholder such as `{baseDir}/`.
+#[inline]
 pub fn after_placeholder(path: &str) -> Option<&str> {
     FOLDER_PLACEHOLDERS
         .iter()
@@ -53,6 +55,7 @@ pub fn after_placeholder(path: &str) -> Option<&str> {
 /// segments that leave the skill are kept at the front.
 ///
 /// Agents keep skills in a folder called `skills`, so `../../skills/a` becomes `../a`.
+#[inline]
 pub fn resolve(folder: &str, relative: &str) -> String {
     let mut names = Vec::new();
     for name in folder.split('/').chain(relative.split('/')) {
@@ -67,16 +70,19 @@ pub fn resolve(folder: &str, relative: &str) -> String {
 }
 
 /// The folder that holds `path`. It is empty at the top of the skill.
+#[inline]
 pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// The last segment of `path`.
+#[inline]
 pub fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 /// Whether the normalised `path` is one of `resources`, or a folder that contains one.
+#[inline]
 pub fn holds(resources: &[Resource], path: &str) -> bool {
     let folder = [path, "/"].concat();
     let next = resources.partition_point(|resource| resource.path() < folder.as_str());
@@ -135,6 +141,7 @@ const fn skip_empty_and_dot_segments(mut path: &[u8]) -> &[u8] {
 }
 
 /// Whether `name` is a valid Windows file name. There `aux.md` is a device, and `a.` means `a`.
+#[inline]
 pub fn is_windows_name(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
     let is_device = matches!(

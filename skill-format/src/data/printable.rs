@@ -6,6 +6,7 @@ use std::borrow::Cow;
 ///
 /// Line feeds and tabs are kept. Text from skills and models is untrusted, so pass it through this
 /// function before you print it. It keeps no state, so a stream can go through it in chunks.
+#[inline]
 pub fn printable(text: &str) -> Cow<'_, str> {
     if text.chars().all(|c| replacement(c).is_none()) {
         return Cow::Borrowed(text);
@@ -14,11 +15,13 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 /// [`printable`], with line feeds made visible too, for text that must stay on one line.
+#[inline]
 pub fn printable_line(text: &str) -> String {
     printable(text).replace('\n', "␊")
 }
 
 /// Escapes the characters that JSON allows but a terminal would act on. The value is unchanged.
+#[inline]
 pub fn printable_json(json: &str) -> String {
     let mut safe = String::new();
     for c in json.chars() {

@@ -14,6 +14,7 @@ pub struct Span(pub u32, pub u32);
 
 impl Span {
     /// Converts `range`, which must end below 4 GiB.
+    #[inline]
     pub fn new(range: Range<usize>) -> Self {
         let narrow = |offset| u32::try_from(offset).expect("the limits keep offsets small");
         Self(narrow(range.start), narrow(range.end))
@@ -43,6 +44,7 @@ pub struct Tables {
 
 impl Tables {
     /// Tables with nothing in them.
+    #[inline]
     pub fn new(origin: Origin) -> Self {
         Self {
             origin,
@@ -54,6 +56,7 @@ impl Tables {
     }
 
     /// Appends a string, and returns its span in `text`.
+    #[inline]
     pub fn add_text(&mut self, text: &str) -> Span {
         let start = self.text.len();
         self.text.to_mut().push_str(text);
@@ -61,6 +64,7 @@ impl Tables {
     }
 
     /// Appends a list of strings, and returns its span in `list_items`.
+    #[inline]
     pub fn add_list(&mut self, items: &mut dyn Iterator<Item = &str>) -> Span {
         let start = self.list_items.len();
         for item in items {

@@ -19,6 +19,7 @@ pub fn floor_char_boundary(text: &str, index: usize) -> usize {
 }
 
 /// Quotes and escapes `text`, so that both JSON and YAML parse it back unchanged.
+#[inline]
 pub fn quote(text: &str) -> String {
     let mut quoted = String::from('"');
     for c in text.chars() {

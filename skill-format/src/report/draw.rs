@@ -20,6 +20,7 @@ pub enum DrawingPart {
 
 impl Diagnostic {
     /// The `Display` output, in pieces. They contain no control characters except `\n` and tab.
+    #[inline]
     pub fn draw(&self) -> Vec<(DrawingPart, String)> {
         self.0.draw(if self.is_error() { "error" } else { "warning" })
     }
@@ -28,6 +29,7 @@ impl Diagnostic {
 impl DiagnosticData {
     /// Renders the diagnostic, starting with the word `level`. The macros pass an empty `level`,
     /// because the compiler prints its own.
+    #[inline]
     pub fn draw(&self, level: &str) -> Vec<(DrawingPart, String)> {
         use DrawingPart::{Gutter, Message, Plain};
         let code = self.code;
@@ -58,6 +60,7 @@ impl DiagnosticData {
 }
 
 impl fmt::Display for Diagnostic {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.draw().iter().try_for_each(|(_, text)| f.write_str(text))
     }

@@ -105,6 +105,7 @@ impl Default for SkillSet {
 }
 
 impl FromIterator<Skill> for SkillSet {
+    #[inline]
     fn from_iter<I: IntoIterator<Item = Skill>>(skills: I) -> Self {
         Self::merge(skills.into_iter(), Vec::new())
     }
@@ -118,12 +119,14 @@ impl From<Skill> for SkillSet {
 }
 
 impl From<&Skill> for SkillSet {
+    #[inline]
     fn from(skill: &Skill) -> Self {
         skill.clone().into()
     }
 }
 
 impl From<&SkillSet> for SkillSet {
+    #[inline]
     fn from(skills: &SkillSet) -> Self {
         skills.clone()
     }
