@@ -10,12 +10,9 @@ use crate::assemble::Parts;
 use crate::checks::folder_name::folder_name;
 use crate::checks::siblings::Unresolved;
 use crate::checks::{self, Subject};
-use crate::data::{
-    Class, Code, Diagnostic, MAX_RECEIPT_BYTES, RECEIPT, Resource, SKILL_MD, SkillData,
-    fingerprint, path,
-};
+use crate::data::{Class, Code, Diagnostic, SKILL_MD, SkillData, fingerprint, path};
 use crate::files::repository::rules_above;
-use crate::files::tree::{Folder, Tree, text_up_to};
+use crate::files::tree::{Folder, Tree};
 use crate::files::walk::{self, Gathered, Place};
 use crate::frontmatter::{self, Document, Fields};
 use crate::media;
@@ -85,9 +82,8 @@ impl Reader {
         let mut reading = self.take_reading(&mut files, place.path, place.label);
         reading.unresolved = unresolved;
         if !reading.diagnostics.iter().any(Diagnostic::is_error) {
-            reading.skill = parsed.map(|parsed| {
-                Arc::new(self.assemble(place, folder, parsed, files.resources, &reading))
-            });
+            reading.skill =
+                parsed.map(|parsed| Arc::new(self.assemble(place, parsed, files, &reading)));
         }
         reading
     }
@@ -151,9 +147,8 @@ impl Reader {
     fn assemble(
         &self,
         place: Place<'_>,
-        folder: &dyn Folder,
         (fields, mut body): (Fields, Range<usize>),
-        mut resources: Vec<Resource>,
+        Gathered { mut resources, receipt, .. }: Gathered,
         reading: &Reading,
     ) -> SkillData {
         let mut warnings = reading.diagnostics.clone();
@@ -170,14 +165,13 @@ impl Reader {
             }
             body = 0..0;
         }
-        let is_installed = folder.entries().iter().any(|entry| entry.name == RECEIPT)
-            && folder_name(place.tree, place.path).is_some_and(|name| name == fields.name);
-        let receipt = is_installed.then(|| text_up_to(folder, RECEIPT.as_ref(), MAX_RECEIPT_BYTES));
-        let receipt = receipt.flatten();
-        let mut installed = Vec::from_iter(receipt.as_deref());
-        installed.extend(
-            reading.left_out.iter().filter(|_| receipt.is_some()).map(|entry| &*entry.path),
-        );
+        let has_own_name =
+            || folder_name(place.tree, place.path).is_some_and(|name| name == fields.name);
+        let mut installed = Vec::new();
+        if let Some(receipt) = receipt.as_deref().filter(|_| has_own_name()) {
+            installed.push(receipt);
+            installed.extend(reading.left_out.iter().map(|entry| &*entry.path));
+        }
         let parts = Parts {
             origin: place.tree.origin(place.path),
             source: place.label,

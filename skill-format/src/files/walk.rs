@@ -5,15 +5,17 @@ use std::io;
 use std::path::Path;
 
 use super::filter::{Verdict, skip_by_name};
-use super::folders::{holds_cases, is_environment_part, is_generated, shares_with_environment};
+use super::folders::{
+    has_any, holds_cases, is_environment_part, is_generated, shares_with_environment,
+};
 use super::ignore::Ignores;
 use super::ignored::Ignored;
 use super::left_out::{LeftOut, Reason};
 use super::main_file::{check_case, main_file};
-use super::tree::{Entry, Folder, Identity, Kind, Tree};
+use super::tree::{Entry, Folder, Identity, Kind, Tree, text_up_to};
 use crate::Reader;
 use crate::data::path::file_name;
-use crate::data::{Code, Resource, SKILL_MD};
+use crate::data::{Code, MAX_RECEIPT_BYTES, RECEIPT, Resource, SKILL_MD};
 use crate::limits::LimitCounter;
 use crate::media;
 use crate::report::fault::{Fault, join};
@@ -47,6 +49,8 @@ pub(crate) struct Gathered {
     pub(crate) resources: Vec<Resource>,
     /// Sorted by path.
     pub(crate) left_out: Vec<LeftOut>,
+    /// The text of the install receipt, if the folder has one.
+    pub(crate) receipt: Option<String>,
     pub(crate) faults: Vec<Fault>,
     /// Whether every file was looked at.
     pub(crate) is_complete: bool,
@@ -64,10 +68,14 @@ pub(crate) fn gather(reader: &Reader, place: Place<'_>, root: &dyn Folder) -> Ga
         Ok(main) => main,
         Err(fault) => return Gathered::refused(fault),
     };
-    let mut walk = Walk::new(reader, place, root, main, Phase::Reading);
+    let read_receipt = || text_up_to(root, RECEIPT.as_ref(), MAX_RECEIPT_BYTES);
+    let receipt = has_any(root, &[RECEIPT]).then(read_receipt).flatten();
+    let listed = receipt.as_deref().unwrap_or_default();
+    let mut walk = Walk::new(reader, place, root, main, listed, Phase::Reading);
     let outcome = walk.run();
     let mut gathered = walk.gathered;
     gathered.main = main.to_owned();
+    gathered.receipt = receipt;
     gathered.is_complete = outcome.is_ok();
     gathered.faults.extend(check_case(main).into_iter().chain(outcome.err()));
     crate::sort_by(&mut gathered.resources, &|a, b| a.path().cmp(b.path()));
@@ -108,10 +116,11 @@ impl<'a> Walk<'a> {
         place: Place<'a>,
         root: &'a dyn Folder,
         main: &'a str,
+        receipt: &'a str,
         phase: Phase,
     ) -> Self {
         let (counter, gathered) = (LimitCounter::new(&reader.limits), Gathered::default());
-        let ignored = Ignored::new(reader, place, root, main);
+        let ignored = Ignored::new(reader, place, root, main, receipt);
         Self { reader, place, root, main, phase, ancestors: Vec::new(), ignored, counter, gathered }
     }
 
@@ -195,22 +204,12 @@ impl<'a> Walk<'a> {
         };
         // A cache or a Python environment is skipped silently, even if ignored or named `.env`.
         let child = (kind == Kind::Folder).then(|| parent.child(&entry.name, follow));
-        match &child {
-            Some(Ok(child))
-                if parent_reason.is_none()
-                    && holds_cases(&**child, path)
-                    && !self.place.tree.is_packed() =>
-            {
-                skip = Some(Reason::Evals)
+        if let (Some(Ok(child)), None) = (&child, parent_reason) {
+            if holds_cases(&**child, path) && !self.place.tree.is_packed() {
+                skip = Some(Reason::Evals);
+            } else if is_generated(&**child) && !shares_with_environment(&**child, path) {
+                skip = Some(Reason::Litter);
             }
-            Some(Ok(child))
-                if parent_reason.is_none()
-                    && is_generated(&**child)
-                    && !shares_with_environment(&**child, path) =>
-            {
-                skip = Some(Reason::Litter)
-            }
-            _ => {}
         }
         let parent_reason = match skip.map(|reason| filter.apply_include(path, reason)) {
             None | Some(Verdict::Include) => None,
@@ -268,7 +267,15 @@ impl<'a> Walk<'a> {
         self.counter.file(path, file.stat.size)?;
         if self.phase == Phase::Reading && self.counter.bytes > UNMEASURED_BYTES {
             self.phase = Phase::Measured;
-            Walk::new(self.reader, self.place, self.root, self.main, Phase::Measuring).run()?;
+            Walk::new(
+                self.reader,
+                self.place,
+                self.root,
+                self.main,
+                self.ignored.receipt,
+                Phase::Measuring,
+            )
+            .run()?;
         }
         let is_executable = file.stat.is_executable();
         let bytes = self.or_report(file.into_bytes(), path);

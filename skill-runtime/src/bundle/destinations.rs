@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::agents::{CodingAgent, Scope, join};
+use super::agents::{Scope, join};
 use super::{Bundle, Error, Options};
 use crate::disk::{real_path, repository_root};
 use crate::skill::locations::{CONVENTIONAL, home_dir};
@@ -12,7 +12,7 @@ pub(super) struct Destination {
     pub(super) real: PathBuf,
     /// The agents that read this folder, among those that are present or were named.
     pub(super) agents: Vec<String>,
-    /// Whether this is only some agent's [secondary folder](CodingAgent::secondary_folder).
+    /// Whether this is only some agent's [secondary folder](super::CodingAgent::secondary_folder).
     pub(super) is_secondary: bool,
     /// The superseded paths that the skills in this folder replace.
     pub(super) superseded: Vec<PathBuf>,
@@ -28,11 +28,7 @@ impl Bundle {
         }
         let (names, is_default) =
             (options.agents.as_deref().unwrap_or_default(), options.agents.is_none());
-        let is_known =
-            |name: &&String| *name == "all" || self.agents().any(|agent| agent.name() == *name);
-        if let Some(name) = names.iter().find(|name| !is_known(name)) {
-            return Err(Error::unknown_agent(name, &mut self.agents().map(CodingAgent::name)));
-        }
+        names.iter().try_for_each(|name| self.check_agent(name))?;
         let base = match options.is_project {
             true => match self.find_project_root() {
                 Some(root) if root.is_dir() => root,

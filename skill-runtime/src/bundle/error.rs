@@ -44,7 +44,7 @@ impl Error {
         Self::UnknownSkill { name: name.to_owned(), known: owned(known) }
     }
 
-    pub(crate) fn unknown_agent(name: &str, known: &mut dyn Iterator<Item = &str>) -> Self {
+    pub(super) fn unknown_agent(name: &str, known: &mut dyn Iterator<Item = &str>) -> Self {
         Self::UnknownAgent { name: name.to_owned(), known: owned(known) }
     }
 }

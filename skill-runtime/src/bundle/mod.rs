@@ -191,9 +191,17 @@ impl Bundle {
     }
 
     /// The skill `name`, without the replacements.
-    fn get(&self, name: &str) -> Result<&Skill, Error> {
+    pub(crate) fn get(&self, name: &str) -> Result<&Skill, Error> {
         let unknown = || Error::unknown_skill(name, &mut self.skills.iter().map(Skill::name));
         self.skills.get(name).ok_or_else(unknown)
+    }
+
+    /// Fails unless `name` is a value that `--agent` takes.
+    pub(crate) fn check_agent(&self, name: &str) -> Result<(), Error> {
+        if name == "all" || self.agents().any(|agent| agent.name() == name) {
+            return Ok(());
+        }
+        Err(Error::unknown_agent(name, &mut self.agents().map(CodingAgent::name)))
     }
 
     /// Fails if the program has given a path that cannot be used, or has misspelt a name in

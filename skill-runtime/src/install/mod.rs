@@ -140,6 +140,7 @@ impl Installer {
         let mut by_name = skills.clone();
         embed_skill_format::sort_by(&mut by_name, &|a, b| a.name().cmp(b.name()));
         let (staging, program) = (self.create_and_lock(&skills)?, self.program_for(&skills));
+        let records_time = !self.may_be_committed();
         let install = |skill: &&Skill| {
             let first = by_name.partition_point(|other| other.name() < skill.name());
             let mut namesakes =
@@ -149,7 +150,7 @@ impl Installer {
                 return self.plan_and_apply(skill.name(), &[], None, &ambiguous);
             }
             let mut publisher = program.publisher(skill, &self.directory);
-            if !self.may_be_committed() {
+            if records_time {
                 publisher = publisher.with_build_time();
             }
             let receipt = Receipt { publisher, ..Receipt::of(skill) };

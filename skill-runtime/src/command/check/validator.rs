@@ -8,9 +8,8 @@ use clap::{Arg, ArgMatches, Command, value_parser};
 use embed_skill_format::suggest::nearest;
 
 use super::shell::Word;
-use crate::bundle::{CodingAgent, Error};
+use crate::Bundle;
 use crate::command::flags::{AGENT, NAME, PATH, values};
-use crate::{Bundle, Skill};
 
 /// Only this many words of a line are checked, since each placeholder costs another parse.
 const MAX_WORDS: usize = 100;
@@ -247,17 +246,13 @@ fn unknown_to_bundle(bundle: &Bundle, words: &[Word], matches: &ArgMatches) -> O
     let (skills, names) = (&bundle.skills, values(matches, NAME));
     let mut problems = Vec::new();
     for name in values(matches, AGENT.id) {
-        if name != "all" && !bundle.agents().any(|agent| agent.name() == name) {
-            let error = Error::unknown_agent(&name, &mut bundle.agents().map(CodingAgent::name));
-            problems.push((name, error.to_string()));
-        }
+        problems.extend(bundle.check_agent(&name).err().map(|error| (name, error.to_string())));
     }
     // `show PATH` needs no name if there is only one skill.
     let is_path =
         |name: &str| skills.len() == 1 && skills.iter().all(|only| only.has_resource(name));
-    for name in names.iter().filter(|name| skills.get(name).is_none() && !is_path(name)) {
-        let error = Error::unknown_skill(name, &mut skills.iter().map(Skill::name));
-        problems.push((name.clone(), error.to_string()));
+    for name in names.iter().filter(|name| !is_path(name)) {
+        problems.extend(bundle.get(name).err().map(|error| (name.clone(), error.to_string())));
     }
     for path in values(matches, PATH) {
         let error = names.first().and_then(|name| skills.get(name)?.resource(&path).err());
